@@ -1,0 +1,1 @@
+"""Errors, seeds, stored files and threads: what every other layer shares."""

@@ -1,0 +1,97 @@
+"""Validated files: recipes and profiles that users write, and the JSON that the package stores."""
+
+import json
+import os
+import tempfile
+import tomllib
+from collections.abc import Callable
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from qiskit_qgnn.support.errors import InputError
+
+PathName = str | PathLike[str]
+
+
+class Record(BaseModel):
+    """An immutable value in which an unknown key, usually a typing slip, is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+RecordType = TypeVar("RecordType", bound=Record)
+
+
+def shipped_names(package: str, suffix: str) -> list[str]:
+    return sorted(
+        item.name.removesuffix(suffix) for item in files(package).iterdir() if item.name.endswith(suffix)
+    )
+
+
+def locate(name_or_path: PathName, package: str, suffix: str, what: str) -> Path:
+    """The file that the package ships under this name, or else the user's own."""
+    names = shipped_names(package, suffix)
+    if name_or_path in names:
+        return Path(str(files(package) / f"{name_or_path}{suffix}"))
+    if not Path(name_or_path).is_file():
+        raise InputError(
+            f"no {what} {str(name_or_path)!r}; give a {suffix} file or one of {', '.join(names)}"
+        )
+    return Path(name_or_path)
+
+
+def validate(kind: type[RecordType], content: Any, source: object) -> RecordType:
+    """`content` as a record, or one line that names the source, the key and the cause."""
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        problems = error.errors()
+        # A misspelt key also shows up as a missing one, and the misspelling is the cause.
+        problem = next((found for found in problems if found["type"] == "extra_forbidden"), problems[0])
+        key = ".".join(str(part) for part in problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            cause = "unknown key; check its spelling"
+        elif isinstance(problem["input"], str | int | float):
+            cause += f", not {problem['input']!r}"
+        raise InputError(f"{source}: {key + ': ' if key else ''}{cause}") from None
+
+
+def _parse(path: Path, parser: Callable[[str], Any]) -> Any:
+    try:
+        return parser(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_toml(kind: type[RecordType], path: Path) -> RecordType:
+    return validate(kind, _parse(path, tomllib.loads), path)
+
+
+def read_json(kind: type[RecordType], path: Path) -> RecordType:
+    """Read a stored record, whose class gives the current version as the default of `format_version`."""
+    content = _parse(path, json.loads)
+    current = kind.model_fields["format_version"].default
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path}: no format_version, so qiskit-qgnn did not write this file")
+    if version > current:
+        raise InputError(f"{path}: format version {version} is newer than {current}; upgrade qiskit-qgnn")
+    return validate(kind, content, path)
+
+
+def write_atomically(path: PathName, content: str | bytes) -> None:
+    """Replace the file in one step, so that a crash leaves the old one or the new one, never a part."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".qgnn-") as folder:
+        draft = Path(folder, target.name)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
