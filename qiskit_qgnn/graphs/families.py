@@ -1,0 +1,74 @@
+"""Seeded random graphs, for training and for benchmarks."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qiskit_qgnn.graphs.exact import induced, members
+from qiskit_qgnn.graphs.graph import BitGraph
+
+Family = Callable[[int, float, np.random.Generator], BitGraph]
+
+
+def _from_upper_triangle(matrix: NDArray[np.bool_]) -> BitGraph:
+    upper = np.triu(matrix, 1)
+    rows = np.packbits(upper | upper.T, axis=1, bitorder="little")
+    return tuple(int.from_bytes(row.tobytes(), "little") for row in rows)
+
+
+def random_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Erdős-Rényi: each pair is an edge with probability `density`."""
+    return _from_upper_triangle(rng.random((n, n)) < density)
+
+
+def regular_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Every vertex has the same degree: the possible one nearest to density * (n - 1)."""
+    import networkx as nx
+
+    step = 1 + n % 2  # an odd number of vertices needs an even degree
+    degree = step * round(density * (n - 1) / step)
+    sparse_degree = min(degree, n - 1 - degree)  # dense ones are far quicker to draw as complements
+    graph = nx.random_regular_graph(sparse_degree, n, seed=int(rng.integers(2**32)))
+    matrix = nx.to_numpy_array(graph, nodelist=range(n), dtype=bool, weight=None)
+    return _from_upper_triangle(matrix if sparse_degree == degree else ~matrix)
+
+
+def planted_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """A clique a little larger than chance gives, whose members have fewer other edges to hide it."""
+    size = min(n, round(2 + n * (0.08 + 0.45 * density**2)) + int(rng.integers(2)))
+    inside = rng.permutation(n) < size
+    outward = max(density * (n - 1) - (size - 1), 0) / max(n - size, 1)
+    chance = np.where(inside[:, None] ^ inside, outward, density)
+    return _from_upper_triangle((rng.random((n, n)) < chance) | np.outer(inside, inside))
+
+
+def overlapping_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Overlapping groups, each a clique, as around one person in a collaboration network."""
+    matrix = np.eye(n, dtype=bool)
+    popularity = rng.gamma(2.0, size=n)
+    while matrix.sum() - n < density * n * (n - 1):
+        size = int(rng.integers(2, max(3, n // 2 + 1)))
+        group = rng.choice(n, size, replace=False, p=popularity / popularity.sum())
+        matrix[np.ix_(group, group)] = True
+    return _from_upper_triangle(matrix)
+
+
+def window_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """What the search shows a circuit: the dense core left by peeling a random graph up to four times larger."""
+    graph = random_graph(int(rng.integers(n + 1, 4 * n + 1)), density, rng)
+    vertices, alive = list(range(len(graph))), (1 << len(graph)) - 1
+    while len(vertices) > n:
+        weakest = min(vertices, key=lambda vertex: (graph[vertex] & alive).bit_count())
+        vertices.remove(weakest)
+        alive ^= 1 << weakest
+    return induced(graph, members(alive))
+
+
+FAMILIES: dict[str, Family] = {
+    "random": random_graph,
+    "regular": regular_graph,
+    "planted": planted_graph,
+    "overlapping": overlapping_graph,
+    "window": window_graph,
+}
