@@ -1,0 +1,7 @@
+"""Builders of plain Qiskit circuits. Qiskit itself is imported when the first circuit is built."""
+
+from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
+from qiskit_qgnn.circuits.templates import Skeleton, gate_values
+
+__all__ = ["Ansatz", "Skeleton", "asymka", "build_circuit", "gate_values", "symka"]
