@@ -1,0 +1,128 @@
+"""SymKA's states for a batch of equal-sized graphs, and the memory that they live in."""
+
+import cmath
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qiskit_qgnn.graphs import BitGraph
+from qiskit_qgnn.simulator import readout, sweeps
+from qiskit_qgnn.simulator.simd import VECTOR_BYTES
+from qiskit_qgnn.simulator.steps import LAYER_ANGLES, START_ANGLES, make_plan
+from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
+from qiskit_qgnn.support.errors import InputError, check_choice
+from qiskit_qgnn.support.memory import check_memory
+
+PRECISIONS: dict[str, np.dtype] = {"double": np.dtype(np.float64), "single": np.dtype(np.float32)}
+
+_BATCH_AMPLITUDES = 2**16  # enough to hide Python's overhead, and few enough to stay in cache
+_KEPT_BYTES = 2**25
+_PAGE_BYTES = 4096
+_scratch = threading.local()
+
+
+def split_batches(graphs: Sequence[BitGraph]) -> list[list[int]]:
+    """The graphs' positions, in groups of one size that each make a batch. The largest come first."""
+    by_size = defaultdict(list)
+    for position, graph in enumerate(graphs):
+        by_size[len(graph)].append(position)
+    batches = []
+    for size, positions in sorted(by_size.items(), reverse=True):
+        count = max(1, _BATCH_AMPLITUDES >> size)
+        batches += [positions[start : start + count] for start in range(0, len(positions), count)]
+    return batches
+
+
+def check_state_fits(num_qubits: int, states: float = 1, precision: str = "double") -> None:
+    """Refuse to hold this many state vectors if they, and the tables beside them, would not fit."""
+    # Whole numbers throughout, since 2**num_qubits may be too large for a float.
+    needed = (round(17 * states) * 2 * PRECISIONS[precision].itemsize << num_qubits) // 16
+    check_memory(needed, f"simulating {num_qubits:,} qubits", "use a smaller graph or a smaller width")
+
+
+def _allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_offset: int = 0) -> Floats:
+    """An aligned array. A named slot is reused by this thread, as fresh pages cost as much as a sweep."""
+    size = int(np.prod(shape)) * dtype.itemsize
+    raw = getattr(_scratch, slot, None) if slot else None
+    if raw is None or len(raw) < size + _PAGE_BYTES:
+        raw = np.empty(size + _PAGE_BYTES, np.uint8)
+        if slot and size <= _KEPT_BYTES:
+            setattr(_scratch, slot, raw)
+    start = (page_offset - raw.ctypes.data) % _PAGE_BYTES
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def _checked_angles(angles: ArrayLike) -> tuple[float, ...]:
+    values = np.asarray(angles, dtype=float)
+    if values.ndim != 1 or len(values) % LAYER_ANGLES != START_ANGLES:
+        raise InputError(f"the angles have shape {values.shape}; SymKA with L layers takes 3 + 7L of them")
+    if not np.isfinite(values).all():
+        raise InputError("an angle is NaN or infinite; give finite angles")
+    return tuple(values.tolist())
+
+
+def statevector_of(graph: BitGraph, angles: ArrayLike) -> Complexes:
+    """The amplitudes in Qiskit's order, global phase included."""
+    check_state_fits(len(graph))
+    plan = make_plan(_checked_angles(angles), 8)
+    state = _allocate((1, max(2 ** len(graph) // 4, 1), 2, 4), PRECISIONS["double"], None)
+    sweeps.evolve(state, np.array([graph]), np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]]))
+    readout.read_amplitudes(state[0], cmath.rect(1.0, -len(graph) * plan.first_rz / 2))
+    return state.reshape(-1).view(np.complex128)[: 2 ** len(graph)]
+
+
+class SymkaBatch:
+    """The states of graphs of one size.
+
+    They live in the thread's scratch memory, so finish with one batch before making the next.
+    A gradient consumes them.
+    """
+
+    def __init__(self, graphs: Sequence[BitGraph], angles: ArrayLike, precision: str = "double") -> None:
+        check_choice("precision", precision, PRECISIONS)
+        self.num_qubits = len(graphs[0])
+        check_state_fits(self.num_qubits, len(graphs), precision)
+        self._precision, self._dtype = precision, PRECISIONS[precision]
+        self._graphs = np.array(graphs, dtype=np.int64)
+        self._plan = make_plan(_checked_angles(angles), self._dtype.itemsize)
+        lanes = VECTOR_BYTES // self._dtype.itemsize
+        self._padded_size = max(2**self.num_qubits, lanes)
+        self._states = _allocate((len(graphs), self._padded_size // lanes, 2, lanes), self._dtype, "states")
+        sweeps.evolve(self._states, self._graphs, self._plan.steps)
+
+    def marginals(self) -> Floats:
+        """[graph, vertex]: the probability of reading 1."""
+        return readout.read_marginals(self._states, self.num_qubits)
+
+    def probabilities(self) -> Floats:
+        """[graph, basis state], in Qiskit's order."""
+        check_state_fits(self.num_qubits, len(self._graphs) / 2, self._precision)
+        out = np.empty((len(self._graphs), self._padded_size), self._dtype)
+        readout.read_probabilities(self._states, out)
+        return out[:, : 2**self.num_qubits]
+
+    def samples(self, index: int, shots: int, rng: np.random.Generator) -> Ints:
+        """Basis states drawn from one graph's distribution, in increasing order."""
+        return readout.read_samples(self._states[index], np.sort(rng.random(shots)))
+
+    def expectations_and_gradients(self, diagonals: Floats) -> tuple[Floats, Floats]:
+        """Each graph's expectation of diagonals[graph, basis state], and [graph, angle], its gradient."""
+        check_state_fits(self.num_qubits, len(self._graphs), self._precision)
+        if padding := self._padded_size - diagonals.shape[1]:
+            diagonals = np.pad(diagonals, [(0, 0), (0, padding)])
+        # Half a page from the states, so that the two do not compete for the same cache sets.
+        costates = _allocate(self._states.shape, self._dtype, "costates", _PAGE_BYTES // 2)
+        diagonals = np.require(diagonals, self._dtype, ["C", "W"])
+        expectations = readout.weigh_by_diagonal(self._states, diagonals, costates)
+        overlaps = sweeps.adjoint(self._states, costates, self._graphs, self._plan.steps)
+        del self._states
+        return expectations, np.einsum("gs,sa->ga", overlaps.reshape(len(overlaps), -1), self._plan.chain)
+
+    def marginal_gradients(self, weights: Floats) -> Floats:
+        """[graph, angle]: the gradient of the sum of weights[graph, vertex] times the marginals."""
+        diagonals = _allocate((len(weights), 2**self.num_qubits), self._dtype, "diagonals")
+        readout.linear_diagonals(weights.astype(self._dtype), diagonals)
+        return self.expectations_and_gradients(diagonals)[1]

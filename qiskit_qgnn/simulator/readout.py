@@ -1,0 +1,134 @@
+"""What is read from a batch of states [graph, vector, real or imaginary, lane], and their costates."""
+
+import numpy as np
+
+from qiskit_qgnn.simulator.diagonal import load_complex, split_qubits, store_complex
+from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, splat, store, total
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.compiled import inlined, kernel
+
+
+@inlined
+def _probability(state: Floats, at: int) -> Vector:
+    real, imag = load_complex(state, at)
+    return real * real + imag * imag
+
+
+@inlined
+def _halve(sums: Floats, by_qubit: Floats, first_qubit: int) -> int:
+    """Fold `sums` in half until one vector is left. Each upper half is the sum for one qubit."""
+    qubits = 0
+    while 1 << qubits < len(sums):
+        qubits += 1
+    for qubit in range(qubits - 1, -1, -1):
+        upper = splat(sums, 0.0)
+        for at in range(1 << qubit):
+            entry = load(sums, at + (1 << qubit))
+            upper = upper + entry
+            store(sums, at, load(sums, at) + entry)
+        store(by_qubit, first_qubit + qubit, upper)
+    return qubits
+
+
+@inlined
+def sum_by_qubit(in_row_sums: Floats, row_sums: Floats, by_qubit: Floats) -> None:
+    """by_qubit[q]: the sum over the vectors with bit q set. Its last entry is the sum over all."""
+    _halve(row_sums, by_qubit, _halve(in_row_sums, by_qubit, 0))
+    store(by_qubit, len(by_qubit) - 1, load(row_sums, 0))
+
+
+@kernel
+def read_marginals(states: Floats, n: int) -> Floats:
+    """[graph, qubit]: the probability of reading 1."""
+    lane_bits = lane_qubits(states)
+    vector_qubits, row_qubits = split_qubits(states, n)
+    in_row_sums = np.empty((1 << row_qubits, 1 << lane_bits), states.dtype)
+    row_sums = np.empty((1 << (vector_qubits - row_qubits), 1 << lane_bits), states.dtype)
+    by_qubit = np.empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
+    marginals = np.zeros((len(states), n))
+    for index in range(len(states)):
+        state = states[index]
+        for offset in range(len(in_row_sums)):
+            store(in_row_sums, offset, splat(state, 0.0))
+        for row in range(len(row_sums)):
+            row_sum = splat(state, 0.0)
+            for offset in range(len(in_row_sums)):
+                probability = _probability(state, (row << row_qubits) + offset)
+                store(in_row_sums, offset, load(in_row_sums, offset) + probability)
+                row_sum = row_sum + probability
+            store(row_sums, row, row_sum)
+        sum_by_qubit(in_row_sums, row_sums, by_qubit)
+        for qubit in range(min(n, lane_bits)):
+            for lane in range(1 << lane_bits):
+                marginals[index, qubit] += by_qubit[vector_qubits, lane] * (lane >> qubit & 1)
+        for qubit in range(vector_qubits):
+            marginals[index, lane_bits + qubit] = total(load(by_qubit, qubit))
+    return marginals
+
+
+@kernel
+def read_probabilities(states: Floats, out: Floats) -> None:
+    """Write out[graph, basis state], padded to whole vectors."""
+    for at in range(states.shape[0] * states.shape[1]):
+        store(out, at, _probability(states, at))
+
+
+@kernel
+def read_amplitudes(state: Floats, factor: complex) -> None:
+    """Multiply a state by `factor` and rearrange it, in place, into complex numbers."""
+    lanes = 1 << lane_qubits(state)
+    numbers, held = state.reshape(-1), np.empty((2, lanes), state.dtype)
+    for at in range(len(state)):
+        real, imag = load_complex(state, at)
+        store(held, 0, real * splat(state, factor.real) - imag * splat(state, factor.imag))
+        store(held, 1, real * splat(state, factor.imag) + imag * splat(state, factor.real))
+        for lane in range(lanes):
+            numbers[np.uintp(2 * (at * lanes + lane))] = held[0, lane]
+            numbers[np.uintp(2 * (at * lanes + lane) + 1)] = held[1, lane]
+
+
+@kernel
+def read_samples(state: Floats, sorted_uniforms: Floats) -> Ints:
+    """The basis state at each quantile, in one walk along the distribution."""
+    lanes = 1 << lane_qubits(state)
+    samples = np.empty(len(sorted_uniforms), np.int64)
+    cumulative, shot, last_possible = 0.0, 0, 0
+    for at in range(len(state)):
+        for lane in range(lanes):
+            probability = state[at, 0, lane] ** 2 + state[at, 1, lane] ** 2
+            cumulative += probability
+            if probability > 0:
+                last_possible = at * lanes + lane
+            while shot < len(samples) and sorted_uniforms[shot] < cumulative:
+                samples[shot] = last_possible
+                shot += 1
+    for leftover in range(shot, len(samples)):  # rounding can leave the sum just under one
+        samples[leftover] = last_possible
+    return samples
+
+
+@kernel
+def weigh_by_diagonal(states: Floats, diagonals: Floats, costates: Floats) -> Floats:
+    """Write diagonal * state for each graph, and return the expectations."""
+    expectations = np.zeros(len(states))
+    for index in range(len(states)):
+        state, diagonal, costate = states[index], diagonals[index], costates[index]
+        expectation = splat(state, 0.0)
+        for at in range(len(state)):
+            (real, imag), weight = load_complex(state, at), load(diagonal, at)
+            store_complex(costate, at, (weight * real, weight * imag))
+            expectation = expectation + weight * (real * real + imag * imag)
+        expectations[index] = total(expectation)
+    return expectations
+
+
+@kernel
+def linear_diagonals(weights: Floats, out: Floats) -> None:
+    """Write out[graph, basis state]: the sum of the weights of the qubits that read 1."""
+    for index in range(len(weights)):
+        out[index, 0] = 0.0
+        for qubit in range(weights.shape[1]):
+            without, with_qubit = out[index, : 1 << qubit], out[index, 1 << qubit :]
+            weight = weights[index, qubit]
+            for at in range(1 << qubit):
+                with_qubit[at] = without[at] + weight

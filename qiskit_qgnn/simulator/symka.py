@@ -1,0 +1,57 @@
+"""SymKA's exact outputs for any kind of graph, at its full vector of 3 + 7L angles."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graph
+from qiskit_qgnn.simulator.batch import SymkaBatch, check_state_fits, statevector_of
+from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
+from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.seeds import Seed
+
+
+def _checked_bits(graph: GraphLike, states: float) -> BitGraph:
+    converted = as_graph(graph)
+    if converted.num_vertices == 0:
+        raise InputError("the graph has no vertices; a circuit needs at least one")
+    check_state_fits(converted.num_vertices, states)
+    return converted.to_bits()
+
+
+def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
+    """The 2**n amplitudes in Qiskit's order, with the circuit's global phase."""
+    return statevector_of(_checked_bits(graph, 1), angles)
+
+
+def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:
+    """The 2**n probabilities in Qiskit's order: bit i of the index is vertex i."""
+    return SymkaBatch([_checked_bits(graph, 1.5)], angles).probabilities()[0]
+
+
+def marginals(graph: GraphLike, angles: ArrayLike) -> Floats:
+    """Each vertex's probability of reading 1."""
+    return SymkaBatch([_checked_bits(graph, 1)], angles).marginals()[0]
+
+
+def samples(graph: GraphLike, angles: ArrayLike, shots: int, *, seed: Seed = None) -> Ints:
+    """Independent measurements, each an integer whose bit i is vertex i."""
+    check_count("shots", shots, 1)
+    check_memory(24 * int(shots), f"drawing {shots:,} shots", "ask for fewer")
+    rng = np.random.default_rng(seed)
+    return rng.permutation(SymkaBatch([_checked_bits(graph, 1)], angles).samples(0, shots, rng))
+
+
+def expectation_and_gradient(
+    graph: GraphLike, angles: ArrayLike, diagonal: ArrayLike
+) -> tuple[float, Floats]:
+    """`diagonal @ probabilities`, and its gradient in the angles by the adjoint method."""
+    bits = _checked_bits(graph, 2)
+    values = np.asarray(diagonal)
+    if values.shape != (2 ** len(bits),) or values.dtype.kind not in "biuf":
+        raise InputError(
+            f"the diagonal has shape {values.shape} and type {values.dtype}; "
+            f"a graph of {len(bits)} vertices needs {2 ** len(bits):,} real numbers"
+        )
+    expectations, gradients = SymkaBatch([bits], angles).expectations_and_gradients(values[None])
+    return float(expectations[0]), gradients[0]
