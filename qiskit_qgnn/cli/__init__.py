@@ -1,0 +1,41 @@
+"""The `qgnn` command. It holds arguments and printing only, and imports the library on use."""
+
+import sys
+from collections.abc import Sequence
+from itertools import pairwise
+
+import typer
+
+from qiskit_qgnn.cli import solve, train
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.text import printable
+
+app = typer.Typer(
+    help="Quantum graph neural networks for Qiskit.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(solve.solve)
+app.command()(train.train)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status: 2 for a bad file or option, 130 after Ctrl-C."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(list(arguments) or ["--help"], prog_name="qgnn", standalone_mode=False) or 0
+    except typer.Abort:
+        return 130
+    except typer.BadParameter as error:
+        names = error.param.opts if error.param else []
+        given = [value for name, value in pairwise(arguments) if name in names]
+        message = error.format_message() + (f" (got {given[-1]!r})" if given else "")
+    except typer.TyperException as error:
+        message = error.format_message()
+    except InputError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    print(f"qgnn: error: {printable(message)}", file=sys.stderr)
+    return 2

@@ -1,0 +1,109 @@
+"""A graph with its answer marked."""
+
+from collections.abc import Collection, Hashable
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from qiskit_qgnn.graphs import Graph, GraphLike, as_graph
+from qiskit_qgnn.plots.figures import GREY, ORANGE
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.text import printable
+
+MAX_DRAWN = 200
+
+
+def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str = "") -> Figure:
+    """Draw a graph with these vertices, and the edges among them, in colour.
+
+    A graph of more than 200 vertices is cut down to the marked ones and those most tied to them.
+    """
+    whole = as_graph(graph)
+    wanted = set(vertices)
+    marked = np.array([label in wanted for label in whole.labels], dtype=bool)
+    if marked.sum() != len(wanted):
+        raise InputError("some of the vertices to mark are not in the graph; give them by its own labels")
+    shown = _most_relevant(whole, marked)
+    edges = whole.edges()
+    edges = np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
+    marked = marked[shown]
+    inside = marked[edges].all(axis=1)
+    is_clique = inside.sum() == marked.sum() * (marked.sum() - 1) // 2
+    points = (
+        _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else spring_layout(len(shown), edges)
+    )
+
+    figure = Figure(figsize=(8, 8), layout="constrained")
+    axes = figure.subplots()
+    faint = min(1.0, 0.1 + 150 / (len(edges) + 1))
+    axes.add_collection(
+        LineCollection(list(points[edges[~inside]]), colors=GREY, linewidths=0.7, alpha=faint)
+    )
+    axes.add_collection(
+        LineCollection(
+            list(points[edges[inside]]), colors=ORANGE, linewidths=1.6 if marked.sum() < 20 else 0.4
+        )
+    )
+    axes.scatter(
+        points[:, 0],
+        points[:, 1],
+        s=np.where(marked, 240, 60),
+        c=np.where(marked, ORANGE, "#8a939c"),
+        edgecolors="white",
+        zorder=3,
+    )
+    for index, vertex in enumerate(shown):
+        if len(shown) <= 40 or (marked[index] and marked.sum() <= 60):
+            label_vertex(axes, points[index], whole.labels[vertex], bold=marked[index])
+    part = (
+        f" ({len(shown)} of {whole.num_vertices:,} vertices shown)" if len(shown) < whole.num_vertices else ""
+    )
+    axes.set_title(printable(title or f"{len(wanted)} marked vertices") + part, parse_math=False, wrap=False)
+    axes.set_aspect("equal")
+    axes.margins(0.06)
+    axes.set_axis_off()
+    return figure
+
+
+def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool) -> None:
+    text = printable(label)
+    axes.annotate(
+        text if len(text) <= 20 else text[:19] + "…",
+        (point[0], point[1]),
+        xytext=(0, 0 if bold and len(text) <= 3 else 11),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        fontsize=8,
+        fontweight="bold" if bold else "normal",
+        parse_math=False,
+        zorder=4,
+    )
+
+
+def spring_layout(num_vertices: int, edges: Ints) -> Floats:
+    graph = nx.empty_graph(num_vertices)
+    graph.add_edges_from(edges.tolist())
+    return np.array(list(nx.spring_layout(graph, seed=0, iterations=200).values())).reshape(-1, 2)
+
+
+def _most_relevant(graph: Graph, marked: Ints) -> Ints:
+    ties = np.bincount(graph.neighbours[np.repeat(marked, graph.degrees())], minlength=graph.num_vertices)
+    return np.sort(np.lexsort((-ties, ~marked))[:MAX_DRAWN])
+
+
+def _ring_layout(edges: Ints, marked: Ints) -> Floats:
+    """The clique on an inner ring, where springs would crush it, and the rest around it in the springs' order."""
+    springs = spring_layout(len(marked), edges)
+    springs -= springs[marked].mean(axis=0)
+    points = np.zeros_like(springs)
+    for group, inner, depth in ((marked, 0.55, 0.0), (~marked, 0.85, 0.3)):
+        turn = np.argsort(np.argsort(np.arctan2(*springs[group].T))) / max(group.sum(), 1)
+        distance = np.argsort(np.argsort(np.hypot(*springs[group].T))) / max(group.sum(), 1)
+        angle = 2 * np.pi * turn - np.pi
+        points[group] = (inner + depth * distance)[:, None] * np.column_stack([np.sin(angle), np.cos(angle)])
+    return points

@@ -1,0 +1,102 @@
+"""What a search found, and what it cost."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from qiskit_qgnn.support.text import printable
+
+
+@dataclass(frozen=True)
+class Step:
+    """How one vertex of the answer was chosen. A guide's pick keeps its window and the scores."""
+
+    vertex: Hashable
+    by: Literal["guide", "forced"]
+    window: tuple[Hashable, ...] = ()
+    scores: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What the same search, with the same settings, finds with the max-degree guide."""
+
+    vertices: tuple[Hashable, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.vertices)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The answer for one graph.
+
+    Attributes:
+        vertices: The chosen guide's own answer, by label, checked against the graph.
+        upper_bound: No clique is larger, by a colouring.
+        circuits: Distinct circuits that this graph's search needed.
+        shots: Their shots in total, or 0 where none were taken.
+        quantum_picks: Picks made from a circuit's output, over all runs.
+        classical_picks: All other picks: forced moves, and those of a classical guide.
+        seconds: The search's wall time, shared equally among graphs solved together.
+        seed: Repeats this result.
+        notes: What was changed or ignored in the input.
+        steps: How each vertex of the answer was chosen.
+    """
+
+    problem: str
+    num_vertices: int
+    num_edges: int
+    vertices: tuple[Hashable, ...]
+    upper_bound: int
+    guide: str
+    circuits: int
+    shots: int
+    quantum_picks: int
+    classical_picks: int
+    seconds: float = field(compare=False)
+    baseline: Baseline
+    seed: int
+    notes: tuple[str, ...]
+    steps: tuple[Step, ...] = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.vertices)
+
+    @property
+    def optimal(self) -> bool:
+        """True only when the bound proves it. False means unknown."""
+        return self.size == self.upper_bound
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `qgnn solve --json` prints."""
+        shown = {name: value for name, value in vars(self).items() if name != "steps"}
+        baseline = {
+            "guide": "max-degree",
+            "size": self.baseline.size,
+            "vertices": list(self.baseline.vertices),
+        }
+        return {
+            "size": self.size,
+            "optimal": self.optimal,
+            **shown,
+            "vertices": list(self.vertices),
+            "baseline": baseline,
+        }
+
+    def __str__(self) -> str:
+        proof = "proved optimal" if self.optimal else f"not proved optimal (at most {self.upper_bound:,})"
+        names = ", ".join(printable(label) for label in self.vertices[:100])
+        lines = {
+            "graph": f"{self.num_vertices:,} vertices, {self.num_edges:,} edges",
+            self.problem: f"size {self.size:,}, {proof}",
+            "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
+            "baseline": f"size {self.baseline.size:,} with the max-degree guide in the same search",
+            "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
+            "cost": f"{self.circuits:,} circuits, {self.shots:,} shots, {self.seconds:.2f} s, seed {self.seed}",
+            "notes": "; ".join(self.notes),
+        }
+        width = max(map(len, lines))
+        return "\n".join(f"{name:<{width}}  {text}" for name, text in lines.items() if text)

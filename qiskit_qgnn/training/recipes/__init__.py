@@ -1,0 +1,1 @@
+"""The recipes that `load_recipe` knows by name."""

@@ -1,0 +1,62 @@
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+from qiskit.quantum_info import Statevector
+
+from qiskit_qgnn import InputError, Model, load_model, solve, symka
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.simulator import probabilities
+
+VERSION_1 = {
+    "format_version": 1,
+    "ansatz": {"name": "symka", "layers": 1, "inner_layers": 1, "non_edges": True, "start": "trainable"},
+    "checked_width": 6,
+    "angles": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],
+    "provenance": {"note": "kept"},
+}
+
+
+def test_a_model_round_trips_exactly(tmp_path, rng):
+    model = Model(Ansatz(name="asymka", layers=1, start="zero"), rng.normal(size=13), 9, {"a": [1]})
+    model.save(tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert np.array_equal(loaded.angles, model.angles)
+    assert (loaded.ansatz, loaded.checked_width, loaded.provenance) == (model.ansatz, 9, {"a": [1]})
+    assert [path.name for path in tmp_path.iterdir()] == ["model.json"]
+
+
+def test_version_1_opens_and_its_checked_width_caps_the_default(write):
+    model = load_model(write("old.json", json.dumps(VERSION_1)))
+    assert (model.angles.tolist(), model.provenance) == (VERSION_1["angles"], {"note": "kept"})
+    assert (
+        max(
+            len(step.window)
+            for step in solve(nx.gnp_random_graph(30, 0.3, seed=1), model=model, seed=1).steps
+        )
+        == 6
+    )
+
+
+@pytest.mark.parametrize("graph", [nx.complete_graph(3), nx.empty_graph(1), nx.bull_graph()])
+def test_the_default_angles_bind_on_every_graph(graph):
+    model = load_model("default")
+    circuit = symka(graph, layers=model.layers).assign_parameters(model.angles)
+    assert Statevector(circuit).probabilities() == pytest.approx(
+        probabilities(graph, model.angles), abs=1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps({**VERSION_1, "format_version": 99}), "upgrade"),
+        (json.dumps({**VERSION_1, "angles": [1]}), "takes 10"),
+        ("[]", "no format_version"),
+        ("{\n", "line 2"),
+    ],
+)
+def test_a_bad_model_file_is_named(content, message, write):
+    with pytest.raises(InputError, match=f"bad.json: .*{message}"):
+        load_model(write("bad.json", content))

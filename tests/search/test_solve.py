@@ -1,0 +1,149 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qiskit_qgnn import InputError, solve, solve_many
+from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
+from qiskit_qgnn.search.peeling import induce, peel
+from tests.reference.graphs import clique_number, is_clique, small_graphs
+
+ONE_PASS = {"runs": 1}
+
+
+def recording_guide(batches):
+    def scores(graphs):
+        batches.append(list(graphs))
+        return CLASSICAL_GUIDES["max-degree"].scores(graphs)
+
+    return Guide("recording", scores, is_quantum=True)
+
+
+@given(
+    small_graphs(least=0, most=12), st.sampled_from(["quantum", *CLASSICAL_GUIDES]), st.sampled_from([3, 16])
+)
+def test_answers_are_cliques_under_a_true_bound(graph, guide, width):
+    result = solve(graph, guide=guide, width=width, seed=1)
+    assert is_clique(graph, result.vertices)
+    assert is_clique(graph, result.baseline.vertices)
+    assert result.size <= clique_number(graph) <= result.upper_bound
+    assert sorted(step.vertex for step in result.steps) == list(result.vertices)
+
+
+def test_one_quantum_pass_beats_largest_degree():
+    graphs = [nx.gnp_random_graph(16, 0.5, seed=seed) for seed in range(200)]
+    results, best = (
+        solve_many(graphs, seed=1, **ONE_PASS),
+        np.array([clique_number(graph) for graph in graphs]),
+    )
+    assert np.mean([result.size for result in results] == best) >= 0.98
+    assert 0.75 < np.mean([result.baseline.size for result in results] == best) < 0.95
+
+
+@pytest.mark.parametrize(
+    ("graph", "size"), [(nx.complete_graph(40), 40), (nx.empty_graph(40), 1), (nx.star_graph(30), 2)]
+)
+def test_forced_moves_cost_no_circuit(graph, size):
+    result = solve(graph, **ONE_PASS)
+    assert (result.size, result.optimal, result.circuits) == (size, True, 0)
+    assert (result.quantum_picks, result.classical_picks) == (0, size)
+
+
+def test_counts_say_what_was_run():
+    batches = []
+    result = solve(
+        nx.gnp_random_graph(40, 0.6, seed=1), guide=recording_guide(batches), shots=50, width=10, **ONE_PASS
+    )
+    asked = [graph for batch in batches for graph in batch]
+    assert (result.circuits, result.shots, result.quantum_picks) == (len(asked), 50 * len(asked), len(asked))
+    assert result.quantum_picks + result.classical_picks == result.size
+    assert max(map(len, asked)) == 10
+
+
+def test_a_classical_guide_counts_nothing_as_quantum():
+    result = solve(nx.petersen_graph(), guide="degree", shots=100)
+    assert (result.circuits, result.shots, result.quantum_picks) == (0, 0, 0)
+
+
+def test_graphs_and_runs_advance_in_step_and_repeats_are_asked_once():
+    graphs, batches = [nx.gnp_random_graph(14, 0.6, seed=seed % 25) for seed in range(50)], []
+    results = solve_many(graphs, guide=recording_guide(batches), runs=3, seed=1)
+    asked = [graph for batch in batches for graph in batch]
+    assert len(batches) < max(result.size for result in results)
+    assert len(asked) == len(set(asked))
+    assert len(batches[0]) <= 25
+
+
+def test_the_sampled_pick_follows_the_scores():
+    # A triangle beside an edge: the triangle holds 6 of the 8 ends of edges, and 3 of the 5 vertices.
+    graphs = [nx.Graph([(0, 1), (1, 2), (0, 2), (3, 4)])] * 2000
+    for options, chance in (
+        ({"guide": "degree"}, 0.75),
+        ({"guide": "uniform"}, 0.6),
+        ({"guide": "degree", "pick": "top"}, 1),
+    ):
+        found = np.mean([result.size == 3 for result in solve_many(graphs, seed=1, **options, **ONE_PASS)])
+        assert abs(found - chance) <= 5 * np.sqrt(chance * (1 - chance) / 2000)
+
+
+def test_ties_are_broken_at_random():
+    results = solve_many([nx.cycle_graph(5)] * 100, seed=1, **ONE_PASS)
+    assert {result.steps[0].vertex for result in results} == set(range(5))
+
+
+def test_more_runs_escape_a_misleading_hub():
+    graph = nx.disjoint_union(nx.star_graph(6), nx.complete_graph(4))
+    assert [solve(graph, guide="max-degree", runs=runs).size for runs in (1, 2)] == [2, 4]
+
+
+def test_the_seed_repeats_a_result_and_the_baseline_is_the_max_degree_search():
+    graph = nx.gnp_random_graph(60, 0.5, seed=3)
+    first = solve(graph, shots=100)
+    assert solve(graph, shots=100, seed=first.seed) == first
+    assert solve(graph, guide="max-degree", seed=first.seed).vertices == first.baseline.vertices
+
+
+def test_aer_solves_a_real_network_by_its_labels():
+    graph = nx.florentine_families_graph()
+    result = solve(graph, backend="aer", seed=1, **ONE_PASS)
+    assert (result.size, result.shots) == (3, 2000 * result.circuits)
+    assert result.circuits > 0
+    assert is_clique(graph, result.vertices)
+
+
+@given(small_graphs(most=12), st.integers(1, 1000))
+def test_peeling_always_removes_a_vertex_of_the_lowest_degree(graph, seed):
+    converted, left = as_graph(graph), graph.copy()
+    order, degrees = peel(converted.offsets, converted.neighbours, seed)
+    for vertex in order:
+        assert degrees[vertex] == left.degree[vertex] == min(degree for _, degree in left.degree)
+        left.remove_node(vertex)
+    assert len(left) == 0
+
+
+def test_inducing_around_a_hub():
+    graph = nx.wheel_graph(500)
+    graph.remove_edge(0, 8)
+    hub, chosen = as_graph(graph), np.array([0, 7, 8, 499], np.int32)
+    offsets, neighbours = induce(hub.offsets, hub.neighbours, chosen, np.full(500, -1, np.int32))
+    assert [part.tolist() for part in np.split(neighbours, offsets[1:-1])] == [[1, 3], [0, 2], [1], [0]]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"runs": 0}, "runs is 0"),
+        ({"runs": 1.5}, "runs is 1.5"),
+        ({"width": 1}, "width is 1"),
+        ({"width": 45}, "45 qubits needs"),
+        ({"shots": -5}, "shots is -5"),
+        ({"seed": -1}, "seed is -1"),
+        ({"guide": "best"}, "guide is 'best'; choose one of quantum"),
+        ({"model": "nothing"}, "no model 'nothing'"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        solve(nx.cycle_graph(50), **options)
