@@ -7,17 +7,20 @@ if TYPE_CHECKING:
     from qiskit_qgnn.circuits import asymka, symka
     from qiskit_qgnn.graphs import Graph, read_graphs
     from qiskit_qgnn.models import Model, load_model
-    from qiskit_qgnn.solver import Result, solve, solve_many
-    from qiskit_qgnn.support.errors import InputError
+    from qiskit_qgnn.solver import Result, estimate, resume, solve, solve_many
+    from qiskit_qgnn.support.errors import InputError, JobError
 
 __all__ = [
     "Graph",
     "InputError",
+    "JobError",
     "Model",
     "Result",
     "asymka",
+    "estimate",
     "load_model",
     "read_graphs",
+    "resume",
     "solve",
     "solve_many",
     "symka",
@@ -32,6 +35,9 @@ _HOMES = {
     "asymka": "circuits",
     "load_model": "models",
     "read_graphs": "graphs",
+    "JobError": "support.errors",
+    "estimate": "solver",
+    "resume": "solver",
     "solve": "solver",
     "solve_many": "solver",
     "symka": "circuits",

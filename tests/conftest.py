@@ -1,40 +1,18 @@
-import ipaddress
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import settings
 
+from tests.loopback import foreign_hosts
+
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
-
-_foreign_hosts = []
-
-
-def _refuse_foreign_hosts(event, arguments):
-    if event == "socket.getaddrinfo":
-        host = arguments[0]
-    elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
-        host = arguments[1][0]
-    else:
-        return
-    try:
-        is_local = host in (None, "", "localhost") or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        is_local = False
-    if not is_local:
-        _foreign_hosts.append(host)
-        raise RuntimeError(f"a test tried to reach {host}")
-
-
-sys.addaudithook(_refuse_foreign_hosts)
 
 
 @pytest.fixture(autouse=True)
 def loopback_only():
     """Fails the test even if the code under test swallowed the refusal."""
     yield
-    reached, _foreign_hosts[:] = list(_foreign_hosts), []
+    reached, foreign_hosts[:] = list(foreign_hosts), []
     assert not reached
 
 
@@ -51,3 +29,28 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def _stand_in():
+    from tests.ibm.stand_in import StandIn
+
+    server = StandIn()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture
+def ibm(_stand_in, tmp_path, monkeypatch):
+    """The stand-in service, as the saved account of a user in an empty folder. Pauses are cut short."""
+    from qiskit_qgnn.ibm import limits, remote, service
+    from tests.ibm.stand_in import client_environment
+
+    _stand_in.reset()
+    for name, value in client_environment(_stand_in.url, tmp_path).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(service, "RETRY_PAUSES", (0.01, 0.01))
+    monkeypatch.setattr(remote, "POLL_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr(limits, "SUBMISSIONS_A_MINUTE", 1000)
+    return _stand_in

@@ -74,9 +74,10 @@ def build_circuit(ansatz: Ansatz, graph: GraphLike) -> QuantumCircuit:
             getattr(circuit, name)(sum(parts[1:], parts[0]), *qubits)
         elif not terms:
             getattr(circuit, name)(*qubits)
-    # A complete or edgeless graph has no gate for some angles. A zero rotation keeps them bindable.
+    # A complete or edgeless graph has no gate for some angles. A rotation below rounding error keeps
+    # them bindable. An exact zero would do too, but crashes Qiskit's level 3 optimiser.
     present = set(circuit.parameters)
     for angle in angles:
         if angle not in present:
-            circuit.rz(0 * angle, 0)
+            circuit.rz(1e-15 * angle, 0)
     return circuit

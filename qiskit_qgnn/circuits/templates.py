@@ -2,36 +2,56 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Gate
+from qiskit_qgnn.circuits.ansatz import Ansatz, Gate
+from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.support.arrays import Floats
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
+_ANGLE_COUNTS = {"h": 0, "cx": 0, "reset": 0, "u": 3}  # any other gate takes one
+
 
 class Skeleton(NamedTuple):
-    """A circuit's gates without their angles. All SymKA circuits of one size and depth share one."""
+    """A circuit's gates without their angles. All SymKA circuits of one size and depth share one.
+
+    Bit i of the output is `read_qubits[i]`.
+    """
 
     num_qubits: int
     gates: tuple[tuple[str, tuple[int, ...]], ...]
+    read_qubits: tuple[int, ...]
 
     @classmethod
     def of(cls, num_qubits: int, gates: list[Gate]) -> Skeleton:
-        return cls(num_qubits, tuple((gate.name, gate.qubits) for gate in gates))
+        return cls(num_qubits, tuple((gate.name, gate.qubits) for gate in gates), tuple(range(num_qubits)))
 
-    def template(self) -> QuantumCircuit:
-        """The circuit whose i-th parameter is the angle of its i-th rotation."""
-        from qiskit.circuit import ParameterVector, QuantumCircuit
+    def template(self, measured: bool = False) -> QuantumCircuit:
+        """The circuit whose parameters are its gates' angles, in time order."""
+        from qiskit.circuit import ClassicalRegister, ParameterVector, QuantumCircuit
 
-        values = iter(ParameterVector("g", sum(name != "h" for name, _ in self.gates)))
+        values = iter(ParameterVector("g", sum(_ANGLE_COUNTS.get(name, 1) for name, _ in self.gates)))
         circuit = QuantumCircuit(self.num_qubits)
         for name, qubits in self.gates:
-            getattr(circuit, name)(*(() if name == "h" else (next(values),)), *qubits)
+            getattr(circuit, name)(*(next(values) for _ in range(_ANGLE_COUNTS.get(name, 1))), *qubits)
+        if measured:
+            circuit.add_register(ClassicalRegister(len(self.read_qubits), "meas"))
+            circuit.barrier()
+            circuit.measure(self.read_qubits, circuit.clbits)
         return circuit
+
+
+class Pub(NamedTuple):
+    """Circuits that share a skeleton: `values[row, parameter]`."""
+
+    skeleton: Skeleton
+    values: Floats
 
 
 def gate_values(gates: list[Gate], angles: Floats) -> Floats:
@@ -40,3 +60,24 @@ def gate_values(gates: list[Gate], angles: Floats) -> Floats:
     return np.array(
         [sum(weight * values[index] for index, weight in gate.terms) for gate in gates if gate.terms]
     )
+
+
+def group_rows(circuits: Sequence[Pub]) -> tuple[list[Pub], list[tuple[int, slice]]]:
+    """Merge pubs that share a skeleton. Also returns where each one went: a merged pub and its rows."""
+    members: dict[Skeleton, list[int]] = defaultdict(list)
+    for position, pub in enumerate(circuits):
+        members[pub.skeleton].append(position)
+    merged: list[Pub] = []
+    places = {}
+    for skeleton, positions in members.items():
+        row = 0
+        for position in positions:
+            places[position] = len(merged), slice(row, row := row + len(circuits[position].values))
+        merged.append(Pub(skeleton, np.concatenate([circuits[position].values for position in positions])))
+    return merged, [places[position] for position in range(len(circuits))]
+
+
+def graph_pub(ansatz: Ansatz, angles: Floats, graph: BitGraph) -> Pub:
+    """One graph's circuit, as a single row."""
+    gates = ansatz.gates(graph)
+    return Pub(Skeleton.of(len(graph), gates), gate_values(gates, angles)[None])

@@ -7,7 +7,7 @@ from itertools import pairwise
 import typer
 
 from qiskit_qgnn.cli import solve, train
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(solve.solve)
+app.command()(solve.resume)
 app.command()(train.train)
 
 
@@ -33,8 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = error.format_message() + (f" (got {given[-1]!r})" if given else "")
     except typer.TyperException as error:
         message = error.format_message()
-    except InputError as error:
-        message = str(error)
+    except (InputError, JobError) as error:
+        message = "; ".join([str(error), *getattr(error, "__notes__", [])])
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     print(f"qgnn: error: {printable(message)}", file=sys.stderr)

@@ -3,14 +3,13 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import printable
-
-Report = Callable[[int, int, str], None]
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
@@ -26,19 +25,40 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path}: cannot write a file there; choose another path")
 
 
+class Display:
+    """A bar in a terminal, and now and then a line in a log."""
+
+    def __init__(self, activity: str, bar: Any) -> None:
+        self._activity, self._bar = activity, bar
+        self._task = bar.add_task("", total=None) if bar else None
+        self._counts, self._last_line = "", time.monotonic()
+
+    def update(self, done: int, total: int, detail: str = "") -> None:
+        self._counts = f" {done:,}/{total:,}"
+        if self._bar:
+            self._bar.update(self._task, completed=done, total=total)
+        self.say(detail)
+
+    def say(self, detail: str) -> None:
+        if self._bar:
+            self._bar.update(self._task, description=printable(detail))
+        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LOG_LINES:
+            notify(f"{self._activity}{self._counts}{detail and ': '}{detail}")
+            self._last_line = time.monotonic()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        if self._bar:
+            self._bar.stop()
+        yield
+        if self._bar:
+            self._bar.start()
+
+
 @contextmanager
-def progress_bar(activity: str) -> Iterator[Report]:
-    """A function of (done, total, detail). It draws a bar in a terminal, and now and then a line in a log."""
+def progress_bar(activity: str) -> Iterator[Display]:
     if not sys.stderr.isatty():
-        last_line = time.monotonic()
-
-        def log(done: int, total: int, detail: str) -> None:
-            nonlocal last_line
-            if time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES:
-                notify(f"{activity} {done:,}/{total:,}: {detail}")
-                last_line = time.monotonic()
-
-        yield log
+        yield Display(activity, None)
         return
 
     from rich import progress
@@ -55,5 +75,4 @@ def progress_bar(activity: str) -> Iterator[Report]:
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total, detail: bar.update(task, completed=done, total=total, description=detail)
+        yield Display(activity, bar)

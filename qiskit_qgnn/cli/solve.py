@@ -1,44 +1,52 @@
-"""qgnn solve."""
+"""qgnn solve and qgnn resume."""
 
 import json
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from qiskit_qgnn.cli.console import check_writable, progress_bar
+from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli.console import check_writable, notify
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.text import printable
 
 
 def solve(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Graph files, or - for standard input.")],
+    files: shared.Files,
     problem: Annotated[str, Option(help="clique.")] = "clique",
-    model: Annotated[str, Option(help="A shipped model's name, or a model file.")] = "default",
-    backend: Annotated[str, Option(help="exact or aer.")] = "exact",
+    model: Annotated[
+        str | None, Option(help="A shipped name or a file. By default default, or hardware on a device.")
+    ] = None,
+    backend: shared.BackendName = "exact",
     guide: Annotated[str, Option(help="quantum, max-degree, max-triangles, degree or uniform.")] = "quantum",
     pick: Annotated[
         str | None, Option(help="top or sample. By default top; degree and uniform sample.")
     ] = None,
-    runs: Annotated[int, Option(help="Passes of the recursion.")] = 8,
-    width: Annotated[int | None, Option(help="The most qubits in a circuit. By default 16.")] = None,
-    shots: Annotated[int | None, Option(help="For each circuit. By default 2000, and none on exact.")] = None,
-    seed: Annotated[
-        int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")
+    runs: Annotated[
+        int | None, Option(help="Passes of the recursion. By default 8, or up to 4 on a device.")
     ] = None,
-    format: Annotated[str | None, Option(help="The files' format. By default it is detected.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line for each graph.")] = False,
+    width: Annotated[
+        int | None, Option(help="The most qubits in a circuit. By default 16, or fewer on a device.")
+    ] = None,
+    shots: shared.Shots = None,
+    seed: shared.Seed = None,
+    format: shared.Format = None,
+    as_json: shared.Json = False,
     plot: Annotated[Path | None, Option(help="Draw the graph and the answer in this picture file.")] = None,
+    profile: shared.Profile = None,
+    mode: shared.Mode = "job",
+    run_dir: shared.RunDir = None,
+    max_qpu_seconds: shared.Budget = None,
+    dry_run: shared.DryRun = False,
+    yes: shared.Yes = False,
 ) -> None:
     """Find a large clique in each graph, beside a classical baseline."""
+    from qiskit_qgnn import solver
     from qiskit_qgnn.graphs import read_graphs
-    from qiskit_qgnn.solver import solve_many
 
-    names, graphs = [], []
-    for file in files:
-        found = read_graphs(file, format=format)
-        names += [(file, index + 1 if len(found) > 1 else None) for index in range(len(found))]
-        graphs += found
+    graphs = [graph for file in files for graph in read_graphs(file, format=format)]
     if plot:
         from qiskit_qgnn import plots
 
@@ -46,27 +54,47 @@ def solve(
         check_writable(plot)
         if len(graphs) > 1:
             raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
-
-    with progress_bar("solving") as report:
-        results = solve_many(
-            graphs,
-            problem=problem,
-            model=model,
-            backend=backend,
-            guide=guide,
-            pick=pick,
-            runs=runs,
-            width=width,
-            shots=shots,
-            seed=seed,
-            progress=lambda at: report(at.graphs_done, at.graphs, f"{at.circuits:,} circuits"),
-        )
-
-    for (file, number), result in zip(names, results, strict=True):
-        if as_json:
-            print(json.dumps({"file": file, "graph": number or 1, **result.to_dict()}))
-        else:
-            print(f"{printable(file)}{f', graph {number}' if number else ''}\n{result}\n")
+    options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
+    options |= {"runs": runs, "width": width}
+    options |= {"backend": backend, "shots": shots, "profile": profile, "mode": mode}
+    options |= {"run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
+    if dry_run:
+        estimate = solver.estimate(graphs, **options)
+        print(json.dumps(asdict(estimate)) if as_json else estimate)
+        return
+    results = _run_and_print(
+        lambda **watching: solver.solve_many(graphs, **options, **watching), yes, as_json
+    )
     if plot:
         title = f"{Path(files[0]).name}: {problem} of size {results[0].size}"
         plots.save_figure(plots.plot_clique(graphs[0], results[0].vertices, title=title), plot)
+
+
+def resume(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The run folder.")],
+    max_qpu_seconds: Annotated[float | None, Option(help="A new budget for the whole run.")] = None,
+    as_json: shared.Json = False,
+    yes: shared.Yes = False,
+) -> None:
+    """Carry on a search from its journal. No finished job runs again."""
+    from qiskit_qgnn import solver
+
+    _run_and_print(
+        lambda **watching: solver.resume(folder, max_qpu_seconds=max_qpu_seconds, **watching), yes, as_json
+    )
+
+
+def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:
+    with shared.watched("solving", yes) as (display, watching):
+        results = run(
+            progress=lambda at: display.update(at.graphs_done, at.graphs, f"{at.circuits:,} circuits"),
+            **watching,
+        )
+    print(
+        "\n".join(json.dumps(each.to_dict()) for each in results)
+        if as_json
+        else "\n\n".join(map(str, results))
+    )
+    if results[0].run_dir and any(each.stopped for each in results):
+        notify(f"to go further, raise the budget: qgnn resume {results[0].run_dir} --max-qpu-seconds N")
+    return results

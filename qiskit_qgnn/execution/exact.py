@@ -8,7 +8,7 @@ import numpy as np
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.simulator import SymkaBatch, check_state_fits, split_batches
+from qiskit_qgnn.simulator import SymkaBatch, split_batches
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
@@ -52,9 +52,6 @@ class ExactExecutor:
         self.shots = shots
         self._seed = resolve_seed(seed)
         self._calls = 0
-
-    def check_width(self, num_qubits: int) -> None:
-        check_state_fits(num_qubits)
 
     def marginals(self, model: Model, graphs: Sequence[BitGraph]) -> list[Floats]:
         self._calls += 1

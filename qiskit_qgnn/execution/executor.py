@@ -17,8 +17,5 @@ class Executor(Protocol):
     shots: int | None
     """For each circuit. None where no shots are taken or the primitive chooses them."""
 
-    def check_width(self, num_qubits: int) -> None:
-        """Raise `InputError` if circuits this wide cannot run here."""
-
     def marginals(self, model: Model, graphs: Sequence[BitGraph]) -> list[Floats]:
         """For each graph, every vertex's probability of reading 1."""

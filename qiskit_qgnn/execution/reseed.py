@@ -20,6 +20,8 @@ def reseeded(primitive: Any, rng: np.random.Generator) -> Any:
     )
     from qiskit_aer.primitives import EstimatorV2, SamplerV2
 
+    if hasattr(primitive, "with_rng"):  # a rehearsal
+        return primitive.with_rng(rng)
     # None of these classes can be reseeded through a public attribute without changing the user's object.
     seed, fresh = int(rng.integers(2**31)), copy.copy(primitive)
     if isinstance(primitive, StatevectorSampler | StatevectorEstimator):
@@ -32,6 +34,9 @@ def reseeded(primitive: Any, rng: np.random.Generator) -> Any:
     elif isinstance(primitive, BackendSamplerV2 | BackendEstimatorV2):
         fresh._options = copy.copy(primitive.options)
         fresh._options.seed_simulator = seed
+    elif _is_runtime_primitive(primitive):
+        fresh.options = copy.deepcopy(primitive.options)
+        fresh.options.simulator.seed_simulator = seed
     else:
         return primitive
     return fresh
@@ -41,4 +46,9 @@ def repeats_between_pubs(primitive: Any) -> bool:
     """Whether one seed gives every pub of a call the same noise, so that each needs a call of its own."""
     from qiskit_aer.primitives import EstimatorV2
 
-    return isinstance(primitive, EstimatorV2)
+    return isinstance(primitive, EstimatorV2) or _is_runtime_primitive(primitive)
+
+
+def _is_runtime_primitive(primitive: Any) -> bool:
+    """Only in its local testing mode does one get here: jobs for a real device go through the journal."""
+    return hasattr(primitive, "finalize_options")

@@ -1,7 +1,9 @@
 """Turn the graphs that users already have into a `Graph`."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -25,7 +27,27 @@ def as_graph(graph: GraphLike) -> Graph:
         return _from_rustworkx(graph, directed=isinstance(graph, rx.PyDiGraph))
     if isinstance(graph, str | PathLike):
         raise InputError(f"expected a graph and got the path {str(graph)!r}; load it with read_graphs first")
+    if isinstance(graph, list) and graph and isinstance(graph[0], Graph):
+        raise InputError(
+            "expected one graph and got a list of them; take the first with [0], or use solve_many"
+        )
+    if isinstance(graph, list) and graph and isinstance(graph[0], tuple) and len(graph[0]) == 2:
+        raise InputError(
+            "a list of pairs could be edges or a matrix; wrap it in networkx.Graph or numpy.array"
+        )
     return _from_matrix(graph)
+
+
+def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
+    if (
+        isinstance(graphs, Graph | str | PathLike)
+        or hasattr(graphs, "edges")
+        or getattr(graphs, "ndim", 3) == 2
+    ):
+        raise InputError(
+            f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
+        )
+    return [as_graph(graph) for graph in graphs]
 
 
 def _from_networkx(graph: Any) -> Graph:
@@ -35,7 +57,7 @@ def _from_networkx(graph: Any) -> Graph:
     weighted = False
     for first, second, weight in graph.edges(data="weight", default=1):
         edges += position[first], position[second]
-        weighted = weighted or weight != 1
+        weighted = weighted or not (isinstance(weight, Real) and weight == 1)
     return Graph.from_edges(list(position), edges, directed=graph.is_directed(), weighted=weighted)
 
 

@@ -38,13 +38,15 @@ class Graph:
     """A simple undirected graph. Vertex i is `labels[i]`, and qubit i of its circuits.
 
     `neighbours[offsets[i]:offsets[i + 1]]` lists the neighbours of i in increasing order.
-    `notes` says what was changed or ignored to make the input a simple graph.
+    `notes` says what was changed or ignored to make the input a simple graph, and `name` which file it
+    came from.
     """
 
     labels: Sequence[Hashable]
     offsets: Ints
     neighbours: Ints
     notes: tuple[str, ...] = ()
+    name: str = ""
 
     @classmethod
     def from_edges(

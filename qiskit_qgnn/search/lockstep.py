@@ -39,18 +39,29 @@ def in_step(tasks: Sequence[Task[Outcome]]) -> Task[list[Outcome]]:
         replies = {index: scores[span] for index, span in spans.items()}
 
 
-def drive(task: Task[Outcome], guide: Guide, after_level: Callable[[], None]) -> Outcome:
-    """Run a task to its end. The guide is asked about a repeated graph once."""
-    known: OrderedDict[BitGraph, Floats] = OrderedDict()
+def drive(task: Task[Outcome], score: Callable[[list[BitGraph]], list[Floats]]) -> Outcome:
+    """Run a task to its end, scoring each level's graphs in one call."""
     scores: Any = None
     while True:
         try:
             questions = task.send(scores)
         except StopIteration as finished:
             return finished.value
-        if new := [graph for graph in dict.fromkeys(questions) if graph not in known]:
-            known.update(zip(new, guide.scores(new), strict=True))
-        scores = [known[graph] for graph in questions]
+        scores = score(questions)
+
+
+class Memo:
+    """A guide's scores, with a repeated graph asked about once."""
+
+    def __init__(self, guide: Guide) -> None:
+        self._guide = guide
+        self._known: OrderedDict[BitGraph, Floats] = OrderedDict()
+
+    def scores(self, graphs: list[BitGraph]) -> list[Floats]:
+        known = self._known
+        if new := [graph for graph in dict.fromkeys(graphs) if graph not in known]:
+            known.update(zip(new, self._guide.scores(new), strict=True))
+        scores = [known[graph] for graph in graphs]
         while len(known) > _REMEMBERED_GRAPHS:
             known.popitem(last=False)
-        after_level()
+        return scores

@@ -20,7 +20,7 @@ class Move(NamedTuple):
     """One vertex joining the set: by the guide's pick from a window, or with no choice to make."""
 
     vertex: int
-    by: Literal["guide", "forced"]
+    by: Literal["guide", "classical"]
     window: tuple[int, ...] = ()
     scores: tuple[float, ...] = ()
 
@@ -38,6 +38,7 @@ class Search:
     forced_picks: int = 0
     asked: set[int] = field(default_factory=set)
     finished: bool = False
+    stopped: str | None = None
 
     def __post_init__(self) -> None:
         graph = self.graph
@@ -48,12 +49,16 @@ class Search:
 
     def run(self, runs: int) -> Task[None]:
         """All the passes, in step. With the top pick they would agree, so each starts from its own vertex."""
-        everything = np.arange(self.graph.num_vertices, dtype=np.int32)
+        everything: Ints = np.arange(self.graph.num_vertices, dtype=np.int32)
         if self.guide.pick == "sample":
             yield from in_step([self._grow([], everything) for _ in range(runs)])
         else:
             starts = yield from self._starts(everything, runs)
             yield from in_step([self._grow(*start) for start in starts])
+            # A later pass leaves out the earlier first picks, and one of those may still fit.
+            for move in self.best:
+                everything = self._neighbours_among(move.vertex, everything)
+            yield from self._grow(list(self.best), everything)
         self.finished = True
 
     def _starts(self, candidates: Ints, runs: int) -> Task[list[tuple[list[Move], Ints]]]:
@@ -83,7 +88,7 @@ class Search:
         return np.intersect1d(self.graph.neighbours_of(vertex), candidates, assume_unique=True)
 
     def _forced(self, vertices: Iterable[int]) -> list[Move]:
-        moves = [Move(vertex, "forced") for vertex in vertices]
+        moves = [Move(vertex, "classical") for vertex in vertices]
         self.forced_picks += len(moves)
         return moves
 
@@ -103,6 +108,8 @@ class Search:
             return self._forced(self.rng.permutation(window)[:count].tolist())
         rows: BitGraph = tuple(bit_rows(offsets, neighbours).tolist())
         (scores,) = yield [rows]
+        if self.stopped:
+            return self._forced(window[np.argsort(-scores)[:count]].tolist())
         self.asked.add(hash(rows))
         vertices, shown = tuple(window.tolist()), tuple(scores.tolist())
         moves = [Move(vertices[place], "guide", vertices, shown) for place in self._order(scores)[:count]]

@@ -1,6 +1,7 @@
-"""`solve` and `solve_many`: choose the backend and the guide, run the search, and report."""
+"""`solve` and its kin: choose the backend and the guide, run the search, and report."""
 
+from qiskit_qgnn.solver.options import Options, Progress
 from qiskit_qgnn.solver.result import Result
-from qiskit_qgnn.solver.solve import Options, Progress, solve, solve_many
+from qiskit_qgnn.solver.solve import estimate, resume, solve, solve_many
 
-__all__ = ["Options", "Progress", "Result", "solve", "solve_many"]
+__all__ = ["Options", "Progress", "Result", "estimate", "resume", "solve", "solve_many"]

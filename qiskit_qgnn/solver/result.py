@@ -4,7 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from qiskit_qgnn.support.text import printable
+
+
+def _plain(labels: tuple[Hashable, ...]) -> list[Any]:
+    return [label.item() if isinstance(label, np.generic) else label for label in labels]
 
 
 @dataclass(frozen=True)
@@ -12,7 +18,7 @@ class Step:
     """How one vertex of the answer was chosen. A guide's pick keeps its window and the scores."""
 
     vertex: Hashable
-    by: Literal["guide", "forced"]
+    by: Literal["guide", "classical"]
     window: tuple[Hashable, ...] = ()
     scores: tuple[float, ...] = ()
 
@@ -33,30 +39,42 @@ class Result:
     """The answer for one graph.
 
     Attributes:
+        name: The file that the graph came from, if any.
         vertices: The chosen guide's own answer, by label, checked against the graph.
         upper_bound: No clique is larger, by a colouring.
+        width: The most qubits that a circuit was allowed.
         circuits: Distinct circuits that this graph's search needed.
         shots: Their shots in total, or 0 where none were taken.
         quantum_picks: Picks made from a circuit's output, over all runs.
         classical_picks: All other picks: forced moves, and those of a classical guide.
         seconds: The search's wall time, shared equally among graphs solved together.
-        seed: Repeats this result.
+        jobs: Those that the whole run has completed, if it keeps a journal.
+        qpu_seconds: What the whole run has spent: billed on hardware, and forecast on a fake device.
+        run_dir: The folder of its journal.
+        stopped: Why the search ended early, if it did. Its passes were then finished by classical picks.
+        seed: Repeats this result. With shots, solve the same graphs together again.
         notes: What was changed or ignored in the input.
         steps: How each vertex of the answer was chosen.
     """
 
+    name: str
     problem: str
     num_vertices: int
     num_edges: int
     vertices: tuple[Hashable, ...]
     upper_bound: int
     guide: str
+    width: int
     circuits: int
     shots: int
     quantum_picks: int
     classical_picks: int
     seconds: float = field(compare=False)
     baseline: Baseline
+    jobs: int = 0
+    qpu_seconds: float = field(default=0.0, compare=False)
+    run_dir: str | None = field(default=None, compare=False)
+    stopped: str | None = None
     seed: int
     notes: tuple[str, ...]
     steps: tuple[Step, ...] = field(repr=False)
@@ -76,13 +94,13 @@ class Result:
         baseline = {
             "guide": "max-degree",
             "size": self.baseline.size,
-            "vertices": list(self.baseline.vertices),
+            "vertices": _plain(self.baseline.vertices),
         }
         return {
             "size": self.size,
             "optimal": self.optimal,
             **shown,
-            "vertices": list(self.vertices),
+            "vertices": _plain(self.vertices),
             "baseline": baseline,
         }
 
@@ -90,12 +108,17 @@ class Result:
         proof = "proved optimal" if self.optimal else f"not proved optimal (at most {self.upper_bound:,})"
         names = ", ".join(printable(label) for label in self.vertices[:100])
         lines = {
+            "file": printable(self.name),
             "graph": f"{self.num_vertices:,} vertices, {self.num_edges:,} edges",
             self.problem: f"size {self.size:,}, {proof}",
             "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
             "baseline": f"size {self.baseline.size:,} with the max-degree guide in the same search",
             "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
-            "cost": f"{self.circuits:,} circuits, {self.shots:,} shots, {self.seconds:.2f} s, seed {self.seed}",
+            "cost": f"{self.circuits:,} circuits of up to {self.width} qubits, {self.shots:,} shots, "
+            f"{self.seconds:.2f} s, seed {self.seed}",
+            "jobs": f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds" if self.jobs else "",
+            "journal": printable(self.run_dir or ""),
+            "stopped": self.stopped and f"{self.stopped}; classical picks finished the search",
             "notes": "; ".join(self.notes),
         }
         width = max(map(len, lines))

@@ -12,6 +12,14 @@ class TooLargeError(InputError):
     """The input is past a stated limit, or would not fit in memory."""
 
 
+class JobError(RuntimeError):
+    """A job failed, or the service could not be reached. The run can be resumed."""
+
+
+class BudgetSpentError(JobError):
+    """The next step would take the run past its QPU budget."""
+
+
 def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
     """Refuse a value that is not one of the allowed names."""
     if not isinstance(value, str) or value not in allowed:

@@ -54,5 +54,5 @@ class Checkpoint(Record):
         return stored
 
     def save(self, path: Path | None) -> None:
-        if path is not None:
+        if path is not None and any(fit.history for fit in self.fits):
             write_atomically(path, self.model_dump_json())

@@ -10,11 +10,10 @@ from typing import Literal, Protocol
 import numpy as np
 from pydantic import Field
 
+from qiskit_qgnn.execution.readings import Output
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.stored import Record
 from qiskit_qgnn.training.data import Example
-
-Output = Literal["marginals", "probabilities"]
 
 
 class Loss(Protocol):

@@ -6,7 +6,7 @@ import pytest
 import rustworkx as rx
 from hypothesis import given
 from hypothesis import strategies as st
-from qiskit import qasm3, qpy
+from qiskit import qasm3, qpy, transpile
 from qiskit.quantum_info import Statevector
 from scipy import sparse
 
@@ -99,3 +99,11 @@ def test_circuits_are_plain_and_survive_export(graph, rng):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("level", range(4))
+@pytest.mark.parametrize("graph", EXTREMES[:3])
+def test_all_angles_still_bind_after_qiskits_own_transpiler(level, graph, rng):
+    angles = rng.normal(size=17)
+    transpiled = transpile(symka(graph, 2), basis_gates=["cz", "rz", "sx"], optimization_level=level)
+    assert state(transpiled, angles).equiv(reference_state(graph, angles))

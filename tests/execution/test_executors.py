@@ -7,8 +7,8 @@ from qiskit_aer.primitives import EstimatorV2, SamplerV2
 from qiskit_machine_learning.primitives import QMLEstimator, QMLSampler
 
 from qiskit_qgnn import InputError, Model
+from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.circuits import Ansatz
-from qiskit_qgnn.execution import make_executor
 from qiskit_qgnn.simulator import thread_limit
 from tests.reference.clique_circuits import reference_marginals
 from tests.reference.graphs import bits

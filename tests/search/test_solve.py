@@ -32,6 +32,18 @@ def test_answers_are_cliques_under_a_true_bound(graph, guide, width):
     assert sorted(step.vertex for step in result.steps) == list(result.vertices)
 
 
+def test_no_vertex_can_be_added_to_an_answer():
+    graphs = [nx.gnp_random_graph(60, 0.8, seed=seed) for seed in range(100)]
+    for graph, result in zip(graphs, solve_many(graphs, width=8, seed=1), strict=True):
+        for answer in (result.vertices, result.baseline.vertices):
+            assert not set.intersection(*(set(graph[vertex]) for vertex in answer))
+
+
+def test_a_batch_gives_what_single_calls_give():
+    graphs = [nx.gnp_random_graph(40, 0.5, seed=seed) for seed in range(10)]
+    assert solve_many(graphs, width=8, seed=1) == [solve(graph, width=8, seed=1) for graph in graphs]
+
+
 def test_one_quantum_pass_beats_largest_degree():
     graphs = [nx.gnp_random_graph(16, 0.5, seed=seed) for seed in range(200)]
     results, best = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from qiskit_qgnn.graphs.files import graph6
 from qiskit_qgnn.graphs.files.dimacs import read_dimacs
@@ -49,4 +50,8 @@ def read_graphs(path: PathName, *, format: str | None = None) -> list[Graph]:
     graphs = READERS[format or _detect_format(source)](source)
     if not graphs:
         raise source.error("the file holds no graph")
-    return graphs
+    names = [f"{source.name}, graph {number}" for number in range(1, len(graphs) + 1)]
+    return [
+        replace(graph, name=name if len(graphs) > 1 else source.name)
+        for graph, name in zip(graphs, names, strict=True)
+    ]

@@ -46,9 +46,12 @@ def read_dimacs(source: Source) -> list[Graph]:
         source.check_text()
         raise source.error("no line 'p edge VERTICES EDGES', so this is not a DIMACS file")
     listed = len(ends) // 2
-    # Some published headers count both directions of each edge.
-    if listed < declared != 2 * listed:
-        raise source.error(f"the file is cut short: {listed:,} of the header's {declared:,} edges", number)
+    if listed < declared:
+        # A few published headers count both directions of each edge, which looks just like a cut.
+        remedy = "; if the header counts both directions, halve it" if declared == 2 * listed else ""
+        raise source.error(
+            f"the file is cut short: {listed:,} of the header's {declared:,} edges{remedy}", number
+        )
     graph = Graph.from_edges(range(1, n + 1), ends, weighted=weighted)
     if declared not in (listed, graph.num_edges):
         graph = replace(graph, notes=(*graph.notes, f"the header says {declared:,} edges; read {listed:,}"))

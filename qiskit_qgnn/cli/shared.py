@@ -1,0 +1,55 @@
+"""Options that several commands take, and the question asked before spending."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from qiskit_qgnn.cli.console import Display, notify, progress_bar
+from qiskit_qgnn.support.errors import InputError
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Graph files, or - for standard input.")]
+Format = Annotated[str | None, Option(help="The files' format. By default it is detected.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
+Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]
+BackendName = Annotated[str, Option(help="exact, aer, a fake device such as fake_boston, or ibm_NAME.")]
+Shots = Annotated[int | None, Option(help="For each circuit. By default 2000, and none on exact.")]
+Profile = Annotated[
+    str | None, Option(help="A transpile profile's name or file. By default the device family's.")
+]
+Mode = Annotated[str, Option(help="job, batch or session, on IBM hardware.")]
+RunDir = Annotated[
+    Path | None, Option(help="The journal's folder. On hardware, by default one under qgnn-runs.")
+]
+Budget = Annotated[
+    float | None, Option(help="Stop at this much QPU time, over all resumes. By default 60 on hardware.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost on the device, and stop.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
+
+
+@contextmanager
+def watched(activity: str, yes: bool) -> Iterator[tuple[Display, dict[str, Any]]]:
+    """A progress display, and the backend options that report to it and ask before spending."""
+
+    def confirm(estimate: object) -> bool:
+        with display.paused():
+            print(estimate, file=sys.stderr)
+            if yes:
+                return True
+            print("Submit these jobs? [y/N] ", end="", file=sys.stderr, flush=True)
+            if not (answer := sys.stdin.readline() if sys.stdin else ""):
+                print(file=sys.stderr)
+                raise InputError("there is no one to confirm the cost, so nothing was submitted; pass --yes")
+            return answer.strip().lower() in ("y", "yes")
+
+    try:
+        with progress_bar(activity) as display:
+            yield display, {"confirm": confirm, "on_wait": display.say}
+    except KeyboardInterrupt as interrupt:
+        notify("; ".join(["stopped", *getattr(interrupt, "__notes__", [])]))
+        raise

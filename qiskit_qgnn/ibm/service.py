@@ -1,0 +1,177 @@
+"""Calls to IBM's service that end in bounded time, and whose errors hold no credential."""
+
+import copy
+import re
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from qiskit_qgnn.support.errors import InputError, JobError
+from qiskit_qgnn.transpile import Profile
+
+Reply = TypeVar("Reply")
+
+RETRY_PAUSES = (5.0, 15.0, 45.0)  # together longer than the minute over which submissions are counted
+CALL_SECONDS = 120.0
+UPLOAD_SECONDS = 1000.0
+
+_REFUSAL = re.compile(r"\b40[0-4] Client Error")
+
+
+def connect(name: str, *, fractional_gates: bool) -> Any:
+    """The device of this name, through the user's saved account."""
+    import qiskit_ibm_runtime
+    from qiskit.providers.exceptions import QiskitBackendNotFoundError
+    from qiskit_ibm_runtime.accounts import AccountNotFoundError
+
+    def find() -> Any:
+        backend = qiskit_ibm_runtime.QiskitRuntimeService().backend(
+            name, use_fractional_gates=fractional_gates
+        )
+        _ = backend.target  # fetched here, within the time limit
+        return backend
+
+    try:
+        return _within(CALL_SECONDS, find)
+    except AccountNotFoundError:
+        raise InputError(
+            "no saved IBM Quantum account; save one with QiskitRuntimeService.save_account"
+        ) from None
+    except QiskitBackendNotFoundError:
+        raise InputError(f"your IBM Quantum account reaches no device {name!r}; check the name") from None
+    except Exception as error:
+        # Only the kind of error: with no account loaded, there is no token to strike from its text.
+        fractional = ", and that it has fractional gates" if fractional_gates else ""
+        raise JobError(
+            f"cannot open {name} ({type(error).__name__}); check the connection and the saved account{fractional}"
+        ) from None
+
+
+def is_ibm_device(backend: Any) -> bool:
+    from qiskit_ibm_runtime import IBMBackend
+
+    return isinstance(backend, IBMBackend)
+
+
+def runtime_sampler(backend: Any, profile: Profile) -> Any:
+    from qiskit_ibm_runtime.executor_sampler import Sampler
+
+    decoupling, twirling = profile.dynamical_decoupling, profile.twirling
+    options = {
+        # Without skip_reset_qubits, every unused qubit of the device would be pulsed too.
+        "dynamical_decoupling": {
+            "enable": decoupling.enable,
+            "sequence_type": decoupling.sequence,
+            "skip_reset_qubits": True,
+        },
+        "twirling": {"enable_gates": twirling.gates, "enable_measure": twirling.measurements},
+    }
+    return Sampler(mode=backend, options=options)
+
+
+def _within(seconds: float, call: Callable[[], Reply]) -> Reply:
+    """The client sets no read timeout, so a dead connection would otherwise hang for ever."""
+    reply: Future[Reply] = Future()
+
+    def run() -> None:
+        try:
+            reply.set_result(call())
+        except BaseException as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return reply.result(seconds)
+
+
+class Service:
+    """One device's side of the service, for a runtime Sampler or Estimator whose options every job takes."""
+
+    def __init__(self, primitive: Any) -> None:
+        self._primitive, self.backend = primitive, primitive.backend()
+        self._service = self.backend.service
+
+    def _redacted(self, text: str) -> str:
+        token = (self._service.active_account() or {}).get("token")
+        text = text.replace(token, "[hidden]") if token else text
+        text = re.sub(
+            r"(?i)\b(bearer|apikey)[ =:]+\S+|eyJ[\w.-]{20,}|(?<=://)[^/@\s]+(?=@)", "[hidden]", text
+        )
+        return " ".join(text.split())[:300]
+
+    def once(self, action: str, call: Callable[[], Reply], seconds: float | None = None) -> Reply:
+        try:
+            return _within(seconds or CALL_SECONDS, call)
+        except Exception as error:
+            cause = self._redacted(str(error)) or type(error).__name__
+        # Raised outside the handler, so that the client's error is not even kept as its context.
+        raise JobError(f"could not {action}: {cause}")
+
+    def retried(self, action: str, call: Callable[[], Reply], seconds: float | None = None) -> Reply:
+        """For calls that are safe to repeat."""
+        for pause in RETRY_PAUSES:
+            try:
+                return self.once(action, call, seconds)
+            except JobError as error:
+                if is_refusal(error):
+                    raise
+            time.sleep(pause)
+        return self.once(action, call, seconds)
+
+    def submit(
+        self, pubs: list[Any], run_options: dict[str, Any], tag: str, max_seconds: int, mode: Any
+    ) -> str:
+        """Send a job, once. The client may still repeat the request, so look the tag up afterwards."""
+        options = copy.deepcopy(self._primitive.options)
+        options.environment.job_tags = [*(options.environment.job_tags or []), tag]
+        options.environment.private = False  # a private result can be read only once, which defeats recovery
+        options.max_execution_time = min(max_seconds, options.max_execution_time or max_seconds)
+        primitive = type(self._primitive)(mode=mode or self.backend, options=options)
+        return str(
+            self.once("submit a job", lambda: primitive.run(pubs, **run_options).job_id(), UPLOAD_SECONDS)
+        )
+
+    def find(self, tag: str, job_id: str | None) -> list[Any]:
+        """The jobs with this tag, oldest first, and the one with this id even if the search lags behind."""
+
+        def search() -> list[Any]:
+            found = self._service.jobs(
+                job_tags=[tag], limit=50, descending=False, instance=self.backend._instance
+            )
+            missing = job_id and job_id not in [job.job_id() for job in found]
+            return [*found, self._service.job(job_id)] if missing else found
+
+        return self.retried("look for a job", search)
+
+    def status(self, job: Any) -> str:
+        return str(self.retried("read a job's status", job.status))
+
+    def failure(self, job: Any) -> str:
+        return self._redacted(self.retried("read a job's error", job.error_message) or "")
+
+    def billed_seconds(self, job: Any) -> float | None:
+        """None while the service is still counting."""
+        usage = self.retried("read a job's usage", job.metrics).get("usage", {})
+        return None if usage.get("status", "pending") == "pending" else usage.get("qpu_charge_time_seconds")
+
+    def cancel(self, job: Any) -> None:
+        from qiskit_ibm_runtime.exceptions import RuntimeInvalidStateError
+
+        def cancel_unless_finished() -> None:
+            try:
+                job.cancel()
+            except RuntimeInvalidStateError:
+                return
+
+        self.retried("cancel a duplicate job", cancel_unless_finished)
+
+    def remaining_seconds(self) -> float:
+        """What is left of the account's quota. The client would only warn, and submit all the same."""
+        usage = self.retried("read the quota", self._service.usage)
+        return 0.0 if usage.get("usage_limit_reached") else float(usage.get("usage_remaining_seconds", "inf"))
+
+
+def is_refusal(error: JobError) -> bool:
+    """Whether the service turned the request down for good. The client gives the status only in its text."""
+    return bool(_REFUSAL.search(str(error)))

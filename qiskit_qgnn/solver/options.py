@@ -1,0 +1,71 @@
+"""The options of a search, and the defaults that depend on its backend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from qiskit_qgnn.backends import BackendOptions
+from qiskit_qgnn.models import Model
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
+from qiskit_qgnn.search.guides import PICKS, Pick
+from qiskit_qgnn.search.recursion import MAX_WIDTH
+from qiskit_qgnn.support.errors import check_choice, check_count
+from qiskit_qgnn.support.seeds import Seed
+from qiskit_qgnn.support.stored import PathName
+
+MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a search stands after a level."""
+
+    graphs_done: int
+    graphs: int
+    circuits: int
+    best_size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(BackendOptions):
+    """The keyword options of `solve`, `solve_many` and `estimate`, beside those of `BackendOptions`.
+
+    Attributes:
+        problem: "clique".
+        model: A shipped name, a file or a `Model`. By default "default", or "hardware" on a device.
+        guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", or your own `Guide`.
+        pick: "top" or "sample". By default "top", except that "degree" and "uniform" sample.
+        runs: Passes of the recursion. By default 8, or on a device as many up to 4 as the budget allows.
+        width: The most qubits in a circuit. By default 16, or fewer if the model or the device needs it.
+        seed: The same seed gives the same result. By default a fresh one, which the result records.
+        progress: Called after each level.
+    """
+
+    problem: str = "clique"
+    model: PathName | Model | None = None
+    guide: str | Guide = "quantum"
+    pick: Pick | None = None
+    runs: int | None = None
+    width: int | None = None
+    seed: Seed = None
+    progress: Callable[[Progress], None] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("problem", self.problem, ["clique"])
+        if not isinstance(self.guide, Guide):
+            check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES])
+        if self.pick is not None:
+            check_choice("pick", self.pick, PICKS)
+        if self.runs is not None:
+            check_count("runs", self.runs, 1, MAX_RUNS)
+        if self.width is not None:
+            check_count("width", self.width, 2, MAX_WIDTH)
+
+    def deciding(self) -> dict[str, Any]:
+        """The plain options that decide the answer, for the journal."""
+        values = {name: getattr(self, name) for name in ("problem", "pick", "runs", "width")}
+        return {
+            name: value if value is None or isinstance(value, str) else int(value)
+            for name, value in values.items()
+        }

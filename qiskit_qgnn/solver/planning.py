@@ -1,0 +1,72 @@
+"""Settle a search's defaults for its backend, and forecast what it will cost."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+from qiskit_qgnn.backends import Backend
+from qiskit_qgnn.circuits.templates import Pub, graph_pub, group_rows
+from qiskit_qgnn.graphs import BitGraph, Graph
+from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate
+from qiskit_qgnn.models import Model
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
+from qiskit_qgnn.solver.options import Options
+from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.seeds import resolve_seed
+
+DEFAULT_WIDTH = 16
+DEFAULT_RUNS = 8
+# In rehearsals the circuit keeps its lead over largest degree down to about this expected fidelity.
+LEAST_FIDELITY = 0.25
+_NARROWEST = 4
+
+
+def settle(graphs: Sequence[Graph], options: Options, model: Model, backend: Backend) -> Settings:
+    width = options.width or max(min(DEFAULT_WIDTH, model.checked_width or DEFAULT_WIDTH), 2)
+    settings = Settings(
+        width=int(width), runs=int(options.runs or DEFAULT_RUNS), seed=resolve_seed(options.seed)
+    )
+    if not backend.is_device:
+        return settings
+    if options.width is None:
+        largest = max((graph.num_vertices for graph in graphs), default=0)
+        settings = replace(settings, width=_supported_width(max(min(width, largest), 2), model, backend))
+    if options.runs is None:
+        budget = DEFAULT_QPU_SECONDS if backend.budget is None else backend.budget
+        for runs in (4, 2, 1):
+            settings = replace(settings, runs=runs)
+            if (
+                runs == 1
+                or backend.shots is None
+                or forecast(graphs, settings, model, backend).qpu_seconds < 0.75 * budget
+            ):
+                break
+    return settings
+
+
+def _supported_width(most: int, model: Model, backend: Backend) -> int:
+    device = backend.device
+    assert device is not None
+
+    def is_too_noisy(width: int) -> bool:
+        skeleton = graph_pub(model.ansatz, model.angles, (0,) * width).skeleton
+        return device.place(skeleton).fidelity < LEAST_FIDELITY
+
+    most = min(most, device.backend.num_qubits)
+    if most <= _NARROWEST or not is_too_noisy(most):
+        return most
+    return _NARROWEST + bisect_left(range(_NARROWEST + 1, most), True, key=is_too_noisy)
+
+
+def forecast(graphs: Sequence[Graph], settings: Settings, model: Model, backend: Backend) -> Estimate:
+    """Price the circuits that the same search asks for when a classical guide stands in for them."""
+    levels: list[tuple[list[Pub], int]] = []
+
+    def scores(windows: Sequence[BitGraph]) -> list[Floats]:
+        levels.append(
+            (group_rows([graph_pub(model.ansatz, model.angles, window) for window in windows])[0], 1)
+        )
+        return CLASSICAL_GUIDES["max-triangles"].scores(windows)
+
+    run_searches(graphs, Guide("forecast", scores), settings)
+    return backend.estimate(levels)

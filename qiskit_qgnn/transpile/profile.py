@@ -1,0 +1,60 @@
+"""Profiles: how circuits are routed, optimised and protected on a family of devices."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml
+
+
+class Routing(Record):
+    method: Literal["swap-network", "sabre"] = "swap-network"
+    fractional_gates: bool = False
+    max_gate_error: float = Field(default=0.25, gt=0, lt=1)  # a worse edge or qubit counts as dead
+
+
+class Optimisation(Record):
+    level: int = Field(default=1, ge=0, le=3)
+
+
+class DynamicalDecoupling(Record):
+    enable: bool = False
+    sequence: Literal["XX", "XpXm", "XY4"] = "XpXm"
+
+
+class Twirling(Record):
+    gates: bool = False
+    measurements: bool = False
+
+
+class Profile(Record):
+    """The pass manager reads `routing` and `optimisation`. IBM's runtime applies the other two."""
+
+    description: str = ""
+    routing: Routing = Routing()
+    optimisation: Optimisation = Optimisation()
+    dynamical_decoupling: DynamicalDecoupling = DynamicalDecoupling()
+    twirling: Twirling = Twirling()
+
+    @model_validator(mode="after")
+    def _rzz_cannot_be_twirled(self) -> "Profile":
+        if self.routing.fractional_gates and self.twirling.gates:
+            raise ValueError(
+                "Pauli twirling cannot pass through RZZ; turn off twirling.gates or fractional_gates"
+            )
+        return self
+
+
+def load_profile(profile: PathName | Profile) -> Profile:
+    """A shipped profile by name, or a profile file by path."""
+    if isinstance(profile, Profile):
+        return profile
+    return read_toml(Profile, locate(profile, "qiskit_qgnn.profiles", ".toml", "profile"))
+
+
+def default_profile_name(backend: Any) -> str:
+    """The shipped profile for the backend's processor family."""
+    family = str((getattr(backend, "processor_type", None) or {}).get("family", "")).lower()
+    if family == "heron" and "rzz" in backend.target.operation_names:
+        return "heron-fractional"
+    return family if family in ("heron", "nighthawk", "eagle") else "generic"

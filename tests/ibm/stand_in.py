@@ -1,0 +1,264 @@
+"""A loopback HTTP server that IBM's own client takes for the service. It runs the jobs on Aer.
+
+It rejects what a device would: gates off the target and RZZ angles out of range. Its shots depend only
+on what was submitted, so an interrupted run can be compared with an unbroken one.
+"""
+
+import base64
+import json
+import os
+import re
+import threading
+import time
+import zlib
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+
+import numpy as np
+from ibm_quantum_schemas.common import CompressedTensorModel
+from ibm_quantum_schemas.executor import version_2_0 as schema
+from qiskit_aer.primitives import SamplerV2
+from qiskit_ibm_runtime.fake_provider import FakeBoston
+from qiskit_ibm_runtime.fake_provider.executor.run_quantum_program import broadcast_sample
+from qiskit_ibm_runtime.quantum_program.params_converters import QUANTUM_PROGRAM_PARAMS_CONVERTERS
+from qiskit_ibm_runtime.utils.utils import is_isa_circuit
+
+from qiskit_qgnn.ibm.rehearsal import fake_backend, used_part
+
+TOKEN = "made-up-token-0123456789"
+CRN = "crn:v1:bluemix:public:quantum-computing:us-east:a/made-up:made-up::"
+DEVICE = "ibm_boston"
+SECONDS_A_JOB = 3
+
+
+def client_environment(url, home):
+    """Points every host that the client knows at the stand-in, with a made-up account and an empty home."""
+    Path(home, "empty").touch()
+    return {
+        "HOME": str(home),
+        "IBM_CREDENTIALS_FILE": str(Path(home, "empty")),
+        "IAM_URL": url,
+        "GLOBAL_SEARCH_URL": url,
+        "GLOBAL_CATALOG_URL": url,
+        "QISKIT_IBM_TOKEN": TOKEN,
+        # The client takes a URL with this word as it is, and derives other hosts from any other.
+        "QISKIT_IBM_URL": f"{url}/experimental",
+        "QISKIT_IBM_INSTANCE": CRN,
+        "QISKIT_IBM_CHANNEL": "ibm_quantum_platform",
+        **{name: "" for name in os.environ if name.lower().endswith("_proxy")},
+    }
+
+
+@dataclass
+class Job:
+    id: str
+    request: dict
+    status: str = "Queued"
+    result: str = ""
+    runs: int = 0
+    polls: int = 0
+    failure: dict = field(default_factory=dict)
+
+    def describe(self):
+        return {
+            "id": self.id,
+            "backend": DEVICE,
+            "program": {"id": "executor"},
+            "tags": self.request["tags"],
+            "session_id": self.request.get("session_id"),
+            "state": {"status": self.status, **self.failure},
+        }
+
+
+class StandIn(ThreadingHTTPServer):
+    """A job runs when its status is asked for a second time.
+
+    `on_submit(number, store)` and `on_poll(job)` may return a reply that replaces the usual one.
+    """
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.target = fake_backend("fake_boston", fractional_gates=True).target
+        self.configuration, self.properties = (
+            json.loads(Path(FakeBoston.dirname, name).read_text())
+            for name in (FakeBoston.conf_filename, FakeBoston.props_filename)
+        )
+        self.configuration |= {
+            "backend_name": DEVICE,
+            "basis_gates": [*self.configuration["basis_gates"], "rzz", "rx"],
+        }
+        self.reset()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def reset(self):
+        self.jobs, self.sessions, self.submissions, self.quota = [], [], 0, 600
+        self.on_submit = lambda number, store: None
+        self.on_poll = lambda job: None
+
+    def handle_error(self, request, client_address):
+        """Tests kill clients in the middle of a request."""
+
+    def reply(self, method, path, query, body):
+        if path == "/identity/token":
+            now = int(time.time())
+            parts = [{"alg": "none"}, {"iat": now, "exp": now + 3600}, {}]
+            token = ".".join(
+                base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in parts
+            )
+            return 200, {
+                "access_token": token,
+                "refresh_token": "",
+                "expires_in": 3600,
+                "expiration": now + 3600,
+            }
+        if path == "/v3/resources/search":
+            return 200, {
+                "items": [
+                    {
+                        "crn": CRN,
+                        "name": "open",
+                        "tags": [],
+                        "service_plan_unique_id": "plan",
+                        "doc": {"extensions": {"a": 1}},
+                    }
+                ]
+            }
+        if path == "/plan":
+            return 200, {
+                "overview_ui": {"en": {"display_name": "open"}},
+                "metadata": {"pricing": {"type": "free"}},
+            }
+        path = path.removeprefix("/experimental")
+        used = SECONDS_A_JOB * sum(job.runs for job in self.jobs)
+        fixed = {
+            "/backends": {"devices": [{"name": DEVICE}]},
+            f"/backends/{DEVICE}/configuration": self.configuration,
+            f"/backends/{DEVICE}/properties": self.properties,
+            f"/backends/{DEVICE}/status": {"state": True, "status": "active"},
+            "/instances/usage": {
+                "usage_limit_seconds": self.quota,
+                "usage_consumed_seconds": used,
+                "usage_limit_reached": used >= self.quota,
+            },
+        }
+        if path in fixed:
+            return 200, fixed[path]
+        if path == "/jobs" and method == "POST":
+            return self._submit(json.loads(body))
+        if path == "/jobs":
+            found = [job.describe() for job in self.jobs if set(query["tags"]) <= set(job.request["tags"])]
+            return 200, {"jobs": found, "count": len(found)}
+        if match := re.fullmatch(r"/jobs/job-(\d+)/?(\w*)", path):
+            return self._about_job(self.jobs[int(match[1])], match[2])
+        if path == "/sessions":
+            self.sessions.append(
+                {**json.loads(body), "id": f"session-{len(self.sessions)}", "accepting_jobs": True}
+            )
+            return 200, self.sessions[-1]
+        if match := re.fullmatch(r"/sessions/session-(\d+)", path):
+            session = self.sessions[int(match[1])]
+            session.update(json.loads(body or "{}"))
+            runs = sum(job.runs for job in self.jobs if job.request.get("session_id") == session["id"])
+            return 200, {
+                **session,
+                "backend_name": DEVICE,
+                "state": "active",
+                "elapsed_time": 2 * SECONDS_A_JOB * runs,
+            }
+        return 404, {}
+
+    def _submit(self, request):
+        def store():
+            self.jobs.append(Job(f"job-{len(self.jobs)}", request))
+            return 200, {"id": self.jobs[-1].id, "backend": DEVICE}
+
+        self.submissions += 1
+        return self.on_submit(self.submissions, store) or store()
+
+    def _about_job(self, job, what):
+        if what == "cancel":
+            if job.status != "Queued":
+                return 409, {}
+            job.status = "Cancelled"
+            return 200, {}
+        if what == "results":
+            return 200, job.result
+        if what == "metrics":
+            return 200, {"usage": {"status": "complete", "qpu_charge_time_seconds": SECONDS_A_JOB * job.runs}}
+        if replaced := self.on_poll(job):
+            return replaced
+        # One job at a time, as on a device, so that a duplicate waits behind its original.
+        ahead = [other for other in self.jobs if other.status == "Queued"]
+        job.polls += 1
+        if ahead and ahead[0] is job and job.polls > 1:
+            try:
+                job.result, job.status, job.runs = self._run(job.request["params"]), "Completed", job.runs + 1
+            except ValueError as error:
+                job.status, job.failure = "Failed", {"reason": str(error)}
+        return 200, job.describe()
+
+    def _run(self, params):
+        converter = QUANTUM_PROGRAM_PARAMS_CONVERTERS[params["schema_version"]]
+        model = converter.model.model_validate(params)
+        program, _ = converter.decoder(model)
+        items = [self._run_item(item, program.shots) for item in program.items]
+        return schema.QuantumProgramResultModel(
+            data=[{"results": item, "metadata": {}} for item in items],
+            metadata={"chunk_timing": []},
+            passthrough_data=model.quantum_program.passthrough_data,
+            semantic_role=model.quantum_program.semantic_role,
+        ).model_dump_json()
+
+    def _run_item(self, item, shots):
+        if problem := is_isa_circuit(item.circuit, self.target):
+            raise ValueError(problem)
+        if hasattr(item, "samplex"):
+            item.samplex.finalize()
+            data = broadcast_sample(
+                item.samplex, item.samplex_arguments, item.shape, np.random.default_rng(0)
+            )
+            values = data.pop("parameter_values")
+        else:
+            data, values = {}, item.circuit_arguments
+        circuit, _ = used_part(item.circuit)
+        columns = {parameter: at for at, parameter in enumerate(item.circuit.parameters)}
+        for gate in circuit.get_instructions("rzz"):
+            if not (abs(values[..., columns[gate.params[0]]] - np.pi / 4) <= np.pi / 4 + 1e-6).all():
+                raise ValueError("rzz angle out of range")
+        values = values[..., [columns[parameter] for parameter in circuit.parameters]]
+        seed = zlib.crc32(np.round(values, 5).tobytes()) // 2
+        # The Estimator measures every qubit of the device.
+        method = "statevector" if circuit.num_qubits < 20 else "matrix_product_state"
+        (result,) = (
+            SamplerV2(seed=seed, options={"backend_options": {"method": method}})
+            .run([(circuit, values)], shots=shots)
+            .result()
+        )
+        data |= {name: bits.to_bool_array("little") for name, bits in result.data.items()}
+        return {name: CompressedTensorModel.from_numpy(array) for name, array in data.items()}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def _serve(self):
+        url = urlparse(self.path)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        try:
+            status, content = self.server.reply(self.command, url.path, parse_qs(url.query), body)
+        except Exception as error:
+            status, content = 400, {"the stand-in broke": repr(error)}
+        data = (content if isinstance(content, str) else json.dumps(content)).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PATCH = do_DELETE = _serve
+
+    def log_message(self, *arguments):
+        """Silent."""

@@ -1,0 +1,1 @@
+"""The transpile profiles that ship, one TOML file for each device family."""
