@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from qiskit_qgnn.circuits import asymka, symka
     from qiskit_qgnn.graphs import Graph, read_graphs
     from qiskit_qgnn.models import Model, load_model
-    from qiskit_qgnn.solver import Result, estimate, resume, solve, solve_many
+    from qiskit_qgnn.solver import Result, clique_numbers, estimate, resume, solve, solve_many
     from qiskit_qgnn.support.errors import InputError, JobError
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Model",
     "Result",
     "asymka",
+    "clique_numbers",
     "estimate",
     "load_model",
     "read_graphs",
@@ -36,6 +37,7 @@ _HOMES = {
     "load_model": "models",
     "read_graphs": "graphs",
     "JobError": "support.errors",
+    "clique_numbers": "solver",
     "estimate": "solver",
     "resume": "solver",
     "solve": "solver",

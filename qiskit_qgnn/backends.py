@@ -15,15 +15,16 @@ from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.execution import ExactExecutor, PrimitiveExecutor
 from qiskit_qgnn.execution.executor import DEFAULT_SHOTS, MAX_SHOTS
 from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, estimate_cost
-from qiskit_qgnn.ibm.journal import Journal, digest_of
+from qiskit_qgnn.ibm.journal import Journal
+from qiskit_qgnn.support.cluster import open_cluster
 from qiskit_qgnn.support.errors import InputError, JobError, check_choice, check_count
-from qiskit_qgnn.support.stored import PathName
+from qiskit_qgnn.support.stored import PathName, digest_of
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
     from qiskit_qgnn.transpile import Device, Profile
 
-RUNS_FOLDER = "qgnn-runs"
+RUNS_FOLDER = "~/.qiskit/qgnn-runs"  # not the working folder, so that a call finds its run from anywhere
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +37,8 @@ class BackendOptions:
         shots: For each circuit. By default 2,000; none on "exact", and an Estimator's own precision.
         profile: A transpile profile's name or file. By default, that of the device's family.
         mode: "job", "batch" or "session", on IBM hardware.
-        run_dir: The folder of the journal. On hardware the default is one under ./qgnn-runs that the
-            same call finds again. Elsewhere there is no journal unless this is given.
+        run_dir: The folder of the journal. On hardware the default is one under ~/.qiskit/qgnn-runs
+            that the same call finds again. Elsewhere there is no journal unless this is given.
         max_qpu_seconds: The budget, counted across resumes. By default 60 on hardware, and none elsewhere.
         confirm: Shown the estimate before the first paid job. Nothing is sent unless it returns True.
         on_wait: Told what the run is waiting for.
@@ -151,7 +152,7 @@ class Backend:
         """The options that decide the results, for a journal or a checkpoint. The budget and mode do not."""
         return {
             "backend": self.name,
-            "shots": self.options.shots and self.shots,
+            "shots": self.shots,
             "profile": self.profile and self.profile.model_dump(),
         }
 
@@ -168,17 +169,16 @@ class Backend:
             return
         task = {**describe(), "where": self.description()}
         if folder is None and self.is_paid:
-            folder = Path(RUNS_FOLDER, f"{self.name.split()[-1]}-{digest_of(task)[:12]}")
-        with closing(Journal(None if folder is None else Path(folder))) as journal:
+            folder = Path(RUNS_FOLDER, f"{self.name.split()[-1]}-{digest_of(task)[:12]}").expanduser()
+        folder = None if folder is None else Path(folder).absolute()
+        with closing(Journal(folder)) as journal:
             if digest_of(journal.fact("task")) != digest_of(task):
                 journal.forget_unsent_run()
             if digest_of(journal.remember("task", lambda: task)) != digest_of(task):
                 raise InputError(
                     f"{folder} belongs to another problem or other options; choose a new run folder"
                 )
-            if self.options.max_qpu_seconds is None and journal.fact("spending"):
-                self.budget = journal.fact("spending")["max_qpu_seconds"]
-            journal.set_fact("spending", {"max_qpu_seconds": self.budget, "mode": self.options.mode})
+            self._restore(journal)
             try:
                 yield journal
             except (JobError, KeyboardInterrupt) as error:
@@ -188,20 +188,41 @@ class Backend:
                     )
                 raise
 
+    def _restore(self, journal: Journal) -> None:
+        """Take up the budget and the profile that the run had. A paid budget is raised only once approved."""
+        earlier = journal.fact("spending")
+        if earlier and self.options.max_qpu_seconds is None:
+            self.budget = earlier["max_qpu_seconds"]
+        if not self.is_paid or (self.budget or 0) <= (
+            earlier["max_qpu_seconds"] if earlier else DEFAULT_QPU_SECONDS
+        ):
+            self._store_spending(journal)
+        if self.is_device:
+            from qiskit_qgnn.transpile import Profile
+
+            self.profile = Profile(
+                **journal.remember("profile", lambda: self.device and self.device.profile.model_dump())
+            )
+
+    def _store_spending(self, journal: Journal) -> None:
+        journal.set_fact("spending", {"max_qpu_seconds": self.budget, "mode": self.options.mode})
+
     @contextmanager
     def open_executor(
-        self, journal: Journal | None, seed: int, estimate: Callable[[], Estimate]
+        self, journal: Journal | None, seed: int, estimate: Callable[[], Estimate], scheduler: Any = None
     ) -> Iterator[ExactExecutor | PrimitiveExecutor]:
         if self.is_exact:
-            yield ExactExecutor(shots=self.shots, seed=seed)
+            with open_cluster(scheduler) as cluster:
+                yield ExactExecutor(shots=self.shots, seed=seed, cluster=cluster)
         elif journal is None:
-            yield PrimitiveExecutor(self.runner.run, self.shots, seed)
+            yield PrimitiveExecutor(self.runner, self.shots, seed)
         else:
             from qiskit_qgnn.ibm.journalled import JournalledRunner, Terms
 
             def approve() -> None:
                 if self.options.confirm and not self.options.confirm(estimate()):
                     raise InputError("the cost was not confirmed, so nothing was submitted")
+                self._store_spending(journal)
 
             budget = math.inf if self.budget is None else self.budget
             terms = Terms(
@@ -213,7 +234,7 @@ class Backend:
                 self.options.on_wait or _ignore,
             )
             with closing(JournalledRunner(journal, lambda: self.runner, terms)) as runner:
-                yield PrimitiveExecutor(runner.run, self.shots, seed)
+                yield PrimitiveExecutor(runner, self.shots, seed)
 
 
 def _ignore(_: str) -> None:
@@ -229,4 +250,4 @@ def make_executor(
         raise InputError(f"{chosen.name} is paid for, so it needs a journal and a budget; use solve or train")
     if chosen.is_exact:
         return ExactExecutor(shots=shots, seed=seed)
-    return PrimitiveExecutor(chosen.runner.run, chosen.shots, seed)
+    return PrimitiveExecutor(chosen.runner, chosen.shots, seed)

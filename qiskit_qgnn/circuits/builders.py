@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from qiskit_qgnn.circuits.ansatz import Ansatz, Start
+from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.stored import validate
@@ -44,7 +45,8 @@ def asymka(
     """The control ansatz, which has no symmetry: 3 + layers * (3 + 10 * inner_layers) angles.
 
     Every edge, then every non-edge, takes `inner_layers` SIM4 blocks: RX and RZ on both qubits, then an
-    RX on the lower qubit controlled by the higher. The other arguments are those of `symka`.
+    RX on the lower qubit controlled by the higher, written with RZZ so that Aer binds it.
+    The other arguments are those of `symka`.
     """
     options = {"layers": layers, "inner_layers": inner_layers, "non_edges": non_edges, "start": start}
     return build_circuit(validate(Ansatz, {"name": "asymka", **options}, "asymka"), graph)
@@ -71,9 +73,9 @@ def build_circuit(ansatz: Ansatz, graph: GraphLike) -> QuantumCircuit:
             angles[index] if weight == 1 else weight * angles[index] for index, weight in terms if weight
         ]
         if parts:
-            getattr(circuit, name)(sum(parts[1:], parts[0]), *qubits)
+            append_gate(circuit, name, [sum(parts[1:], parts[0])], qubits)
         elif not terms:
-            getattr(circuit, name)(*qubits)
+            append_gate(circuit, name, [], qubits)
     # A complete or edgeless graph has no gate for some angles. A rotation below rounding error keeps
     # them bindable. An exact zero would do too, but crashes Qiskit's level 3 optimiser.
     present = set(circuit.parameters)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,18 @@ if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
 _ANGLE_COUNTS = {"h": 0, "cx": 0, "reset": 0, "u": 3}  # any other gate takes one
+
+
+def append_gate(circuit: QuantumCircuit, name: str, angles: Sequence[Any], qubits: Sequence[int]) -> None:
+    if name != "crx":
+        getattr(circuit, name)(*angles, *qubits)
+        return
+    # Aer's primitives do not bind the parameter of a CRX gate, and return wrong values without an error.
+    control, target = qubits
+    circuit.rx(angles[0] / 2, target)
+    circuit.h(target)
+    circuit.rzz(-angles[0] / 2, control, target)
+    circuit.h(target)
 
 
 class Skeleton(NamedTuple):
@@ -39,7 +51,7 @@ class Skeleton(NamedTuple):
         values = iter(ParameterVector("g", sum(_ANGLE_COUNTS.get(name, 1) for name, _ in self.gates)))
         circuit = QuantumCircuit(self.num_qubits)
         for name, qubits in self.gates:
-            getattr(circuit, name)(*(next(values) for _ in range(_ANGLE_COUNTS.get(name, 1))), *qubits)
+            append_gate(circuit, name, [next(values) for _ in range(_ANGLE_COUNTS.get(name, 1))], qubits)
         if measured:
             circuit.add_register(ClassicalRegister(len(self.read_qubits), "meas"))
             circuit.barrier()

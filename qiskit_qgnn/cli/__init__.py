@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import typer
 
-from qiskit_qgnn.cli import solve, train
+from qiskit_qgnn.cli import solve, study, train
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
@@ -19,6 +19,9 @@ app = typer.Typer(
 app.command()(solve.solve)
 app.command()(solve.resume)
 app.command()(train.train)
+app.command()(train.evaluate)
+app.command()(train.clique_number)
+app.command()(study.study)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

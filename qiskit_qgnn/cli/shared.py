@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from qiskit_qgnn.cli.console import Display, notify, progress_bar
+from qiskit_qgnn.cli.console import Display, check_writable, notify, progress_bar
 from qiskit_qgnn.support.errors import InputError
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Graph files, or - for standard input.")]
@@ -23,17 +23,26 @@ Profile = Annotated[
 ]
 Mode = Annotated[str, Option(help="job, batch or session, on IBM hardware.")]
 RunDir = Annotated[
-    Path | None, Option(help="The journal's folder. On hardware, by default one under qgnn-runs.")
+    Path | None, Option(help="The journal's folder. On hardware, by default one in ~/.qiskit/qgnn-runs.")
 ]
 Budget = Annotated[
     float | None, Option(help="Stop at this much QPU time, over all resumes. By default 60 on hardware.")
 ]
+Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address. By default the local cores.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost on the device, and stop.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
 
 
+def check_plot(path: Path | None) -> None:
+    if path:
+        from qiskit_qgnn.plots import check_plot_path
+
+        check_plot_path(path)
+        check_writable(path)
+
+
 @contextmanager
-def watched(activity: str, yes: bool) -> Iterator[tuple[Display, dict[str, Any]]]:
+def watched(activity: str, yes: bool, after_ctrl_c: str = "") -> Iterator[tuple[Display, dict[str, Any]]]:
     """A progress display, and the backend options that report to it and ask before spending."""
 
     def confirm(estimate: object) -> bool:
@@ -51,5 +60,5 @@ def watched(activity: str, yes: bool) -> Iterator[tuple[Display, dict[str, Any]]
         with progress_bar(activity) as display:
             yield display, {"confirm": confirm, "on_wait": display.say}
     except KeyboardInterrupt as interrupt:
-        notify("; ".join(["stopped", *getattr(interrupt, "__notes__", [])]))
+        notify("; ".join(["stopped", *getattr(interrupt, "__notes__", after_ctrl_c and [after_ctrl_c])]))
         raise

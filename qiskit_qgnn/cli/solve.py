@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from qiskit_qgnn.cli import shared
-from qiskit_qgnn.cli.console import check_writable, notify
+from qiskit_qgnn.cli.console import notify
 from qiskit_qgnn.support.errors import InputError
 
 
@@ -35,6 +35,7 @@ def solve(
     format: shared.Format = None,
     as_json: shared.Json = False,
     plot: Annotated[Path | None, Option(help="Draw the graph and the answer in this picture file.")] = None,
+    scheduler: shared.Scheduler = None,
     profile: shared.Profile = None,
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
@@ -47,15 +48,11 @@ def solve(
     from qiskit_qgnn.graphs import read_graphs
 
     graphs = [graph for file in files for graph in read_graphs(file, format=format)]
-    if plot:
-        from qiskit_qgnn import plots
-
-        plots.check_plot_path(plot)
-        check_writable(plot)
-        if len(graphs) > 1:
-            raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
+    shared.check_plot(plot)
+    if plot and len(graphs) > 1:
+        raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
-    options |= {"runs": runs, "width": width}
+    options |= {"runs": runs, "width": width, "scheduler": scheduler}
     options |= {"backend": backend, "shots": shots, "profile": profile, "mode": mode}
     options |= {"run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
     if dry_run:
@@ -66,6 +63,8 @@ def solve(
         lambda **watching: solver.solve_many(graphs, **options, **watching), yes, as_json
     )
     if plot:
+        from qiskit_qgnn import plots
+
         title = f"{Path(files[0]).name}: {problem} of size {results[0].size}"
         plots.save_figure(plots.plot_clique(graphs[0], results[0].vertices, title=title), plot)
 
@@ -73,15 +72,15 @@ def solve(
 def resume(
     folder: Annotated[Path, Argument(metavar="DIR", help="The run folder.")],
     max_qpu_seconds: Annotated[float | None, Option(help="A new budget for the whole run.")] = None,
+    mode: Annotated[str | None, Option(help="job, batch or session. By default the run's own.")] = None,
     as_json: shared.Json = False,
     yes: shared.Yes = False,
 ) -> None:
     """Carry on a search from its journal. No finished job runs again."""
     from qiskit_qgnn import solver
 
-    _run_and_print(
-        lambda **watching: solver.resume(folder, max_qpu_seconds=max_qpu_seconds, **watching), yes, as_json
-    )
+    changes = {"max_qpu_seconds": max_qpu_seconds, **({"mode": mode} if mode else {})}
+    _run_and_print(lambda **watching: solver.resume(folder, **changes, **watching), yes, as_json)
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:

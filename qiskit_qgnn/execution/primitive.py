@@ -1,33 +1,34 @@
 """Run circuits as rows of templates, through whatever takes pubs."""
 
-from collections.abc import Callable, Sequence
-
-import numpy as np
+from collections.abc import Sequence
+from typing import Protocol
 
 from qiskit_qgnn.circuits.templates import Pub, graph_pub, group_rows
 from qiskit_qgnn.execution.readings import Output, Reading
 from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.seeds import stream
 
-RunPubs = Callable[[Sequence[Pub], Output, np.random.Generator], list[Reading]]
+
+class Runner(Protocol):
+    def run(self, pubs: Sequence[Pub], output: Output, call: int, seed: int) -> list[Reading]:
+        """Run the numbered call. Its randomness depends on that number and the seed alone."""
 
 
 class PrimitiveExecutor:
     """Each call is one job, with one pub for each skeleton and a random stream of its own."""
 
-    def __init__(self, run: RunPubs, shots: int | None, seed: int) -> None:
+    def __init__(self, runner: Runner, shots: int | None, seed: int) -> None:
         self.shots = shots
         self.calls = 0
-        self._run, self._seed = run, seed
+        self._runner, self._seed = runner, seed
 
     def measure(self, circuits: Sequence[Pub], output: Output) -> list[Floats]:
         """For each pub, [row, bit] or [row, basis state]."""
         merged, places = group_rows(circuits)
         self.calls += 1
         outputs = [
-            reading.corrected(output) for reading in self._run(merged, output, stream(self._seed, self.calls))
+            reading.corrected(output) for reading in self._runner.run(merged, output, self.calls, self._seed)
         ]
         return [outputs[pub][rows] for pub, rows in places]
 

@@ -20,6 +20,7 @@ from qiskit_qgnn.execution.reseed import repeats_between_pubs, reseeded
 from qiskit_qgnn.simulator import check_state_fits
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import TooLargeError
+from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.transpile import Device
 
 _MOST_PARITY_BITS = 12
@@ -44,10 +45,11 @@ class PrimitiveRunner:
         self._readout_errors = readout_errors
         self._templates: dict[Skeleton, QuantumCircuit] = {}
 
-    def run(self, pubs: Sequence[Pub], output: Output, rng: np.random.Generator) -> list[Reading]:
+    def run(self, pubs: Sequence[Pub], output: Output, call: int, seed: int) -> list[Reading]:
+        rng = stream(seed, call)
         prepared = [self.prepare(pub, output) for pub in pubs]
-        calls = [[pub] for pub in prepared] if repeats_between_pubs(self.primitive) else [prepared]
-        jobs = (reseeded(self.primitive, rng).run(call, **self.run_options) for call in calls if call)
+        batches = [[pub] for pub in prepared] if repeats_between_pubs(self.primitive) else [prepared]
+        jobs = (reseeded(self.primitive, rng).run(batch, **self.run_options) for batch in batches if batch)
         results = [result for job in jobs for result in job.result()]
         return [
             read_result(result, self.readout_errors(pub)) for pub, result in zip(pubs, results, strict=True)

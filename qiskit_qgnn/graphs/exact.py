@@ -39,3 +39,11 @@ def maximum_cliques(graph: BitGraph) -> list[int]:
 
 def clique_number(graph: BitGraph) -> int:
     return maximum_cliques(graph)[0].bit_count()
+
+
+def all_cliques(graph: BitGraph) -> list[int]:
+    """Every clique as a bit mask, the empty one included."""
+    cliques = [0]
+    for vertex, neighbours in enumerate(graph):
+        cliques += [clique | 1 << vertex for clique in cliques if not clique & ~neighbours]
+    return cliques

@@ -1,6 +1,5 @@
 """The run folder's SQLite file: what was asked, each job's tag, what it cost, and its raw counts."""
 
-import hashlib
 import io
 import json
 import sqlite3
@@ -27,17 +26,13 @@ CREATE TABLE jobs (
     job_id TEXT, readout_errors TEXT NOT NULL, sent_at REAL NOT NULL, readings BLOB
 );
 CREATE INDEX jobs_by_call ON jobs (call, part);
-CREATE TABLE charges (name TEXT PRIMARY KEY, seconds REAL NOT NULL);
+CREATE TABLE charges (name TEXT PRIMARY KEY, seconds REAL NOT NULL, cap REAL, job_id TEXT);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
 # A planned job has a tag, and may or may not have reached the service.
 State = Literal["planned", "submitted", "done", "failed"]
-
-
-def digest_of(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass
@@ -144,11 +139,37 @@ class Journal:
         stored = zip(arrays.items(), job.readout_errors, strict=True)
         return [Reading(name.partition("-")[2], data, np.array(errors)) for (name, data), errors in stored]
 
+    def reserve(self, name: str, estimate: float, cap: float) -> None:
+        """Hold QPU time for a job whose bill is not in."""
+        self._write("INSERT OR REPLACE INTO charges VALUES (?, ?, ?, NULL)", name, estimate, cap)
+
+    def reserve_duplicate(self, job: Job, job_id: str) -> None:
+        self._write(
+            "INSERT OR IGNORE INTO charges SELECT ?1, seconds, coalesce(cap, seconds), ?1 FROM charges WHERE name = ?2",
+            job_id,
+            job.tag,
+        )
+
     def charge(self, name: str, seconds: float) -> None:
-        """Set what a job, a duplicate or a session's idle time costs: an estimate first, then the bill."""
-        self._write("INSERT OR REPLACE INTO charges VALUES (?, ?)", name, seconds)
+        """Set the final cost of a job, a duplicate or a session's idle time."""
+        self._write("INSERT OR REPLACE INTO charges VALUES (?, ?, NULL, NULL)", name, seconds)
+
+    def drop_charge(self, name: str) -> None:
+        self._write("DELETE FROM charges WHERE name = ?", name)
+
+    def unbilled(self) -> list[tuple[str, str]]:
+        """The name and the id of each job that has ended without a bill so far."""
+        return self._db.execute(
+            "SELECT name, coalesce(charges.job_id, jobs.job_id) FROM charges LEFT JOIN jobs ON name = tag "
+            "WHERE cap IS NOT NULL AND (state IN ('done', 'failed') OR charges.job_id IS NOT NULL)"
+        ).fetchall()
+
+    def committed(self) -> float:
+        """The most that may have been spent: a job counts at its cap until its bill is in."""
+        return float(self._db.execute("SELECT total(coalesce(cap, seconds)) FROM charges").fetchone()[0])
 
     def spent(self) -> float:
+        """The bills, and the estimates of jobs that have none yet."""
         return float(self._db.execute("SELECT total(seconds) FROM charges").fetchone()[0])
 
     def jobs_done(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,12 +15,13 @@ import numpy as np
 from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.execution.readings import Output, Reading
 from qiskit_qgnn.ibm.cost import job_seconds
-from qiskit_qgnn.ibm.journal import Job, Journal, digest_of
+from qiskit_qgnn.ibm.journal import Job, Journal
 from qiskit_qgnn.ibm.limits import MAX_JOB_SECONDS, check_pub, split_jobs
 from qiskit_qgnn.ibm.modes import Modes
 from qiskit_qgnn.ibm.remote import RemoteJobs
 from qiskit_qgnn.ibm.service import Service
-from qiskit_qgnn.support.errors import BudgetSpentError, JobError
+from qiskit_qgnn.support.errors import BudgetSpentError, InputError, JobError
+from qiskit_qgnn.support.stored import digest_of
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
@@ -49,11 +51,18 @@ class JournalledRunner:
     def __init__(self, journal: Journal, open_runner: Callable[[], PrimitiveRunner], terms: Terms) -> None:
         self._journal, self._open_runner, self._terms = journal, open_runner, terms
         self._approved = False
-        self.calls = 0
+        self._call = 0
 
     @cached_property
     def _service(self) -> Service:
-        return Service(self._open_runner().primitive)
+        service = Service(self._open_runner().primitive)
+        # Another instance would not see this run's jobs, and would be billed for them again.
+        instance = digest_of(service.backend._instance)
+        if self._journal.remember("instance", lambda: instance) != instance:
+            raise InputError(
+                f"{self._journal.folder} began on another IBM instance; use that account to carry on"
+            )
+        return service
 
     @cached_property
     def _remote(self) -> RemoteJobs:
@@ -65,18 +74,22 @@ class JournalledRunner:
 
     def close(self) -> None:
         if "_modes" in vars(self):
-            self._modes.settle(close=True)
+            # The answer is already paid for, so it is not lost over this. A session ends at its own limit.
+            with suppress(JobError):
+                self._remote.read_bills()
+            with suppress(JobError):
+                self._modes.settle(close=True)
 
-    def run(self, pubs: Sequence[Pub], output: Output, rng: np.random.Generator) -> list[Reading]:
-        self.calls += 1
+    def run(self, pubs: Sequence[Pub], output: Output, call: int, seed: int) -> list[Reading]:
+        self._call = call
         pieces = split_jobs(pubs, self._terms.shots)
         parts = [[pub for _, pub in part] for part in pieces]
-        jobs = [self._journal.latest(self.calls, at, _digest(part, output)) for at, part in enumerate(parts)]
+        jobs = [self._journal.latest(self._call, at, _digest(part, output)) for at, part in enumerate(parts)]
         if any(job is None or job.state != "done" for job in jobs):
             if self._terms.is_paid:
                 self._run_on_service(parts, jobs, output)
             else:
-                self._run_here(parts, jobs, output, rng)
+                self._run_here(parts, jobs, output, seed)
         found: list[list[Reading]] = [[] for _ in pubs]
         for part, job in zip(pieces, jobs, strict=True):
             assert job is not None
@@ -87,29 +100,28 @@ class JournalledRunner:
     def _affordable(self, parts: list[list[Pub]], missing: list[int]) -> dict[int, float]:
         """The cost of each missing job. Half a level is of no use, so they must all fit the budget."""
         costs = {at: job_seconds(self._open_runner(), parts[at]) for at in missing}
-        spent, limit = self._journal.spent(), self._terms.max_qpu_seconds
-        if missing and spent + sum(map(math.ceil, costs.values())) > limit:
+        needed, limit = sum(map(math.ceil, costs.values())), self._terms.max_qpu_seconds
+        if self._terms.is_paid:
+            self._remote.read_bills(patiently=self._journal.committed() + needed > limit)
+            self._modes.settle(close=False)
+        if missing and (spent := self._journal.committed()) + needed > limit:
             raise BudgetSpentError(
                 f"the next step needs about {sum(costs.values()):.0f} QPU seconds, "
                 f"and {spent:.0f} of {limit:g} are spent"
             )
         return costs
 
-    def _plan(self, at: int, part: list[Pub], output: Output, seconds: float, earlier: Job | None) -> Job:
+    def _plan(self, at: int, part: list[Pub], output: Output, earlier: Job | None) -> Job:
         errors = [self._open_runner().readout_errors(pub).tolist() for pub in part]
         tag = earlier.tag if earlier and earlier.state == "planned" else None
-        job = self._journal.plan(self.calls, at, _digest(part, output), errors, tag)
-        self._journal.charge(job.tag, seconds)
-        return job
+        return self._journal.plan(self._call, at, _digest(part, output), errors, tag)
 
-    def _run_here(
-        self, parts: list[list[Pub]], jobs: list[Any], output: Output, rng: np.random.Generator
-    ) -> None:
-        streams = rng.spawn(len(parts))
+    def _run_here(self, parts: list[list[Pub]], jobs: list[Any], output: Output, seed: int) -> None:
         missing = [at for at, job in enumerate(jobs) if job is None or job.state != "done"]
         for at, seconds in self._affordable(parts, missing).items():
-            readings = self._open_runner().run(parts[at], output, streams[at])
-            jobs[at] = self._plan(at, parts[at], output, seconds, jobs[at])
+            readings = self._open_runner().run(parts[at], output, self._call, seed + at)
+            jobs[at] = self._plan(at, parts[at], output, jobs[at])
+            self._journal.charge(jobs[at].tag, seconds)
             self._journal.store(jobs[at], readings)
 
     def _run_on_service(self, parts: list[list[Pub]], jobs: list[Any], output: Output) -> None:
@@ -119,7 +131,6 @@ class JournalledRunner:
         if missing := [
             at for at, job in enumerate(jobs) if job is None or job.state in ("planned", "failed")
         ]:
-            self._modes.settle(close=False)
             self._submit(parts, jobs, output, self._affordable(parts, missing))
         for job in jobs:
             if job.state == "submitted":
@@ -139,13 +150,22 @@ class JournalledRunner:
         if not self._approved:
             self._terms.approve()
             self._approved = True
-        left = self._terms.max_qpu_seconds - self._journal.spent()
+        left = self._terms.max_qpu_seconds - self._journal.committed()
         with self._modes.for_level(left) as mode:
             for at, seconds in costs.items():
                 self._remote.keep_pace()
-                jobs[at] = self._plan(at, parts[at], output, seconds, jobs[at])
-                # The service ends a job at its share of what is left, however wrong the estimate is.
-                cap = int(min(left * (seconds / needed), MAX_JOB_SECONDS))
+                # The service ends a job at its cap, however wrong the estimate is. A first try gets less than
+                # its share of what is left, since a duplicate would have the same cap.
+                is_retry = jobs[at] is not None and jobs[at].state == "failed"
+                cap = int(
+                    min(
+                        left * (seconds / needed),
+                        MAX_JOB_SECONDS if is_retry else 4 * seconds + 10,
+                        MAX_JOB_SECONDS,
+                    )
+                )
+                jobs[at] = self._plan(at, parts[at], output, jobs[at])
+                self._journal.reserve(jobs[at].tag, seconds, cap)
                 self._remote.send(jobs[at], prepared[at], runner.run_options, cap, mode)
 
 

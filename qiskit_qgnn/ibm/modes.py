@@ -34,7 +34,7 @@ class Modes:
             if self._session is None:
                 limit = int(seconds_left)
                 self._session = service.once(
-                    "open a session, which the Open Plan does not allow",
+                    "open a session, which the Open Plan does not allow (there, use job mode)",
                     lambda: Session(service.backend, max_time=limit),
                 )
                 self._journal.set_fact(

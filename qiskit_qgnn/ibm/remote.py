@@ -10,10 +10,11 @@ from qiskit_qgnn.execution.runner import read_result
 from qiskit_qgnn.ibm import limits, service
 from qiskit_qgnn.ibm.journal import Job, Journal
 from qiskit_qgnn.ibm.service import Service, is_refusal
-from qiskit_qgnn.support.errors import JobError
+from qiskit_qgnn.support.errors import BudgetSpentError, JobError
 
 POLL_SECONDS = (0.2, 30.0)  # the first pause, and the longest
 
+_ENDED = ("DONE", "ERROR", "CANCELLED")
 _BEST_FIRST = {"DONE": 0, "RUNNING": 1, "ERROR": 3, "CANCELLED": 3}  # anything else is waiting: 2
 
 
@@ -23,10 +24,11 @@ class RemoteJobs:
 
     def recover(self, job: Job) -> None:
         """Bring a job that an earlier process left unfinished up to date with the service."""
-        if (found := self._adopt(job)) is None:
+        found = self._adopt(job)
+        if found is None and job.state == "planned":
             self._journal.charge(job.tag, 0.0)
-        elif self._service.status(found) in ("ERROR", "CANCELLED"):
-            self._record_failure(job, found)
+        elif found is None or self._service.status(found) in ("ERROR", "CANCELLED"):
+            self._journal.update(job, "failed", job.job_id)
 
     def send(
         self, job: Job, pubs: list[Any], run_options: dict[str, Any], max_seconds: int, mode: Any
@@ -61,18 +63,34 @@ class RemoteJobs:
 
     def collect(self, job: Job) -> None:
         """Wait for a submitted job and store its data."""
-        found, pause = self._adopt(job), POLL_SECONDS[0]
-        while (status := self._service.status(found)) not in ("DONE", "ERROR", "CANCELLED"):
-            self._pause(pause, f"job {job.job_id} is {status.lower()}")
-            pause = min(1.5 * pause, POLL_SECONDS[1])
+        pause, status = POLL_SECONDS[0], ""
+        while status not in _ENDED:
+            if status:
+                self._pause(pause, f"job {job.job_id} is {status.lower()}")
+                pause = min(1.5 * pause, POLL_SECONDS[1])
+            # The tag is searched each time, because a duplicate may take a while to show up.
+            if (found := self._adopt(job)) is None:
+                raise JobError(f"the service no longer has job {job.job_id}")
+            status = self._service.status(found)
         if status != "DONE":
-            self._record_failure(job, found)
+            self._journal.update(job, "failed", job.job_id)
             cause = "was cancelled" if status == "CANCELLED" else f"failed: {self._service.failure(found)}"
+            if "maximum execution time" in cause:
+                raise BudgetSpentError(f"job {job.job_id} was ended at its share of the budget")
             raise JobError(f"job {job.job_id} {cause}")
         results = self._service.retried("download a result", found.result, service.UPLOAD_SECONDS)
         pairs = zip(results, job.readout_errors, strict=True)
         self._journal.store(job, [read_result(result, np.array(errors)) for result, errors in pairs])
-        self._charge(job, found)
+
+    def read_bills(self, *, patiently: bool = False) -> None:
+        """Replace the estimates of ended jobs with their bills, which may come some time after the result."""
+        for pause in (0.0, *(service.RETRY_PAUSES if patiently else ())):
+            for name, job_id in self._journal.unbilled():
+                if pause:
+                    self._pause(pause, f"waiting for the bill of job {job_id}")
+                    pause = 0.0
+                if (seconds := self._service.billed_seconds(job_id)) is not None:
+                    self._journal.charge(name, seconds)
 
     def _adopt(self, job: Job) -> Any:
         """Keep the furthest advanced job with this tag, and cancel the duplicates that the client's retries made."""
@@ -82,22 +100,14 @@ class RemoteJobs:
         if len(found) > 1:
             found.sort(key=lambda each: _BEST_FIRST.get(self._service.status(each), 2))
         kept, *duplicates = found
-        self._journal.update(job, "submitted", kept.job_id())
-        self._journal.charge(kept.job_id(), 0.0)  # the kept job is charged under its tag
+        if (job.state, job.job_id) != ("submitted", kept.job_id()):
+            self._journal.update(job, "submitted", kept.job_id())
+            self._journal.drop_charge(kept.job_id())  # if it was a duplicate, it is now charged under the tag
         for duplicate in duplicates:
-            if self._service.status(duplicate) not in ("DONE", "ERROR", "CANCELLED"):
+            self._journal.reserve_duplicate(job, duplicate.job_id())
+            if self._service.status(duplicate) not in _ENDED:
                 self._service.cancel(duplicate)
-            self._journal.charge(duplicate.job_id(), self._service.billed_seconds(duplicate) or 0.0)
         return kept
-
-    def _charge(self, job: Job, found: Any) -> None:
-        """Replace the estimate with the bill, once there is one."""
-        if (seconds := self._service.billed_seconds(found)) is not None:
-            self._journal.charge(job.tag, seconds)
-
-    def _record_failure(self, job: Job, found: Any) -> None:
-        self._charge(job, found)
-        self._journal.update(job, "failed", job.job_id)
 
     def _pause(self, seconds: float, reason: str) -> None:
         self._on_wait(reason)

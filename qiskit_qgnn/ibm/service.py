@@ -140,9 +140,17 @@ class Service:
                 job_tags=[tag], limit=50, descending=False, instance=self.backend._instance
             )
             missing = job_id and job_id not in [job.job_id() for job in found]
-            return [*found, self._service.job(job_id)] if missing else found
+            return [*found, *self._by_id(job_id)] if missing else found
 
         return self.retried("look for a job", search)
+
+    def _by_id(self, job_id: str | None) -> list[Any]:
+        from qiskit_ibm_runtime.exceptions import RuntimeJobNotFound
+
+        try:
+            return [self._service.job(job_id)]
+        except RuntimeJobNotFound:
+            return []
 
     def status(self, job: Any) -> str:
         return str(self.retried("read a job's status", job.status))
@@ -150,9 +158,10 @@ class Service:
     def failure(self, job: Any) -> str:
         return self._redacted(self.retried("read a job's error", job.error_message) or "")
 
-    def billed_seconds(self, job: Any) -> float | None:
-        """None while the service is still counting."""
-        usage = self.retried("read a job's usage", job.metrics).get("usage", {})
+    def billed_seconds(self, job_id: str) -> float | None:
+        """None while the service is still counting, or if it no longer has the job."""
+        found = self.retried("read a job's usage", lambda: [job.metrics() for job in self._by_id(job_id)])
+        usage = found[0].get("usage", {}) if found else {}
         return None if usage.get("status", "pending") == "pending" else usage.get("qpu_charge_time_seconds")
 
     def cancel(self, job: Any) -> None:

@@ -1,5 +1,5 @@
 """Ansatz, angles and provenance; their file; and the shipped models."""
 
-from qiskit_qgnn.models.model import Model, load_model
+from qiskit_qgnn.models.model import Calibration, Model, load_model
 
-__all__ = ["Model", "load_model"]
+__all__ = ["Calibration", "Model", "load_model"]

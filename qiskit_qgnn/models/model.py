@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -9,19 +10,33 @@ import numpy as np
 from pydantic import Field
 
 from qiskit_qgnn.circuits import Ansatz, build_circuit
+from qiskit_qgnn.circuits.observables import ObservableName
 from qiskit_qgnn.graphs import GraphLike
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.stored import PathName, Record, locate, read_json, write_atomically
+from qiskit_qgnn.support.stored import PathName, Record, locate, read_json, validate, write_atomically
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
+
+
+class Calibration(Record):
+    """clique number = scale * raw + drift * vertices + offset, as (scale, drift, offset) for each parity."""
+
+    even: tuple[float, float, float] = (1.0, 0.0, 0.0)
+    odd: tuple[float, float, float] = (1.0, 0.0, 0.0)
+
+    def apply(self, raw: float, num_vertices: int) -> float:
+        scale, drift, offset = self.odd if num_vertices % 2 else self.even
+        return scale * raw + drift * num_vertices + offset
 
 
 class _ModelFile(Record):
     format_version: int = 1
     ansatz: Ansatz
     checked_width: int | None = Field(default=None, ge=1)
+    observable: ObservableName = "bits"
+    calibration: Calibration = Calibration()
     angles: list[float]
     provenance: dict[str, Any] = Field(default_factory=dict)
 
@@ -35,12 +50,16 @@ class Model:
         angles: Its angles, read-only.
         checked_width: The most vertices that it was validated on. A search's default width stays within it.
         provenance: How it was made: the recipe, the seed, the versions and the validation scores.
+        observable: "bits" for a model that finds cliques, and "kw" or "bw" for one that estimates their size.
+        calibration: The shift that corrects such an estimate on other sizes.
     """
 
     ansatz: Ansatz
     angles: Floats = field(repr=False)
     checked_width: int | None = None
     provenance: dict[str, Any] = field(default_factory=dict, repr=False)
+    observable: ObservableName = "bits"
+    calibration: Calibration = field(default=Calibration(), repr=False)
 
     def __post_init__(self) -> None:
         angles = np.array(self.angles, dtype=float)
@@ -59,11 +78,18 @@ class Model:
         """The graph's circuit with the angles bound, and no measurements."""
         return build_circuit(self.ansatz, graph).assign_parameters(self.angles)
 
-    def to_json(self) -> str:
-        return _ModelFile(**{**vars(self), "angles": self.angles.tolist()}).model_dump_json(indent=1) + "\n"
+    def to_dict(self) -> dict[str, Any]:
+        """The content of its file."""
+        return _ModelFile(**{**vars(self), "angles": self.angles.tolist()}).model_dump(mode="json")
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any]) -> Model:
+        fields = dict(validate(_ModelFile, content, "model"))
+        del fields["format_version"]
+        return cls(**fields)
 
     def save(self, path: PathName) -> None:
-        write_atomically(path, self.to_json())
+        write_atomically(path, json.dumps(self.to_dict(), indent=1) + "\n")
 
 
 def load_model(model: PathName | Model = "default") -> Model:
@@ -71,9 +97,8 @@ def load_model(model: PathName | Model = "default") -> Model:
     if isinstance(model, Model):
         return model
     path = locate(model, "qiskit_qgnn.models.shipped", ".json", "model")
-    fields = dict(read_json(_ModelFile, path))
-    del fields["format_version"]
+    content = read_json(_ModelFile, path).model_dump()
     try:
-        return Model(**fields)
+        return Model.from_dict(content)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

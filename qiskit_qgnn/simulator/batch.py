@@ -1,7 +1,7 @@
-"""SymKA's states for a batch of equal-sized graphs, and the memory that they live in."""
+"""The states of a batch of equal-sized graphs, and the memory that they live in."""
 
-import cmath
 import threading
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.simulator import readout, sweeps
+from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
-from qiskit_qgnn.simulator.steps import LAYER_ANGLES, START_ANGLES, make_plan
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.memory import check_memory
@@ -43,7 +42,7 @@ def check_state_fits(num_qubits: int, states: float = 1, precision: str = "doubl
     check_memory(needed, f"simulating {num_qubits:,} qubits", "use a smaller graph or a smaller width")
 
 
-def _allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_offset: int = 0) -> Floats:
+def allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_offset: int = 0) -> Floats:
     """An aligned array. A named slot is reused by this thread, as fresh pages cost as much as a sweep."""
     size = int(np.prod(shape)) * dtype.itemsize
     raw = getattr(_scratch, slot, None) if slot else None
@@ -55,43 +54,41 @@ def _allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_of
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-def _checked_angles(angles: ArrayLike) -> tuple[float, ...]:
+def checked_angles(angles: ArrayLike, a_layer: int) -> tuple[float, ...]:
     values = np.asarray(angles, dtype=float)
-    if values.ndim != 1 or len(values) % LAYER_ANGLES != START_ANGLES:
-        raise InputError(f"the angles have shape {values.shape}; SymKA with L layers takes 3 + 7L of them")
+    if values.ndim != 1 or len(values) % a_layer != 3:
+        raise InputError(f"the angles have shape {values.shape}; L layers take 3 + {a_layer}L of them")
     if not np.isfinite(values).all():
         raise InputError("an angle is NaN or infinite; give finite angles")
     return tuple(values.tolist())
 
 
-def statevector_of(graph: BitGraph, angles: ArrayLike) -> Complexes:
-    """The amplitudes in Qiskit's order, global phase included."""
-    check_state_fits(len(graph))
-    plan = make_plan(_checked_angles(angles), 8)
-    state = _allocate((1, max(2 ** len(graph) // 4, 1), 2, 4), PRECISIONS["double"], None)
-    sweeps.evolve(state, np.array([graph]), np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]]))
-    readout.read_amplitudes(state[0], cmath.rect(1.0, -len(graph) * plan.first_rz / 2))
-    return state.reshape(-1).view(np.complex128)[: 2 ** len(graph)]
-
-
-class SymkaBatch:
+class Batch(ABC):
     """The states of graphs of one size.
 
     They live in the thread's scratch memory, so finish with one batch before making the next.
     A gradient consumes them.
     """
 
-    def __init__(self, graphs: Sequence[BitGraph], angles: ArrayLike, precision: str = "double") -> None:
+    def __init__(self, graphs: Sequence[BitGraph], precision: str) -> None:
         check_choice("precision", precision, PRECISIONS)
         self.num_qubits = len(graphs[0])
         check_state_fits(self.num_qubits, len(graphs), precision)
         self._precision, self._dtype = precision, PRECISIONS[precision]
         self._graphs = np.array(graphs, dtype=np.int64)
-        self._plan = make_plan(_checked_angles(angles), self._dtype.itemsize)
         lanes = VECTOR_BYTES // self._dtype.itemsize
         self._padded_size = max(2**self.num_qubits, lanes)
-        self._states = _allocate((len(graphs), self._padded_size // lanes, 2, lanes), self._dtype, "states")
-        sweeps.evolve(self._states, self._graphs, self._plan.steps)
+        self._states = allocate((len(graphs), self._padded_size // lanes, 2, lanes), self._dtype, "states")
+
+    @abstractmethod
+    def _gradients(self, costates: Floats) -> Floats:
+        """[graph, angle], by the adjoint sweep."""
+
+    def amplitudes(self) -> Complexes:
+        """[graph, basis state], up to a global phase."""
+        return (self._states[:, :, 0] + 1j * self._states[:, :, 1]).reshape(len(self._graphs), -1)[
+            :, : 2**self.num_qubits
+        ]
 
     def marginals(self) -> Floats:
         """[graph, vertex]: the probability of reading 1."""
@@ -114,15 +111,15 @@ class SymkaBatch:
         if padding := self._padded_size - diagonals.shape[1]:
             diagonals = np.pad(diagonals, [(0, 0), (0, padding)])
         # Half a page from the states, so that the two do not compete for the same cache sets.
-        costates = _allocate(self._states.shape, self._dtype, "costates", _PAGE_BYTES // 2)
+        costates = allocate(self._states.shape, self._dtype, "costates", _PAGE_BYTES // 2)
         diagonals = np.require(diagonals, self._dtype, ["C", "W"])
         expectations = readout.weigh_by_diagonal(self._states, diagonals, costates)
-        overlaps = sweeps.adjoint(self._states, costates, self._graphs, self._plan.steps)
+        gradients = self._gradients(costates)
         del self._states
-        return expectations, np.einsum("gs,sa->ga", overlaps.reshape(len(overlaps), -1), self._plan.chain)
+        return expectations, gradients
 
     def marginal_gradients(self, weights: Floats) -> Floats:
         """[graph, angle]: the gradient of the sum of weights[graph, vertex] times the marginals."""
-        diagonals = _allocate((len(weights), 2**self.num_qubits), self._dtype, "diagonals")
+        diagonals = allocate((len(weights), 2**self.num_qubits), self._dtype, "diagonals")
         readout.linear_diagonals(weights.astype(self._dtype), diagonals)
         return self.expectations_and_gradients(diagonals)[1]

@@ -18,7 +18,6 @@ import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats
 
-START_ANGLES = 3
 LAYER_ANGLES = 7
 # The columns of a step: beta0, beta1, gamma0 and gamma1, then these two.
 RZ, RY = 4, 5

@@ -1,14 +1,32 @@
 """SymKA's exact outputs for any kind of graph, at its full vector of 3 + 7L angles."""
 
+import cmath
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graph
-from qiskit_qgnn.simulator.batch import SymkaBatch, check_state_fits, statevector_of
+from qiskit_qgnn.simulator import readout, sweeps
+from qiskit_qgnn.simulator.batch import PRECISIONS, Batch, allocate, check_state_fits, checked_angles
+from qiskit_qgnn.simulator.steps import LAYER_ANGLES, make_plan
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.seeds import Seed
+
+
+class SymkaBatch(Batch):
+    """SymKA's states."""
+
+    def __init__(self, graphs: Sequence[BitGraph], angles: ArrayLike, precision: str = "double") -> None:
+        super().__init__(graphs, precision)
+        self._plan = make_plan(checked_angles(angles, LAYER_ANGLES), self._dtype.itemsize)
+        sweeps.evolve(self._states, self._graphs, self._plan.steps)
+
+    def _gradients(self, costates: Floats) -> Floats:
+        overlaps = sweeps.adjoint(self._states, costates, self._graphs, self._plan.steps)
+        return np.einsum("gs,sa->ga", overlaps.reshape(len(overlaps), -1), self._plan.chain)
 
 
 def _checked_bits(graph: GraphLike, states: float) -> BitGraph:
@@ -21,7 +39,11 @@ def _checked_bits(graph: GraphLike, states: float) -> BitGraph:
 
 def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
     """The 2**n amplitudes in Qiskit's order, with the circuit's global phase."""
-    return statevector_of(_checked_bits(graph, 1), angles)
+    bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
+    state = allocate((1, max(2 ** len(bits) // 4, 1), 2, 4), PRECISIONS["double"], None)
+    sweeps.evolve(state, np.array([bits]), np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]]))
+    readout.read_amplitudes(state[0], cmath.rect(1.0, -len(bits) * plan.first_rz / 2))
+    return state.reshape(-1).view(np.complex128)[: 2 ** len(bits)]
 
 
 def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:

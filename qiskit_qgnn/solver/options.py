@@ -9,7 +9,7 @@ from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.guides import PICKS, Pick
 from qiskit_qgnn.search.recursion import MAX_WIDTH
-from qiskit_qgnn.support.errors import check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.support.stored import PathName
 
@@ -38,6 +38,7 @@ class Options(BackendOptions):
         runs: Passes of the recursion. By default 8, or on a device as many up to 4 as the budget allows.
         width: The most qubits in a circuit. By default 16, or fewer if the model or the device needs it.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
+        scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
         progress: Called after each level.
     """
 
@@ -48,6 +49,7 @@ class Options(BackendOptions):
     runs: int | None = None
     width: int | None = None
     seed: Seed = None
+    scheduler: Any = None
     progress: Callable[[Progress], None] | None = None
 
     def __post_init__(self) -> None:
@@ -55,6 +57,8 @@ class Options(BackendOptions):
         check_choice("problem", self.problem, ["clique"])
         if not isinstance(self.guide, Guide):
             check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES])
+        if self.scheduler is not None and self.backend != "exact":
+            raise InputError(f"a scheduler shares out the exact backend's work, not that of {self.backend!r}")
         if self.pick is not None:
             check_choice("pick", self.pick, PICKS)
         if self.runs is not None:

@@ -12,13 +12,14 @@ from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
 from qiskit_qgnn.solver.options import Options
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
 DEFAULT_RUNS = 8
 # In rehearsals the circuit keeps its lead over largest degree down to about this expected fidelity.
 LEAST_FIDELITY = 0.25
-_NARROWEST = 4
+_NARROWEST = 2
 
 
 def settle(graphs: Sequence[Graph], options: Options, model: Model, backend: Backend) -> Settings:
@@ -50,7 +51,10 @@ def _supported_width(most: int, model: Model, backend: Backend) -> int:
 
     def is_too_noisy(width: int) -> bool:
         skeleton = graph_pub(model.ansatz, model.angles, (0,) * width).skeleton
-        return device.place(skeleton).fidelity < LEAST_FIDELITY
+        try:
+            return device.place(skeleton).fidelity < LEAST_FIDELITY
+        except InputError:  # dead edges leave no part of the device this large
+            return True
 
     most = min(most, device.backend.num_qubits)
     if most <= _NARROWEST or not is_too_noisy(most):

@@ -1,5 +1,6 @@
 """From graphs and options to results."""
 
+import re
 import time
 from collections.abc import Iterable
 from contextlib import closing
@@ -48,7 +49,7 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
             check_state_fits(min(settings.width, max((graph.num_vertices for graph in converted), default=0)))
         seed = resolve_seed(stream(settings.seed, 0))
         with backend.open_executor(
-            journal, seed, lambda: forecast(converted, settings, model, backend)
+            journal, seed, lambda: forecast(converted, settings, model, backend), chosen.scheduler
         ) as executor:
             results = _search(converted, quantum_guide(model, executor), settings, chosen, backend.shots)
         if journal is None:
@@ -82,23 +83,32 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
         raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
     graphs, kept = stored.restore(task, names)
     where = task["where"]
-    if "backend" not in options and " on " in where["backend"]:
+    if "backend" not in options and not re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"]):
         raise InputError(
-            f"{run_dir} began on a {where['backend']}; in Python, pass the same one to resume as backend"
+            f"{run_dir} began on the object {where['backend']}; in Python, pass the same one to resume as backend"
         )
     if where["profile"]:
         from qiskit_qgnn.transpile import Profile
 
         where["profile"] = validate(Profile, where["profile"], run_dir)
-    return solve_many(graphs, **{**kept, **where, "mode": spending["mode"], **options, "run_dir": run_dir})
+    return solve_many(
+        graphs,
+        **{**kept, **where, "mode": spending["mode"] if spending else "job", **options, "run_dir": run_dir},
+    )
 
 
 def _prepare(
     graphs: Iterable[GraphLike], options: dict[str, Any]
 ) -> tuple[list[Graph], Options, Model, Backend]:
     chosen = Options(**options)
+    if chosen.seed is not None:
+        chosen = replace(chosen, seed=resolve_seed(chosen.seed))
     backend = Backend(chosen)
     model = load_model(chosen.model or ("hardware" if backend.is_device else "default"))
+    if model.observable != "bits":
+        raise InputError(
+            f"this is a {model.observable} model, which estimates a size; use it with clique-number"
+        )
     return as_graphs(graphs), chosen, model, backend
 
 

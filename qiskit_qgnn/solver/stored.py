@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.solver.options import Options
@@ -37,7 +36,7 @@ def describe(graphs: Sequence[Graph], options: Options, model: Model) -> dict[st
         },
         "options": {
             **options.deciding(),
-            "seed": int(options.seed) if isinstance(options.seed, Integral) else None,
+            "seed": options.seed,
         },
     }
 
@@ -63,5 +62,5 @@ def restore(task: dict[str, Any], names: list[dict[str, Any]]) -> tuple[list[Gra
         edges = np.frombuffer(base64.b64decode(packed), "<i4")
         graph = Graph.from_edges([_restored_label(label) for label in named["labels"]], edges)
         graphs.append(replace(graph, notes=tuple(named["notes"]), name=named["name"]))
-    model = Model(**{**task["model"], "ansatz": Ansatz(**task["model"]["ansatz"])})
+    model = Model.from_dict(task["model"])
     return graphs, {**task["options"], "model": model}

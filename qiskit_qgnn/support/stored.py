@@ -1,5 +1,6 @@
 """Validated files: recipes and profiles that users write, and the JSON that the package stores."""
 
+import hashlib
 import json
 import os
 import tempfile
@@ -24,6 +25,11 @@ class Record(BaseModel):
 
 
 RecordType = TypeVar("RecordType", bound=Record)
+
+
+def digest_of(content: Any) -> str:
+    """A name for anything that JSON can hold, the same in every process."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def shipped_names(package: str, suffix: str) -> list[str]:

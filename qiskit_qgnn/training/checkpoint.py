@@ -1,6 +1,7 @@
 """The state of a training run, as stored."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -20,7 +21,10 @@ class StepRecord(Record):
 
 
 class Fit(BaseModel):
-    """One stage of one restart, finished or not."""
+    """One stage of one restart, finished or not.
+
+    `kept` lists the examples that mining chose, and `calls` counts the run's jobs so far.
+    """
 
     stage: int
     restart: int
@@ -29,6 +33,8 @@ class Fit(BaseModel):
     best_angles: list[float]
     best_score: float | None = None
     best_step: int = 0
+    kept: list[int] | None = None
+    calls: int = 0
     history: list[StepRecord] = Field(default_factory=list)
 
     def adam(self) -> Adam:
@@ -41,16 +47,19 @@ class Checkpoint(Record):
 
     format_version: int = 1
     recipe: Recipe
+    setting: dict[str, Any]  # the rest of what decides the result: the method, the backend and the start
     fits: list[Fit] = Field(default_factory=list)
 
     @classmethod
-    def open(cls, path: Path | None, recipe: Recipe) -> "Checkpoint":
+    def open(cls, path: Path | None, recipe: Recipe, setting: dict[str, Any]) -> "Checkpoint":
         """The stored run at `path`, or a new one."""
         if path is None or not path.exists():
-            return cls(recipe=recipe)
+            return cls(recipe=recipe, setting=setting)
         stored = read_json(cls, path)
-        if stored.recipe != recipe:
-            raise InputError(f"{path} belongs to another recipe or seed; delete it or choose another path")
+        if (stored.recipe, stored.setting) != (recipe, setting):
+            raise InputError(
+                f"{path} belongs to another recipe, seed or backend; delete it or choose another path"
+            )
         return stored
 
     def save(self, path: Path | None) -> None:

@@ -1,23 +1,26 @@
 """Graphs with exact labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import product
+from functools import cached_property, lru_cache, reduce
+from itertools import islice, product
 from operator import or_
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.graphs.exact import maximum_cliques
+from qiskit_qgnn.graphs import BitGraph, Graph, as_graph, read_graphs
+from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
 from qiskit_qgnn.graphs.families import FAMILIES
-from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.graphs.isomorphism import GraphClasses
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.stored import Record
 
 MAX_TRAINING_VERTICES = 28
+_DRAWS_A_GRAPH = 50  # then a size has few classes left to find
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class Example:
         """1 for each vertex that lies in some maximum clique, else 0."""
         return (reduce(or_, self.cliques) >> np.arange(len(self.graph)) & 1).astype(float)
 
+    @cached_property
+    def all_cliques(self) -> Ints:
+        return np.array(all_cliques(self.graph))
+
     @property
     def is_hard(self) -> bool:
         """Whether picking a vertex of the largest degree can be wrong."""
@@ -48,27 +55,76 @@ class Example:
 
 
 class DataSet(Record):
-    """`count` draws from a family for each size and density.
+    """`count` graphs of a random family for each size and density, or "all" graphs of each size, or "files".
 
-    Every hard graph is kept, and the share `keep_easy` of the others.
+    With `distinct`, no two are isomorphic, so small sizes may give fewer than `count`. Every hard graph
+    is kept, and the share `keep_easy` of the others.
     """
 
-    family: Literal["random", "regular", "planted", "overlapping", "window"] = "random"
-    vertices: list[Annotated[int, Field(ge=2, le=MAX_TRAINING_VERTICES)]] = Field(min_length=1)
+    family: Literal["random", "regular", "planted", "overlapping", "window", "all", "files"] = "random"
+    vertices: list[Annotated[int, Field(ge=2, le=MAX_TRAINING_VERTICES)]] = []
     densities: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.5], min_length=1)
-    count: int = Field(ge=1, le=100_000)
+    count: int = Field(default=100, ge=1, le=100_000)
+    distinct: bool = False
     keep_easy: float = Field(default=1.0, ge=0, le=1)
+    files: list[str] = []
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> "DataSet":
+        if (self.family == "files") != bool(self.files) or bool(self.files) == bool(self.vertices):
+            raise ValueError('give either vertices, or files with family = "files"')
+        if self.family == "all" and max(self.vertices) > 7:
+            raise ValueError('family "all" reaches 7 vertices')
+        return self
 
     def examples(self, rng: np.random.Generator) -> list[Example]:
-        drawn = (
-            Example.label(FAMILIES[self.family](n, density, rng))
-            for n, density, _ in product(self.vertices, self.densities, range(self.count))
-        )
+        drawn = map(Example.label, self._graphs(rng))
         return [example for example in drawn if rng.random() < self.keep_easy or example.is_hard]
+
+    def _graphs(self, rng: np.random.Generator) -> Iterator[BitGraph]:
+        is_new = GraphClasses().add if self.distinct else lambda _: True
+        if self.family == "files":
+            yield from filter(
+                is_new, (small_graph(graph) for file in self.files for graph in read_graphs(file))
+            )
+        elif self.family == "all":
+            from networkx import graph_atlas_g
+
+            yield from (as_graph(graph).to_bits() for graph in graph_atlas_g() if len(graph) in self.vertices)
+        else:
+            for n, density in product(self.vertices, self.densities):
+                draws = (FAMILIES[self.family](n, density, rng) for _ in range(_DRAWS_A_GRAPH * self.count))
+                yield from islice(filter(is_new, draws), self.count)
+
+
+def small_graph(graph: Graph, most: int = MAX_TRAINING_VERTICES) -> BitGraph:
+    """The graph as one circuit's input, or a refusal that names it."""
+    if not 1 <= graph.num_vertices <= most:
+        raise InputError(
+            f"{graph.name or 'a graph'} has {graph.num_vertices:,} vertices; one circuit here takes 1 to {most}"
+        )
+    return graph.to_bits()
 
 
 def make_examples(data: Sequence[DataSet], seed: int, *task: int) -> list[Example]:
     """The examples of several data sets, each drawn from its own stream."""
+    examples = []
+    for index, part in enumerate(data):
+        # Sorting out isomorphic repeats is slow, and every fold of a cross-validation asks for the same graphs.
+        if part.distinct and not part.files:
+            examples += _remembered(part.model_dump_json(), seed, *task, index)
+        else:
+            examples += part.examples(stream(seed, *task, index))
+    return examples
+
+
+@lru_cache(maxsize=32)
+def _remembered(part: str, seed: int, *task: int) -> list[Example]:
+    return DataSet.model_validate_json(part).examples(stream(seed, *task))
+
+
+def paper_test_data(sizes: Sequence[int] = range(2, 17), count: int = 200) -> list[DataSet]:
+    """The paper's Table 2: every graph of up to 6 vertices, and distinct random ones of density 0.5 above."""
     return [
-        example for index, part in enumerate(data) for example in part.examples(stream(seed, *task, index))
+        DataSet(family="all" if n <= 6 else "random", vertices=[n], count=count, distinct=True) for n in sizes
     ]

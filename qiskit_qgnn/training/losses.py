@@ -1,19 +1,22 @@
 """Losses on what a circuit outputs.
 
-A loss returns its derivative in those outputs. That is a diagonal observable, so one adjoint sweep
-gives the gradient in the angles.
+A loss returns its derivative in those outputs. That is a diagonal observable, so one adjoint sweep, or
+one round of parameter shifts, gives the gradient in the angles.
 """
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Annotated, ClassVar, Literal, Protocol
 
 import numpy as np
 from pydantic import Field
 
+from qiskit_qgnn.circuits.observables import BW, KW, Observable, ObservableName, hamming_weights
 from qiskit_qgnn.execution.readings import Output
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.stored import Record
 from qiskit_qgnn.training.data import Example
+
+_EPSILON = 1e-3
 
 
 class Loss(Protocol):
@@ -27,12 +30,36 @@ class Loss(Protocol):
         """Each graph's loss, and its derivative in `outputs`. The graphs are all of one size."""
 
 
-def wrong_states(examples: Sequence[Example]) -> Floats:
+def observable_of(loss: Loss) -> ObservableName:
+    """How a model trained on this loss is read out."""
+    return getattr(loss, "observable", "bits")
+
+
+def _wrong_states(outputs: Floats, examples: Sequence[Example]) -> Floats:
     """[graph, basis state]: 0 on the maximum cliques, 1 elsewhere."""
-    wrong = np.ones((len(examples), 2 ** len(examples[0].graph)))
+    wrong = np.ones_like(outputs)
     graphs = [index for index, example in enumerate(examples) for _ in example.cliques]
     wrong[graphs, [clique for example in examples for clique in example.cliques]] = 0
     return wrong
+
+
+def _log_wrong(outputs: Floats, wrong: Floats, epsilon: float) -> tuple[Floats, Floats]:
+    mass = epsilon + np.maximum(np.einsum("gs,gs->g", wrong, outputs), 0)  # corrected shots can go below 0
+    return np.log(mass), wrong / mass[:, None]
+
+
+def _errors(observable: Observable, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+    """Each expectation minus its target, and the observable's diagonal."""
+    n = len(examples[0].graph)
+    diagonal, sizes = (
+        observable.diagonal(n),
+        np.array([example.clique_number for example in examples], dtype=float),
+    )
+    return np.einsum("gs,s->g", outputs, diagonal) - observable.target(sizes, n), diagonal
+
+
+class _OnProbabilities(Record):
+    reads: ClassVar[Output] = "probabilities"
 
 
 class PickLoss(Record):
@@ -40,10 +67,7 @@ class PickLoss(Record):
 
     name: Literal["pick"] = "pick"
     sharpness: float = Field(default=20.0, gt=0, le=500)
-
-    @property
-    def reads(self) -> Output:
-        return "marginals"
+    reads: ClassVar[Output] = "marginals"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         weights = np.exp(self.sharpness * (outputs - outputs.max(axis=1, keepdims=True)))
@@ -52,17 +76,83 @@ class PickLoss(Record):
         return np.log(on_all / on_good)[:, 0], self.sharpness * (weights / on_all - good / on_good)
 
 
-class LogWrongLoss(Record):
-    """log(epsilon + the probability of any state that is not a maximum clique): Definition 5.12."""
+class DistributionLoss(_OnProbabilities):
+    """The sum of the squared probabilities of the states that are not maximum cliques (Definition 5.11)."""
 
-    name: Literal["log-wrong"] = "log-wrong"
-    epsilon: float = Field(default=1e-2, gt=0)
-
-    @property
-    def reads(self) -> Output:
-        return "probabilities"
+    name: Literal["distribution"] = "distribution"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
-        wrong = wrong_states(examples)
-        mass = self.epsilon + np.einsum("gs,gs->g", wrong, outputs)
-        return np.log(mass), wrong / mass[:, None]
+        wrong = outputs * _wrong_states(outputs, examples)
+        return (wrong**2).sum(axis=1), 2 * wrong
+
+
+class LogWrongLoss(_OnProbabilities):
+    """log(epsilon + the probability of any state that is not a maximum clique) (Definition 5.12)."""
+
+    name: Literal["log-wrong"] = "log-wrong"
+    epsilon: float = Field(default=_EPSILON, gt=0)
+
+    def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        return _log_wrong(outputs, _wrong_states(outputs, examples), self.epsilon)
+
+
+class ArgmaxLoss(_OnProbabilities):
+    """1 if the likeliest state is not a maximum clique (Definition 5.13). It is flat, so only SPSA can train on it."""
+
+    name: Literal["argmax"] = "argmax"
+
+    def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        return _wrong_states(outputs, examples)[
+            np.arange(len(outputs)), outputs.argmax(axis=1)
+        ], np.zeros_like(outputs)
+
+
+class MseLoss(_OnProbabilities):
+    """The squared distance of the observable's expectation from its target (Definition 5.14)."""
+
+    name: Literal["mse"] = "mse"
+    observable: Literal["kw", "bw"] = "kw"
+
+    def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        errors, diagonal = _errors(Observable(self.observable), outputs, examples)
+        return errors**2, 2 * errors[:, None] * diagonal
+
+
+class KwLoss(_OnProbabilities):
+    """(1 - alpha) MSE + alpha LogWrong, where a state of the wrong weight is wrong (Definition 5.15)."""
+
+    name: Literal["kw"] = "kw"
+    alpha: float = Field(default=0.5, ge=0, le=1)
+    epsilon: float = Field(default=_EPSILON, gt=0)
+    observable: ClassVar[ObservableName] = "kw"
+
+    def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        errors, diagonal = _errors(KW, outputs, examples)
+        sizes = np.array([[example.clique_number] for example in examples])
+        logs, slopes = _log_wrong(
+            outputs, (hamming_weights(len(examples[0].graph)) != sizes).astype(float), self.epsilon
+        )
+        rest = 1 - self.alpha
+        return rest * errors**2 + self.alpha * logs, rest * 2 * errors[
+            :, None
+        ] * diagonal + self.alpha * slopes
+
+
+class BwLoss(_OnProbabilities):
+    """MSE, plus alpha if the expectation is outside its bin (Definition 5.16). That step has no gradient."""
+
+    name: Literal["bw"] = "bw"
+    alpha: float = Field(default=0.5, ge=0)
+    observable: ClassVar[ObservableName] = "bw"
+
+    def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        errors, diagonal = _errors(BW, outputs, examples)
+        return errors**2 + self.alpha * (abs(errors) > 1 / len(examples[0].graph)), 2 * errors[
+            :, None
+        ] * diagonal
+
+
+NamedLoss = Annotated[
+    PickLoss | DistributionLoss | LogWrongLoss | ArgmaxLoss | MseLoss | KwLoss | BwLoss,
+    Field(discriminator="name"),
+]

@@ -1,13 +1,13 @@
 """A recipe: everything that decides a trained model, in one TOML file."""
 
-from typing import Annotated, Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from qiskit_qgnn.circuits import Ansatz
-from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml
+from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml, validate
 from qiskit_qgnn.training.data import DataSet
-from qiskit_qgnn.training.losses import LogWrongLoss, PickLoss
+from qiskit_qgnn.training.losses import NamedLoss, PickLoss
 
 
 class Stage(Record):
@@ -26,27 +26,59 @@ class Stage(Record):
 
 
 class Validation(Record):
-    """Graphs that choose among steps and restarts, and take no part in the gradient."""
+    """Graphs that choose among steps and restarts, and take no part in the gradient.
 
-    data: list[DataSet] = Field(min_length=1)
+    They are `data` if that is given, and otherwise fold number `fold` of each stage's own data.
+    The earliest step with the best `metric` wins. "sureness-argmax" is the mean of those two metrics.
+    """
+
+    data: list[DataSet] = []
+    folds: int = Field(default=5, ge=2)
+    fold: int = Field(default=0, ge=0)
+    metric: Literal["loss", "distribution", "argmax", "sureness-argmax", "expectation"] = "loss"
     every: int = Field(default=50, ge=1)
+
+    @model_validator(mode="after")
+    def _fold_exists(self) -> "Validation":
+        if self.fold >= self.folds:
+            raise ValueError(f"fold is {self.fold}; {self.folds} folds are numbered from 0")
+        return self
 
 
 class Recipe(Record):
-    """The first stage runs `restarts` times from random angles, and the best goes on to the later stages."""
+    """The first stage runs `restarts` times from random angles, and the best goes on to the later stages.
+
+    `data_seed` fixes the graphs and the folds while `seed` varies. `calibration` holds graphs that fit
+    a Kw or Bw model's shift afterwards, on the simulator.
+    """
 
     description: str = ""
     seed: int = Field(default=0, ge=0)
+    data_seed: int | None = Field(default=None, ge=0)
     restarts: int = Field(default=1, ge=1)
     precision: Literal["double", "single"] = "double"
     ansatz: Ansatz = Ansatz()
-    loss: Annotated[PickLoss | LogWrongLoss, Field(discriminator="name")] = PickLoss()
+    loss: NamedLoss = PickLoss()
     stages: list[Stage] = Field(min_length=1)
-    validation: Validation
+    validation: Validation = Validation()
+    calibration: list[DataSet] = []
+
+    def changed(self, **changes: Any) -> "Recipe":
+        """A validated copy with some fields replaced. A dictionary changes only the keys that it names."""
+        fields = self.model_dump()
+        for name, value in changes.items():
+            merges = isinstance(value, dict) and name in ("ansatz", "validation")
+            fields[name] = {**fields[name], **value} if merges else value
+        return validate(Recipe, fields, "recipe")
 
 
 def load_recipe(recipe: PathName | Recipe) -> Recipe:
-    """A shipped recipe by name, or a recipe file by path."""
+    """A shipped recipe by name, or a recipe file by path. Its graph files are found from its own folder."""
     if isinstance(recipe, Recipe):
         return recipe
-    return read_toml(Recipe, locate(recipe, "qiskit_qgnn.training.recipes", ".toml", "recipe"))
+    path = locate(recipe, "qiskit_qgnn.training.recipes", ".toml", "recipe")
+    loaded = read_toml(Recipe, path)
+    for data in (*(stage.data for stage in loaded.stages), loaded.validation.data, loaded.calibration):
+        for part in data:
+            part.files[:] = [str(path.parent / file) for file in part.files]
+    return loaded

@@ -7,7 +7,8 @@ import rustworkx as rx
 from hypothesis import given
 from hypothesis import strategies as st
 from qiskit import qasm3, qpy, transpile
-from qiskit.quantum_info import Statevector
+from qiskit.quantum_info import SparsePauliOp, Statevector
+from qiskit_aer.primitives import EstimatorV2
 from scipy import sparse
 
 from qiskit_qgnn import InputError, asymka, symka
@@ -107,3 +108,11 @@ def test_all_angles_still_bind_after_qiskits_own_transpiler(level, graph, rng):
     angles = rng.normal(size=17)
     transpiled = transpile(symka(graph, 2), basis_gates=["cz", "rz", "sx"], optimization_level=level)
     assert state(transpiled, angles).equiv(reference_state(graph, angles))
+
+
+@pytest.mark.parametrize("builder", [symka, asymka])
+def test_aers_primitives_bind_every_angle(builder, rng):
+    circuit, observable = builder(nx.path_graph(3), 1), SparsePauliOp(["IXZ", "ZII"])
+    angles = rng.normal(size=circuit.num_parameters)
+    found = EstimatorV2().run([(circuit, observable, angles)]).result()[0].data.evs
+    assert found == pytest.approx(state(circuit, angles).expectation_value(observable).real)

@@ -79,3 +79,28 @@ def test_help_loads_no_heavy_package():
         "solve"
         in subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
     )
+
+
+def test_evaluate_and_clique_number(write, tmp_path, capsys):
+    assert (
+        main(
+            [
+                "evaluate",
+                "hardware",
+                "--sizes",
+                "4,7-8",
+                "--graphs",
+                "20",
+                "--json",
+                "--plot",
+                str(tmp_path / "a.svg"),
+            ]
+        )
+        == 0
+    )
+    scores = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert {(score["vertices"], score["graphs"]) for score in scores} == {(4, 11), (7, 20), (8, 20)}
+    assert {"R top", "R degree", "R max-degree", "random guess"} <= {score["metric"] for score in scores}
+    assert all(score["low"] <= score["mean"] <= score["high"] + 1e-9 for score in scores)
+    assert main(["clique-number", str(write("paw.clq", PAW))]) == 0
+    assert "estimate 3" in capsys.readouterr().out

@@ -59,6 +59,7 @@ class Job:
     result: str = ""
     runs: int = 0
     polls: int = 0
+    bill_requests: int = 0
     failure: dict = field(default_factory=dict)
 
     def describe(self):
@@ -97,6 +98,7 @@ class StandIn(ThreadingHTTPServer):
 
     def reset(self):
         self.jobs, self.sessions, self.submissions, self.quota = [], [], 0, 600
+        self.pending_bills, self.unlisted = 0, set()
         self.on_submit = lambda number, store: None
         self.on_poll = lambda job: None
 
@@ -151,7 +153,11 @@ class StandIn(ThreadingHTTPServer):
         if path == "/jobs" and method == "POST":
             return self._submit(json.loads(body))
         if path == "/jobs":
-            found = [job.describe() for job in self.jobs if set(query["tags"]) <= set(job.request["tags"])]
+            found = [
+                job.describe()
+                for job in self.jobs
+                if set(query["tags"]) <= set(job.request["tags"]) and job.id not in self.unlisted
+            ]
             return 200, {"jobs": found, "count": len(found)}
         if match := re.fullmatch(r"/jobs/job-(\d+)/?(\w*)", path):
             return self._about_job(self.jobs[int(match[1])], match[2])
@@ -189,7 +195,9 @@ class StandIn(ThreadingHTTPServer):
         if what == "results":
             return 200, job.result
         if what == "metrics":
-            return 200, {"usage": {"status": "complete", "qpu_charge_time_seconds": SECONDS_A_JOB * job.runs}}
+            job.bill_requests += 1
+            status = "complete" if job.bill_requests > self.pending_bills else "pending"
+            return 200, {"usage": {"status": status, "qpu_charge_time_seconds": SECONDS_A_JOB * job.runs}}
         if replaced := self.on_poll(job):
             return replaced
         # One job at a time, as on a device, so that a duplicate waits behind its original.

@@ -61,7 +61,7 @@ def test_the_service_accepts_what_the_profiles_submit(profile, ibm):
     result = solve(graph, backend=DEVICE, profile=profile, runs=1, shots=1000, seed=1)
     assert (result.size, result.jobs, result.qpu_seconds) == (3, 1, SECONDS_A_JOB)
     assert_first_scores_are_right(result, graph, 1000)
-    assert (ibm.jobs[0].request["cost"], ibm.sessions) == (60, [])
+    assert (ibm.jobs[0].request["cost"], ibm.sessions) == (19, [])
 
 
 @pytest.mark.parametrize("kind", [Sampler, Estimator])
@@ -81,6 +81,7 @@ def test_the_same_call_finds_its_folder_and_needs_no_connection(ibm, monkeypatch
     options = {**RUN, "run_dir": None, "seed": None}
     first = solve(GRAPH, **options)
     monkeypatch.setattr(service, "connect", None)
+    monkeypatch.chdir(Path.cwd().parent)
     assert solve(GRAPH, **options) == first == resume(first.run_dir)[0]
     assert (runs(ibm), Path(first.run_dir).parent.name) == ([1, 1], "qgnn-runs")
 
@@ -180,12 +181,12 @@ def test_a_dead_connection_ends_in_an_error_that_resumes(ibm, unbroken, monkeypa
     released = threading.Event()
 
     def hang(job):
-        monkeypatch.setattr(service, "CALL_SECONDS", 0.2)
         released.wait()
+        return 400, {}
 
-    ibm.on_submit = lambda number, store: monkeypatch.setattr(service, "CALL_SECONDS", 3)
-    ibm.on_poll = lambda job: (hang(job), (400, {}))[1]
-    with pytest.raises(JobError, match="status: TimeoutError"):
+    ibm.on_poll = hang
+    ibm.on_submit = lambda number, store: monkeypatch.setattr(service, "CALL_SECONDS", 1)
+    with pytest.raises(JobError, match="TimeoutError"):
         solve(GRAPH, **RUN)
     released.set()
     ibm.on_submit, ibm.on_poll = lambda number, store: None, lambda job: None
@@ -284,3 +285,41 @@ def test_a_folder_is_refused_while_held_or_for_another_problem(ibm):
 def test_an_unknown_device_is_named(ibm):
     with pytest.raises(InputError, match="no device 'ibm_nowhere'"):
         estimate([GRAPH], backend="ibm_nowhere")
+
+
+def test_a_late_bill_counts_against_the_budget(ibm):
+    ibm.pending_bills = 1
+    result = solve(GRAPH, **RUN, max_qpu_seconds=5.5)  # the estimates, 2.1 each, would fit
+    assert (runs(ibm), result.qpu_seconds, bool(result.stopped)) == ([1], SECONDS_A_JOB, True)
+
+
+def test_a_declined_budget_is_not_kept(ibm):
+    with pytest.raises(InputError, match="not confirmed"):
+        solve(GRAPH, **RUN, max_qpu_seconds=500, confirm=lambda estimate: False)
+    shown = []
+    solve(GRAPH, **RUN, confirm=lambda estimate: shown.append(estimate.max_qpu_seconds) or True)
+    assert shown == [60]
+
+
+def test_a_duplicate_that_is_listed_late_is_still_cancelled(ibm):
+    ibm.unlisted = {"job-0"}
+    ibm.on_submit = lambda number, store: (store() and (502, {})) if number == 1 else None
+    ibm.on_poll = lambda job: ibm.unlisted.clear() if job.polls > 2 else None
+    assert (solve(GRAPH, **RUN).qpu_seconds, sum(runs(ibm))) == (2 * SECONDS_A_JOB, 2)
+
+
+def test_a_job_ended_at_its_cap_leaves_the_best_answer_and_a_vanished_job_is_sent_again(ibm, unbroken):
+    def on_poll(job):
+        if job.id == "job-1":
+            job.status, job.failure = "Cancelled", {"reason": "ran too long", "reason_code": 1305}
+        if job.id == "job-2":
+            job.status = "Cancelled"
+            ibm.unlisted.add(job.id)
+            return 404, {}
+
+    ibm.on_poll = on_poll
+    assert "share of the budget" in solve(GRAPH, **RUN).stopped
+    with pytest.raises(JobError, match="job"):
+        resume("run")
+    assert resume("run")[0].stopped  # a job without a bill counts at its cap
+    assert (resume("run", max_qpu_seconds=70)[0].steps, runs(ibm)) == (unbroken, [1, 0, 0, 1])

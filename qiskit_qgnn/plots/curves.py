@@ -1,0 +1,131 @@
+"""Lines with their intervals: accuracy by size, training curves, and the studies' panels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from qiskit_qgnn.support.text import printable
+
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
+_BASELINE_STYLES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)), (0, (1, 4)))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A line, with a band from `low` to `high` if those are given. A baseline is dark and broken."""
+
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] | None = None
+    high: Sequence[float] | None = None
+    is_baseline: bool = False
+    is_faint: bool = False
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve] = field(default_factory=list)
+    log_y: bool = False
+
+
+def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -> Figure:
+    """A grid of panels, with one legend beneath. A label keeps its colour in all of them."""
+    columns = min(columns, len(panels))
+    rows = -(-len(panels) // columns)
+    labels = {curve.label: curve.is_baseline for panel in panels for curve in panel.curves}
+    across = min(len(labels), 2 * columns + (columns == 1)) or 1
+    figure = Figure(
+        figsize=(max(5.2 * columns, 7), 3.6 * rows + 0.3 + 0.22 * -(-len(labels) // across)),
+        layout="constrained",
+    )
+    colours, dashes, handles = cycle(_COLOURS), cycle(_BASELINE_STYLES), {}
+    styles: dict[str, dict[str, Any]] = {
+        label: {"color": "#333333", "linestyle": next(dashes)} if is_baseline else {"color": next(colours)}
+        for label, is_baseline in labels.items()
+    }
+    for number, panel in enumerate(panels, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        for curve in panel.curves:
+            style, dots = (
+                styles[curve.label],
+                len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint),
+            )
+            width, alpha = (0.8, 0.45) if curve.is_faint else (1.6, 1.0)
+            (handles[curve.label],) = axes.plot(
+                curve.x,
+                curve.y,
+                marker="o" if dots else "",
+                markersize=3,
+                linewidth=width,
+                alpha=alpha,
+                **style,
+            )
+            if curve.low is not None and curve.high is not None:
+                axes.fill_between(
+                    curve.x, curve.low, curve.high, color=style["color"], alpha=0.13, linewidth=0
+                )
+        axes.set(xlabel=panel.x_label, ylabel=panel.y_label, yscale="log" if panel.log_y else "linear")
+        axes.set_title(printable(panel.title), fontsize=11, parse_math=False)
+        if all(float(x).is_integer() for curve in panel.curves for x in curve.x):
+            axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.2)
+    legend = figure.legend(
+        handles.values(),
+        map(printable, handles),
+        loc="outside lower center",
+        ncols=across,
+        frameon=False,
+        fontsize=9,
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    if title:
+        figure.suptitle(printable(title), parse_math=False)
+    return figure
+
+
+def plot_accuracy(scores: Sequence[Any], metrics: Sequence[str] | None = None) -> Figure:
+    """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
+    by_metric = defaultdict(list)
+    for score in scores:
+        is_headline = score.is_baseline or score.metric in ("R top", "R sample", "expectation", "calibrated")
+        if score.metric in metrics if metrics else is_headline:
+            by_metric[score.metric].append(score)
+    curves = [
+        Curve(
+            name,
+            [row.vertices for row in rows],
+            [row.mean for row in rows],
+            [row.low for row in rows],
+            [row.high for row in rows],
+            rows[0].is_baseline,
+        )
+        for name, rows in by_metric.items()
+    ]
+    return plot_panels(
+        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)]
+    )
+
+
+def plot_training(history: Sequence[Any]) -> Figure:
+    """The loss and the gradient's size at each step, from a callback's `progress.fit.history`."""
+    steps = range(1, len(history) + 1)
+    losses, sizes = [step.loss for step in history], [step.gradient_size for step in history]
+    return plot_panels(
+        [
+            Panel("Loss", "step", "loss of the batch", [Curve("training", steps, losses)]),
+            Panel(
+                "Gradient", "step", "mean absolute derivative", [Curve("training", steps, sizes)], log_y=True
+            ),
+        ]
+    )

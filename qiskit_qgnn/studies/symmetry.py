@@ -1,0 +1,144 @@
+"""Symmetry and trainability: Figures 14 to 16 and Definition 3.3 of the clique paper."""
+
+from typing import Any
+
+import numpy as np
+
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.graphs.exact import induced
+from qiskit_qgnn.graphs.families import random_graph
+from qiskit_qgnn.models import Model
+from qiskit_qgnn.simulator import Batch
+from qiskit_qgnn.simulator.asymka import pair_matrices
+from qiskit_qgnn.studies.clique_runs import by_size, trained
+from qiskit_qgnn.studies.lab import Chart, Lab, Point
+from qiskit_qgnn.support.arrays import Complexes, Floats
+from qiskit_qgnn.support.seeds import stream
+from qiskit_qgnn.training import Adjoint, Example, LogWrongLoss, Recipe
+from qiskit_qgnn.training.loop import split_data
+from qiskit_qgnn.training.metrics import output_metrics
+
+_ARGMAX = {"validation": {"metric": "argmax"}}
+_SWAP = np.eye(4)[[0, 2, 1, 3]]
+
+
+def score_relabelled(content: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """The distribution accuracy on the training graphs, and on two relabellings of each."""
+    model = Model.from_dict(content)
+    examples, rng = split_data(Recipe(**model.provenance["recipe"]), 0)[0], stream(0)
+    relabelled = [
+        Example.label(induced(each.graph, rng.permutation(len(each.graph)).tolist())) for each in examples * 2
+    ]
+
+    def accuracy(outputs: Floats, batch: Any) -> Floats:
+        return np.array(
+            [output_metrics("bits", *pair)["distribution"] for pair in zip(outputs, batch, strict=True)]
+        )
+
+    scores: dict[str, dict[str, float]] = {}
+    for name, graphs in (("as trained", examples), ("relabelled", relabelled)):
+        values = Adjoint(model.ansatz, "single").measure(model.angles, graphs, "probabilities", accuracy)
+        scores |= by_size([{name: value} for value in values], graphs)
+    return scores
+
+
+def equivariance(lab: Lab) -> None:
+    """Figure 14: what relabelling its training graphs costs a model."""
+    points = []
+    for model in ("asymka-5", "asymka-20", "symka-5"):
+        for runs in trained(lab, [f"{model}-small", model], **_ARGMAX).values():
+            for run, scores in enumerate(lab.map(score_relabelled, [(run["model"],) for run in runs])):
+                for n, before in scores["as trained"].items():
+                    points += [Point(model, name, int(n), values[n], run) for name, values in scores.items()]
+                    points.append(
+                        Point("loss from relabelling", model, int(n), before - scores["relabelled"][n], run)
+                    )
+    lab.report(
+        Chart("equivariance", "Training graphs, relabelled", "vertices", "distribution accuracy"), points
+    )
+
+
+def _agreement(first: Complexes, second: Complexes) -> float:
+    return float(abs(np.vdot(first, second)) / len(first))
+
+
+def edge_axioms(gate: Complexes) -> dict[str, float]:
+    """|tr(A† B)| / dimension for both sides of each relation. It is 1 where the relation holds."""
+    near = np.kron(np.eye(2), gate)
+    swap = np.kron(_SWAP, np.eye(2))
+    far = swap @ near @ swap  # the same gate from the same first vertex to a third
+    return {
+        "the same from both ends": _agreement(gate, _SWAP @ gate @ _SWAP),
+        "commutes at a shared vertex": _agreement(near @ far, far @ near),
+        "equals the identity": _agreement(gate, np.eye(4, dtype=complex)),
+    }
+
+
+def edge_symmetries(lab: Lab) -> None:
+    """Figures 15 and 16: how nearly AsymKA's trained gates obey the relations that SymKA's obey exactly."""
+    points = []
+    for name, runs in trained(lab, ["asymka-5", "asymka-20"], **_ARGMAX).items():
+        for number, run in enumerate(runs):
+            model = Model.from_dict(run["model"])
+            for layer, gates in enumerate(pair_matrices(model.angles, model.ansatz.inner_layers), 1):
+                for kind, gate in zip(("edges", "non-edges"), gates, strict=True):
+                    points += [
+                        Point(axiom, f"{name}, {kind}", layer, value, number)
+                        for axiom, value in edge_axioms(gate).items()
+                    ]
+    lab.report(
+        Chart("edge-symmetries", "AsymKA's gates after training", "layer", "agreement", columns=3), points
+    )
+
+
+def sample_gradients(ansatz: dict[str, Any], n: int, samples: int, run: int) -> dict[str, float]:
+    """The mean square of a derivative, over uniform angles and random graphs. The mean itself is 0 by periodicity."""
+    shape, rng, squares = Ansatz(**ansatz), stream(run, n), []
+
+    def of_count(states: Batch, _: list[int]) -> Floats:
+        return states.marginal_gradients(np.full((1, n), 1 / n))
+
+    for _ in range(samples):
+        example, angles = (
+            Example.label(random_graph(n, 0.5, rng)),
+            rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles),
+        )
+        count: Floats = simulate(shape, angles, [example.graph], of_count)[0]
+        squares.append(
+            [np.mean(Adjoint(shape).gradient(angles, [example], LogWrongLoss())[1] ** 2), np.mean(count**2)]
+        )
+    return dict(zip(("LogWrong", "Kw / n"), np.mean(squares, axis=0).tolist(), strict=True))
+
+
+def gradient_variance(lab: Lab) -> None:
+    """Definition 3.3: the variance of a derivative at random angles, against the number of qubits."""
+    shapes = {
+        "symka-5": {"layers": 5},
+        "symka-20": {"layers": 20},
+        "asymka-5": {"name": "asymka", "inner_layers": 2},
+    }
+    cases = [
+        (name, n, run)
+        for name in shapes
+        for n in range(4, 8 if lab.quick else 15, 2)
+        for run in range(2 if lab.quick else 10)
+    ]
+    found = lab.map(
+        sample_gradients, [(shapes[name], n, 2 if lab.quick else 30, run) for name, n, run in cases]
+    )
+    points = [
+        Point(loss, name, n, value, run)
+        for (name, n, run), each in zip(cases, found, strict=True)
+        for loss, value in each.items()
+    ]
+    lab.report(
+        Chart(
+            "gradient-variance",
+            "Gradients at random angles",
+            "qubits",
+            "variance of a derivative",
+            log_panels=("LogWrong", "Kw / n"),
+        ),
+        points,
+    )

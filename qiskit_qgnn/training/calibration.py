@@ -1,0 +1,40 @@
+"""Fit the shift that carries a Kw or Bw model to sizes that it was not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from qiskit_qgnn.models import Calibration, Model
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.training.data import Example
+from qiskit_qgnn.training.evaluation import model_metrics
+
+# How strongly the scale, the drift and the offset are held to "no change", in units of one graph's error.
+_PRIOR = np.diag([2.0, 0.5, 0.02])
+
+
+def fit_calibration(
+    raw: Sequence[float], vertices: Sequence[int], sizes: Sequence[int], *, by_parity: bool
+) -> Calibration:
+    """Least squares, with a prior that keeps the fit sensible on as little as one graph a size."""
+    features, errors = np.column_stack([raw, vertices, np.ones(len(raw))]), np.subtract(sizes, raw)
+    lines = []
+    for parity in (0, 1):
+        used = (np.array(vertices) % 2 == parity) | (not by_parity)
+        change = np.linalg.lstsq(np.vstack([features[used], _PRIOR]), np.append(errors[used], np.zeros(3)))[0]
+        lines.append((1 + float(change[0]), float(change[1]), float(change[2])))
+    return Calibration(even=lines[0], odd=lines[1])
+
+
+def calibrate(model: Model, examples: Sequence[Example]) -> Model:
+    """The model with a shift fitted to these graphs: one line for Kw, and one for each parity for Bw."""
+    if model.observable == "bits" or not examples:
+        raise InputError("calibration needs a kw or bw model, and at least one graph")
+    raw = [row["raw"] for row in model_metrics(model, examples)]
+    vertices, sizes = (
+        [len(example.graph) for example in examples],
+        [example.clique_number for example in examples],
+    )
+    calibration = fit_calibration(raw, vertices, sizes, by_parity=model.observable == "bw")
+    return replace(model, calibration=calibration, checked_width=max(*vertices, model.checked_width or 0))

@@ -1,0 +1,120 @@
+import networkx as nx
+import numpy as np
+import pytest
+from qiskit.primitives import StatevectorEstimator
+from qiskit_aer.primitives import EstimatorV2
+from qiskit_machine_learning.primitives import QMLSampler
+
+from qiskit_qgnn.backends import make_executor
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.training import (
+    Adjoint,
+    ArgmaxLoss,
+    BwLoss,
+    DataSet,
+    DistributionLoss,
+    Example,
+    KwLoss,
+    LogWrongLoss,
+    MseLoss,
+    OnPrimitive,
+    PickLoss,
+)
+from tests.reference.clique_circuits import finite_differences, reference_marginals, reference_state
+from tests.reference.graphs import bits
+
+LOSSES = [
+    PickLoss(),
+    DistributionLoss(),
+    LogWrongLoss(),
+    MseLoss(),
+    MseLoss(observable="bw"),
+    KwLoss(),
+    BwLoss(),
+]
+SYMKA, ASYMKA = Ansatz(layers=2), Ansatz(name="asymka", layers=1)
+EXAMPLES = [Example.label(bits(graph)) for graph in (nx.lollipop_graph(3, 1), nx.complete_graph(2))]
+
+
+def test_losses_match_their_definitions(rng):
+    graph, angles = nx.bull_graph(), rng.normal(size=17)  # its one triangle is 0, 1, 2
+    soft, chances = np.exp(20 * reference_marginals(graph, angles)), abs(reference_state(graph, angles)) ** 2
+    weights = np.array([state.bit_count() for state in range(32)])
+    kw, bw = chances @ weights, chances[weights < 2.5].sum() - chances[weights > 2.5].sum()
+    expected = [
+        -np.log(soft[:3].sum() / soft.sum()),
+        (chances**2).sum() - chances[7] ** 2,
+        np.log(1.001 - chances[7]),
+        (kw - 3) ** 2,
+        bw**2,  # 3 of 5 is the middle bin
+        (kw - 3) ** 2 / 2 + np.log(0.001 + chances[weights != 3].sum()) / 2,
+        bw**2 + 0.5 * (abs(bw) > 0.2),
+        chances.argmax() != 7,
+    ]
+    found = [
+        Adjoint(SYMKA).gradient(angles, [Example.label(bits(graph))], loss)[0]
+        for loss in [*LOSSES, ArgmaxLoss()]
+    ]
+    assert found == pytest.approx([float(value) for value in expected])
+
+
+@pytest.mark.parametrize("loss", LOSSES, ids=repr)
+@pytest.mark.parametrize(
+    "ansatz",
+    [SYMKA, ASYMKA, Ansatz(layers=2, start="plus", non_edges=False)],
+    ids=["symka", "asymka", "bare"],
+)
+def test_adjoint_matches_finite_differences_and_parameter_shift_matches_adjoint(loss, ansatz, rng):
+    examples, angles = (
+        [*DataSet(vertices=[3], count=2).examples(rng), *EXAMPLES],
+        rng.normal(size=ansatz.num_angles),
+    )
+    value, gradient = Adjoint(ansatz).gradient(angles, examples, loss)
+    expected = finite_differences(lambda at: Adjoint(ansatz).gradient(at, examples, loss)[0], angles, 1e-6)
+    assert gradient == pytest.approx(expected, abs=1e-6)
+    shifted = OnPrimitive(ansatz, make_executor(EstimatorV2())).gradient(angles, examples, loss)
+    assert abs(np.append(*shifted) - np.append(value, gradient)).max() < 1e-8
+
+
+@pytest.mark.parametrize("primitive", [StatevectorEstimator(), QMLSampler()])
+@pytest.mark.parametrize("ansatz", [SYMKA, ASYMKA])
+def test_other_exact_primitives_agree(primitive, ansatz, rng):
+    angles = rng.normal(size=ansatz.num_angles)
+    found = OnPrimitive(ansatz, make_executor(primitive)).gradient(angles, EXAMPLES[:1], LogWrongLoss())[1]
+    assert abs(found - Adjoint(ansatz).gradient(angles, EXAMPLES[:1], LogWrongLoss())[1]).max() < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("ansatz", "method", "repeats"),
+    [
+        (SYMKA, "parameter-shift", 20),
+        (ASYMKA, "parameter-shift", 20),
+        (SYMKA, "sampled-shift", 50),
+        (SYMKA, "spsa", 300),
+    ],
+)
+def test_gradients_from_aers_shots_lie_within_five_sigma(ansatz, method, repeats, rng):
+    angles, loss = rng.normal(size=ansatz.num_angles), MseLoss()
+    engine = OnPrimitive(ansatz, make_executor("aer", shots=400, seed=1), method)
+    draws = np.array([engine.gradient(angles, EXAMPLES[:1], loss, rng)[1] for _ in range(repeats)])
+    exact, sigma = (
+        Adjoint(ansatz).gradient(angles, EXAMPLES[:1], loss)[1],
+        draws.std(axis=0, ddof=1) / np.sqrt(repeats),
+    )
+    assert (abs(draws.mean(axis=0) - exact) < 5 * sigma).all()
+    assert (abs(exact) > 5 * sigma).any()  # or a gradient of zero would pass
+
+
+def test_a_step_is_one_pub_for_each_size(rng):
+    pubs = []
+
+    class Recording(StatevectorEstimator):
+        def run(self, given, *, precision=None):
+            pubs.append([len(values) for *_, values in given])
+            return super().run(given, precision=precision)
+
+    examples = [Example.label(bits(graph)) for graph in (nx.path_graph(3), nx.complete_graph(3))]
+    OnPrimitive(Ansatz(layers=1), make_executor(Recording())).gradient(
+        rng.normal(size=10), examples, PickLoss()
+    )
+    assert pubs == [[2 * (1 + 2 * (9 + 3 + 3 + 9))]]
