@@ -1,45 +1,56 @@
 """How often one plain pass finds a maximum clique, on fresh graphs that networkx draws and labels."""
 
 import argparse
-from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import networkx as nx
+from common import (
+    TEST_SEED,
+    TUNING_SEED,
+    Draw,
+    clique_numbers,
+    draw_graphs,
+    one_pass_rate,
+    print_header,
+    print_row,
+    random_graphs,
+)
 
-from qiskit_qgnn import solve_many
-from qiskit_qgnn.support.intervals import wilson_interval
-
-FIRST_SEED = 7_000_000  # no model was trained or chosen on these graphs
 GUIDES = ("quantum", "max-triangles", "max-degree")
 
 
-def random_graphs(n: int, density: float) -> Callable[[int], nx.Graph]:
-    return lambda seed: nx.gnp_random_graph(n, density, seed=seed)
+def planted(seed: int) -> nx.Graph:
+    graph = nx.gnp_random_graph(16, 0.5, seed=seed)
+    graph.add_edges_from(combinations(range(6), 2))
+    return graph
 
 
-CASES: list[tuple[str, Callable[[int], nx.Graph], int, dict[str, Any]]] = [
-    ("16 vertices, density 0.5", random_graphs(16, 0.5), 1000, {}),
+CASES: list[tuple[str, Draw, int, dict[str, Any]]] = [
+    *(
+        (f"16 vertices, density {density}", random_graphs(16, density), 1000, {})
+        for density in (0.3, 0.5, 0.8)
+    ),
     ("16 vertices, density 0.5, 1,000 shots", random_graphs(16, 0.5), 1000, {"shots": 1000}),
+    ("16 vertices, 8-regular", lambda seed: nx.random_regular_graph(8, 16, seed=seed), 1000, {}),
+    ("16 vertices, a planted 6-clique", planted, 1000, {}),
+    ("20 vertices on 16 qubits", random_graphs(20, 0.5), 1000, {}),
+    ("20 vertices at full width", random_graphs(20, 0.5), 1000, {"width": 20}),
+    ("24 vertices at full width", random_graphs(24, 0.5), 100, {"width": 24}),
+    ("64 vertices on 16 qubits", random_graphs(64, 0.5), 500, {}),
 ]
-
-
-def share(successes: int, trials: int) -> str:
-    low, high = wilson_interval(successes, trials)
-    return f"{successes / trials:.3f} ({low:.3f} to {high:.3f})"
-
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
-    model = parser.parse_args().model
-    print(f"| Graphs | Count | {' | '.join(GUIDES)} |\n|---|---|{'---|' * len(GUIDES)}")
+    parser.add_argument("--tuning", action="store_true", help="use other graphs, for choosing among models")
+    given = parser.parse_args()
+    print_header("Graphs", "Count", *GUIDES)
     for name, draw, count, options in CASES:
-        graphs = [draw(FIRST_SEED + index) for index in range(count)]
-        best = [nx.max_weight_clique(graph, weight=None)[1] for graph in graphs]
-        cells = []
-        for guide in GUIDES:
-            results = solve_many(graphs, model=model, guide=guide, runs=1, seed=1, **options)
-            cells.append(
-                share(sum(result.size == size for result, size in zip(results, best, strict=True)), count)
-            )
-        print(f"| {name} | {count:,} | {' | '.join(cells)} |", flush=True)
+        graphs = draw_graphs(draw, count, TUNING_SEED if given.tuning else TEST_SEED)
+        best = clique_numbers(graphs)
+        print_row(
+            name,
+            f"{count:,}",
+            *(one_pass_rate(graphs, best, model=given.model, guide=guide, **options) for guide in GUIDES),
+        )

@@ -38,7 +38,7 @@ def clique_numbers(graphs: Sequence[nx.Graph]) -> list[int]:
 
 def one_pass_rate(graphs: Sequence[nx.Graph], best: Sequence[int], **options: Any) -> str:
     """The share of graphs on which one plain pass finds a maximum clique, with its 95% interval."""
-    results = solve_many(graphs, runs=1, seed=1, **options)
+    results = solve_many(graphs, runs=1, rounds=0, seed=1, **options)
     successes = sum(result.size == size for result, size in zip(results, best, strict=True))
     low, high = wilson_interval(successes, len(graphs))
     return f"{successes / len(graphs):.3f} ({low:.3f} to {high:.3f})"

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from qiskit_qgnn.execution.executor import DEFAULT_SHOTS, MAX_SHOTS
 from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, estimate_cost
 from qiskit_qgnn.ibm.journal import Journal
 from qiskit_qgnn.support.cluster import open_cluster
-from qiskit_qgnn.support.errors import InputError, JobError, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, JobError, check_choice, check_count, check_seconds
 from qiskit_qgnn.support.stored import PathName, digest_of
 
 if TYPE_CHECKING:
@@ -57,9 +56,8 @@ class BackendOptions:
         check_choice("mode", self.mode, ["job", "batch", "session"])
         if self.shots is not None:
             check_count("shots", self.shots, 1, MAX_SHOTS)
-        budget = self.max_qpu_seconds
-        if budget is not None and not (isinstance(budget, Real) and 0 <= budget < math.inf):
-            raise InputError(f"max_qpu_seconds is {budget!r}; give a finite number of seconds, 0 or more")
+        if self.max_qpu_seconds is not None:
+            check_seconds("max_qpu_seconds", self.max_qpu_seconds)
 
 
 class Backend:
@@ -213,7 +211,7 @@ class Backend:
     ) -> Iterator[ExactExecutor | PrimitiveExecutor]:
         if self.is_exact:
             with open_cluster(scheduler) as cluster:
-                yield ExactExecutor(shots=self.shots, seed=seed, cluster=cluster)
+                yield ExactExecutor(shots=self.shots, seed=seed, cluster=cluster, precision="single")
         elif journal is None:
             yield PrimitiveExecutor(self.runner, self.shots, seed)
         else:

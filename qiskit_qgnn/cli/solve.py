@@ -15,7 +15,7 @@ from qiskit_qgnn.support.errors import InputError
 
 def solve(
     files: shared.Files,
-    problem: Annotated[str, Option(help="clique.")] = "clique",
+    problem: Annotated[str, Option(help="clique, independent-set or vertex-cover.")] = "clique",
     model: Annotated[
         str | None, Option(help="A shipped name or a file. By default default, or hardware on a device.")
     ] = None,
@@ -26,6 +26,12 @@ def solve(
     ] = None,
     runs: Annotated[
         int | None, Option(help="Passes of the recursion. By default 8, or up to 4 on a device.")
+    ] = None,
+    rounds: Annotated[
+        int | None, Option(help="Improvement rounds after each pass. By default 25, or 0 on a device.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, Option(help="Keep improving until the answer is proved or these seconds pass.")
     ] = None,
     width: Annotated[
         int | None, Option(help="The most qubits in a circuit. By default 16, or fewer on a device.")
@@ -43,7 +49,7 @@ def solve(
     dry_run: shared.DryRun = False,
     yes: shared.Yes = False,
 ) -> None:
-    """Find a large clique in each graph, beside a classical baseline."""
+    """Find a large clique or independent set, or a small vertex cover, beside a classical baseline."""
     from qiskit_qgnn import solver
     from qiskit_qgnn.graphs import read_graphs
 
@@ -52,7 +58,13 @@ def solve(
     if plot and len(graphs) > 1:
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
-    options |= {"runs": runs, "width": width, "scheduler": scheduler}
+    options |= {
+        "runs": runs,
+        "rounds": rounds,
+        "time_limit": time_limit,
+        "width": width,
+        "scheduler": scheduler,
+    }
     options |= {"backend": backend, "shots": shots, "profile": profile, "mode": mode}
     options |= {"run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
     if dry_run:
@@ -84,16 +96,28 @@ def resume(
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:
-    with shared.watched("solving", yes) as (display, watching):
-        results = run(
-            progress=lambda at: display.update(at.graphs_done, at.graphs, f"{at.circuits:,} circuits"),
-            **watching,
-        )
+    from qiskit_qgnn.solver import Progress, SearchInterrupted
+
+    def report(at: Progress) -> None:
+        best = f", best size {at.best_size:,}" if at.graphs == 1 and at.best_size else ""
+        display.update(at.graphs_done, at.graphs, f"{at.circuits:,} circuits{best}")
+
+    try:
+        with shared.watched("solving", yes) as (display, watching):
+            results = run(progress=report, **watching)
+    except SearchInterrupted as interrupted:
+        _print(interrupted.results, as_json)
+        raise
+    _print(results, as_json)
+    return results
+
+
+def _print(results: list[Any], as_json: bool) -> None:
     print(
         "\n".join(json.dumps(each.to_dict()) for each in results)
         if as_json
-        else "\n\n".join(map(str, results))
+        else "\n\n".join(map(str, results)),
+        flush=True,
     )
     if results[0].run_dir and any(each.stopped for each in results):
-        notify(f"to go further, raise the budget: qgnn resume {results[0].run_dir} --max-qpu-seconds N")
-    return results
+        notify(f"to carry on: qgnn resume {results[0].run_dir}, with --max-qpu-seconds to raise the budget")

@@ -46,7 +46,13 @@ def simulate(
 
 
 def _marginals(
-    model: Model, graphs: Sequence[BitGraph], shots: int | None, seed: int, call: int, first: int
+    model: Model,
+    graphs: Sequence[BitGraph],
+    precision: str,
+    shots: int | None,
+    seed: int,
+    call: int,
+    first: int,
 ) -> list[Floats]:
     def read(states: Batch, positions: list[int]) -> Sequence[Floats] | Floats:
         if shots is None:
@@ -60,7 +66,7 @@ def _marginals(
             for samples in drawn
         ]
 
-    return simulate(model.ansatz, model.angles, graphs, read)
+    return simulate(model.ansatz, model.angles, graphs, read, precision)
 
 
 class ExactExecutor:
@@ -69,19 +75,21 @@ class ExactExecutor:
     With a Dask client as `cluster`, each batch is shared among its workers, and the results are the same.
     """
 
-    def __init__(self, *, shots: int | None = None, seed: Seed = None, cluster: Any = None) -> None:
+    def __init__(
+        self, *, shots: int | None = None, seed: Seed = None, cluster: Any = None, precision: str = "double"
+    ) -> None:
         self.shots = shots
         self._seed, self._cluster = resolve_seed(seed), cluster
-        self._calls = 0
+        self._precision, self._calls = precision, 0
 
     def marginals(self, model: Model, graphs: Sequence[BitGraph]) -> list[Floats]:
         self._calls += 1
         if self._cluster is None:
-            return _marginals(model, graphs, self.shots, self._seed, self._calls, 0)
+            return _marginals(model, graphs, self._precision, self.shots, self._seed, self._calls, 0)
         size = 1 + len(graphs) // (_TASKS_A_THREAD * max(sum(self._cluster.nthreads().values()), 1))
         starts = range(0, len(graphs), size)
         tasks = [
-            (model, graphs[start : start + size], self.shots, self._seed, self._calls, start)
+            (model, graphs[start : start + size], self._precision, self.shots, self._seed, self._calls, start)
             for start in starts
         ]
         done = dict(run_tasks(_marginals, tasks, self._cluster))

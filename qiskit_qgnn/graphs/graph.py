@@ -88,10 +88,7 @@ class Graph:
         return len(self.neighbours) // 2
 
     def degrees(self) -> Ints:
-        return np.diff(self.offsets)
-
-    def neighbours_of(self, vertex: int) -> Ints:
-        return self.neighbours[self.offsets[vertex] : self.offsets[vertex + 1]]
+        return self.offsets[1:] - self.offsets[:-1]
 
     def edges(self) -> Ints:
         """[edge, 2]: each edge once, as positions, the smaller first."""
@@ -99,13 +96,11 @@ class Graph:
         once = sources < self.neighbours
         return np.column_stack([sources[once], self.neighbours[once]])
 
-    def is_clique(self, vertices: Sequence[int]) -> bool:
-        """Whether these positions are distinct and all adjacent."""
-        members = set(vertices)
-        return len(members) == len(vertices) and all(
-            len(members.intersection(self.neighbours_of(vertex).tolist())) == len(members) - 1
-            for vertex in members
-        )
+    def edges_among(self, vertices: Sequence[int]) -> int:
+        """How many edges have both ends among these positions."""
+        chosen = np.zeros(self.num_vertices, bool)
+        chosen[vertices] = True
+        return int(np.count_nonzero(chosen[self.neighbours] & chosen.repeat(self.degrees()))) // 2
 
     def to_bits(self) -> BitGraph:
         neighbours, offsets = self.neighbours.tolist(), self.offsets.tolist()

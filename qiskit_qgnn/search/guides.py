@@ -1,5 +1,6 @@
 """Guides score the vertices of small graphs. One search serves them all, so comparisons are like for like."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -25,12 +26,14 @@ class Guide:
         scores: For a batch of graphs, a non-negative score for every vertex.
         pick: "top" takes the highest score, and "sample" draws in proportion to the scores.
         is_quantum: Whether each graph scored is a circuit run.
+        work_between_checks: Under a time limit, a level is cut into calls of about this many amplitudes.
     """
 
     name: str
     scores: Callable[[Sequence[BitGraph]], list[Floats]]
     pick: Pick = "top"
     is_quantum: bool = False
+    work_between_checks: float = math.inf
 
 
 def quantum_guide(model: Model, executor: Executor) -> Guide:

@@ -5,7 +5,7 @@ its outcome.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any, TypeVar
 
 from qiskit_qgnn.graphs import BitGraph
@@ -37,17 +37,6 @@ def in_step(tasks: Sequence[Task[Outcome]]) -> Task[list[Outcome]]:
             return outcomes
         scores = yield questions
         replies = {index: scores[span] for index, span in spans.items()}
-
-
-def drive(task: Task[Outcome], score: Callable[[list[BitGraph]], list[Floats]]) -> Outcome:
-    """Run a task to its end, scoring each level's graphs in one call."""
-    scores: Any = None
-    while True:
-        try:
-            questions = task.send(scores)
-        except StopIteration as finished:
-            return finished.value
-        scores = score(questions)
 
 
 class Memo:

@@ -76,7 +76,7 @@ def clique_numbers(
         estimate = min(max(round(value), 1), n)
         found.append(
             CliqueNumber(
-                graph.name, n, graph.num_edges, estimate, value, classical.size, classical.upper_bound
+                graph.name, n, graph.num_edges, estimate, value, classical.size, classical.upper_bound or n
             )
         )
     return found

@@ -8,8 +8,9 @@ from qiskit_qgnn.backends import BackendOptions
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.guides import PICKS, Pick
-from qiskit_qgnn.search.recursion import MAX_WIDTH
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count
+from qiskit_qgnn.search.space import PROBLEMS, Problem
+from qiskit_qgnn.search.windows import MAX_WIDTH
+from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_seconds
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.support.stored import PathName
 
@@ -31,22 +32,28 @@ class Options(BackendOptions):
     """The keyword options of `solve`, `solve_many` and `estimate`, beside those of `BackendOptions`.
 
     Attributes:
-        problem: "clique".
+        problem: "clique", "independent-set" or "vertex-cover".
         model: A shipped name, a file or a `Model`. By default "default", or "hardware" on a device.
         guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", or your own `Guide`.
         pick: "top" or "sample". By default "top", except that "degree" and "uniform" sample.
-        runs: Passes of the recursion. By default 8, or on a device as many up to 4 as the budget allows.
+        runs: Passes of the recursion. By default 8; 1 for a large independent set; and on a device as many
+            up to 4 as the budget allows.
+        rounds: Improvement rounds after each pass. By default 25; none if the graph fits one window or on a
+            device; and no limit under a time limit.
+        time_limit: Seconds after which the best answer so far is returned, unless it is proved sooner.
         width: The most qubits in a circuit. By default 16, or fewer if the model or the device needs it.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
         scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
         progress: Called after each level.
     """
 
-    problem: str = "clique"
+    problem: Problem = "clique"
     model: PathName | Model | None = None
     guide: str | Guide = "quantum"
     pick: Pick | None = None
     runs: int | None = None
+    rounds: int | None = None
+    time_limit: float | None = None
     width: int | None = None
     seed: Seed = None
     scheduler: Any = None
@@ -54,7 +61,7 @@ class Options(BackendOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("problem", self.problem, ["clique"])
+        check_choice("problem", self.problem, PROBLEMS)
         if not isinstance(self.guide, Guide):
             check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES])
         if self.scheduler is not None and self.backend != "exact":
@@ -63,13 +70,20 @@ class Options(BackendOptions):
             check_choice("pick", self.pick, PICKS)
         if self.runs is not None:
             check_count("runs", self.runs, 1, MAX_RUNS)
+        if self.rounds is not None:
+            check_count("rounds", self.rounds, 0)
+        if self.time_limit is not None:
+            check_seconds("time_limit", self.time_limit)
         if self.width is not None:
             check_count("width", self.width, 2, MAX_WIDTH)
 
     def deciding(self) -> dict[str, Any]:
         """The plain options that decide the answer, for the journal."""
-        values = {name: getattr(self, name) for name in ("problem", "pick", "runs", "width")}
+        counts = {name: getattr(self, name) for name in ("runs", "rounds", "width", "seed")}
+        plain = {name: None if value is None else int(value) for name, value in counts.items()}
         return {
-            name: value if value is None or isinstance(value, str) else int(value)
-            for name, value in values.items()
+            "problem": self.problem,
+            "pick": self.pick,
+            "time_limit": self.time_limit and float(self.time_limit),
+            **plain,
         }

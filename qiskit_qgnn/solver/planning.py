@@ -16,19 +16,19 @@ from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
-DEFAULT_RUNS = 8
-# In rehearsals the circuit keeps its lead over largest degree down to about this expected fidelity.
-LEAST_FIDELITY = 0.25
+# Rehearsals keep their lead far below this expected fidelity. The margin is for the errors that they leave out.
+LEAST_FIDELITY = 0.1
 _NARROWEST = 2
 
 
 def settle(graphs: Sequence[Graph], options: Options, model: Model, backend: Backend) -> Settings:
+    given = {name: value for name, value in options.deciding().items() if name != "pick"}
     width = options.width or max(min(DEFAULT_WIDTH, model.checked_width or DEFAULT_WIDTH), 2)
-    settings = Settings(
-        width=int(width), runs=int(options.runs or DEFAULT_RUNS), seed=resolve_seed(options.seed)
-    )
+    settings = Settings(**{**given, "width": int(width), "seed": resolve_seed(options.seed)})
     if not backend.is_device:
         return settings
+    if options.rounds is None and options.time_limit is None:
+        settings = replace(settings, rounds=0)  # each round is several more jobs
     if options.width is None:
         largest = max((graph.num_vertices for graph in graphs), default=0)
         settings = replace(settings, width=_supported_width(max(min(width, largest), 2), model, backend))
@@ -72,5 +72,7 @@ def forecast(graphs: Sequence[Graph], settings: Settings, model: Model, backend:
         )
         return CLASSICAL_GUIDES["max-triangles"].scores(windows)
 
-    run_searches(graphs, Guide("forecast", scores), settings)
+    # Under a time limit the rounds have no end but the budget, so the forecast covers the passes.
+    rounds = 0 if settings.rounds is None else settings.rounds
+    run_searches(graphs, Guide("forecast", scores), replace(settings, rounds=rounds, time_limit=None))
     return backend.estimate(levels)

@@ -1,11 +1,14 @@
 """What a search found, and what it cost."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
+from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.search import Settings
+from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.support.text import printable
 
 
@@ -41,20 +44,21 @@ class Result:
     Attributes:
         name: The file that the graph came from, if any.
         vertices: The chosen guide's own answer, by label, checked against the graph.
-        upper_bound: No clique is larger, by a colouring.
+        upper_bound: No clique or independent set is larger, by a colouring. None for a cover.
+        lower_bound: No vertex cover is smaller. None for the other problems.
         width: The most qubits that a circuit was allowed.
         circuits: Distinct circuits that this graph's search needed.
         shots: Their shots in total, or 0 where none were taken.
         quantum_picks: Picks made from a circuit's output, over all runs.
         classical_picks: All other picks: forced moves, and those of a classical guide.
-        seconds: The search's wall time, shared equally among graphs solved together.
+        seconds: The wall time of both searches, shared equally among graphs solved together.
         jobs: Those that the whole run has completed, if it keeps a journal.
         qpu_seconds: What the whole run has spent: billed on hardware, and forecast on a fake device.
         run_dir: The folder of its journal.
-        stopped: Why the search ended early, if it did. Its passes were then finished by classical picks.
+        stopped: Why the search ended early, if it did. Any pass under way was finished by classical picks.
         seed: Repeats this result. With shots, solve the same graphs together again.
         notes: What was changed or ignored in the input.
-        steps: How each vertex of the answer was chosen.
+        steps: How each vertex of the answer was chosen; for a cover, each vertex left out.
     """
 
     name: str
@@ -62,7 +66,8 @@ class Result:
     num_vertices: int
     num_edges: int
     vertices: tuple[Hashable, ...]
-    upper_bound: int
+    upper_bound: int | None
+    lower_bound: int | None
     guide: str
     width: int
     circuits: int
@@ -86,11 +91,12 @@ class Result:
     @property
     def optimal(self) -> bool:
         """True only when the bound proves it. False means unknown."""
-        return self.size == self.upper_bound
+        return self.size in (self.upper_bound, self.lower_bound)
 
     def to_dict(self) -> dict[str, Any]:
         """What `qgnn solve --json` prints."""
         shown = {name: value for name, value in vars(self).items() if name != "steps"}
+        del shown["lower_bound" if self.lower_bound is None else "upper_bound"]
         baseline = {
             "guide": "max-degree",
             "size": self.baseline.size,
@@ -105,7 +111,10 @@ class Result:
         }
 
     def __str__(self) -> str:
-        proof = "proved optimal" if self.optimal else f"not proved optimal (at most {self.upper_bound:,})"
+        bound = (
+            f"at most {self.upper_bound:,}" if self.lower_bound is None else f"at least {self.lower_bound:,}"
+        )
+        proof = "proved optimal" if self.optimal else f"not proved optimal ({bound})"
         names = ", ".join(printable(label) for label in self.vertices[:100])
         lines = {
             "file": printable(self.name),
@@ -118,8 +127,70 @@ class Result:
             f"{self.seconds:.2f} s, seed {self.seed}",
             "jobs": f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds" if self.jobs else "",
             "journal": printable(self.run_dir or ""),
-            "stopped": self.stopped and f"{self.stopped}; classical picks finished the search",
+            "stopped": self.stopped,
             "notes": "; ".join(self.notes),
         }
         width = max(map(len, lines))
         return "\n".join(f"{name:<{width}}  {text}" for name, text in lines.items() if text)
+
+
+class SearchInterrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search. `results` holds the best answers so far."""
+
+    def __init__(self, results: list[Result]) -> None:
+        super().__init__("the best answers so far are in this exception's results")
+        self.results = results
+
+
+def _labels(graph: Graph, vertices: Iterable[int]) -> tuple[Any, ...]:
+    return tuple(map(graph.labels.__getitem__, vertices))
+
+
+def _checked_answer(search: Search, problem: str) -> tuple[Any, ...]:
+    graph, vertices = search.space.graph, sorted(search.best)
+    pairs = len(vertices) * (len(vertices) - 1) // 2
+    if graph.edges_among(vertices) != (pairs if problem == "clique" else 0):
+        raise RuntimeError(f"the search returned a set that is no {problem}; please report this graph")
+    if problem == "vertex-cover":
+        vertices = [vertex for vertex in range(graph.num_vertices) if vertex not in search.best]
+    return _labels(graph, vertices)
+
+
+def make_result(search: Search, baseline: Search, settings: Settings, shots: int, seconds: float) -> Result:
+    graph, is_quantum, is_cover = (
+        search.space.graph,
+        search.guide.is_quantum,
+        settings.problem == "vertex-cover",
+    )
+    circuits = len(search.asked) * is_quantum
+    return Result(
+        name=graph.name,
+        problem=settings.problem,
+        num_vertices=graph.num_vertices,
+        num_edges=graph.num_edges,
+        vertices=_checked_answer(search, settings.problem),
+        upper_bound=None if is_cover else search.space.bound,
+        lower_bound=graph.num_vertices - search.space.bound if is_cover else None,
+        guide=search.guide.name,
+        width=search.width,
+        circuits=circuits,
+        shots=circuits * shots,
+        quantum_picks=search.guided_picks * is_quantum,
+        classical_picks=search.classical_picks + search.guided_picks * (not is_quantum),
+        seconds=seconds,
+        baseline=Baseline(_checked_answer(baseline, settings.problem)),
+        stopped=search.stopped,
+        seed=settings.seed,
+        notes=graph.notes,
+        steps=tuple(
+            Step(
+                graph.labels[vertex],
+                "guide",
+                _labels(graph, choice.window.tolist()),
+                tuple(choice.scores.tolist()),
+            )
+            if choice
+            else Step(graph.labels[vertex], "classical")
+            for vertex, choice in search.best.items()
+        ),
+    )

@@ -1,5 +1,6 @@
 """From graphs and options to results."""
 
+import math
 import re
 import time
 from collections.abc import Iterable
@@ -14,29 +15,49 @@ from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.ibm.journal import FILE_NAME, Journal
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, quantum_guide, run_searches
+from qiskit_qgnn.search.driver import INTERRUPTED
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.simulator import check_state_fits
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import Options, Progress
 from qiskit_qgnn.solver.planning import forecast, settle
-from qiskit_qgnn.solver.result import Baseline, Result, Step
+from qiskit_qgnn.solver.result import Result, SearchInterrupted, make_result
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
 
+_SECONDS_BETWEEN_REPORTS = 0.1
+
 
 def solve(graph: GraphLike, **options: Any) -> Result:
-    """Find a large clique. The keyword options are the fields of `Options`."""
+    """Find a large clique, a large independent set or a small vertex cover.
+
+    The keyword options are the fields of `Options`. Ctrl-C raises `SearchInterrupted`, which holds the best
+    answer so far.
+    """
     return solve_many([graph], **options)[0]
 
 
 def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     """`solve` for many graphs at once. They advance in step, so each level is one batch of circuits."""
     converted, chosen, model, backend = _prepare(graphs, options)
-    if chosen.guide != "quantum":
+    if chosen.time_limit is not None:
+        _compile_kernels(model, backend)
+    if chosen.guide == "quantum":
+        results, is_interrupted = _solve_with_circuits(converted, chosen, model, backend)
+    else:
         guide = chosen.guide if isinstance(chosen.guide, Guide) else CLASSICAL_GUIDES[chosen.guide]
-        return _search(converted, guide, settle(converted, chosen, model, backend), chosen, backend.shots)
+        results, is_interrupted = _search(
+            converted, guide, settle(converted, chosen, model, backend), chosen, backend.shots
+        )
+    if is_interrupted:
+        raise SearchInterrupted(results)
+    return results
 
+
+def _solve_with_circuits(
+    converted: list[Graph], chosen: Options, model: Model, backend: Backend
+) -> tuple[list[Result], bool]:
     with backend.open_journal(lambda: stored.describe(converted, chosen, model)) as journal:
         if journal:
             journal.set_fact("names", stored.describe_names(converted))
@@ -51,14 +72,17 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
         with backend.open_executor(
             journal, seed, lambda: forecast(converted, settings, model, backend), chosen.scheduler
         ) as executor:
-            results = _search(converted, quantum_guide(model, executor), settings, chosen, backend.shots)
+            # A journalled level stays one job, whatever the clock says.
+            work = math.inf if journal else 2**22 if backend.is_exact else 2**16
+            guide = replace(quantum_guide(model, executor), work_between_checks=work)
+            results, is_interrupted = _search(converted, guide, settings, chosen, backend.shots)
         if journal is None:
-            return results
+            return results, is_interrupted
         folder = str(journal.folder) if journal.folder else None
         return [
             replace(each, jobs=journal.jobs_done(), qpu_seconds=journal.spent(), run_dir=folder)
             for each in results
-        ]
+        ], is_interrupted
 
 
 def estimate(graphs: Iterable[GraphLike], **options: Any) -> Estimate:
@@ -114,58 +138,45 @@ def _prepare(
 
 def _search(
     graphs: list[Graph], guide: Guide, settings: Settings, options: Options, shots: int | None
-) -> list[Result]:
+) -> tuple[list[Result], bool]:
+    """The results, and whether Ctrl-C cut them short."""
+    next_report = 0.0
+
     def report(searches: list[Search]) -> None:
-        if options.progress:
+        nonlocal next_report
+        if options.progress and time.monotonic() >= next_report:
             circuits = sum(len(search.asked) for search in searches) * guide.is_quantum
             done, best = (
                 sum(search.finished for search in searches),
                 max(len(search.best) for search in searches),
             )
+            if settings.problem == "vertex-cover" and best:
+                best = min(search.space.size - len(search.best) for search in searches)
             options.progress(Progress(done, len(searches), circuits, best))
+            next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     started = time.perf_counter()
-    searches = run_searches(graphs, replace(guide, pick=options.pick or guide.pick), settings, report)
-    seconds = (time.perf_counter() - started) / max(len(graphs), 1)
-    baselines = run_searches(graphs, CLASSICAL_GUIDES["max-degree"], settings)
-    pairs = zip(searches, baselines, strict=True)
-    return [_result(search, baseline, shots or 0, seconds, settings.seed) for search, baseline in pairs]
-
-
-def _labels(graph: Graph, vertices: Iterable[int]) -> tuple[Any, ...]:
-    return tuple(graph.labels[vertex] for vertex in vertices)
-
-
-def _checked_answer(search: Search) -> tuple[Any, ...]:
-    vertices = sorted(move.vertex for move in search.best)
-    if not search.graph.is_clique(vertices):
-        raise RuntimeError("the search returned a set that is not a clique; please report this graph")
-    return _labels(search.graph, vertices)
-
-
-def _result(search: Search, baseline: Search, shots: int, seconds: float, seed: int) -> Result:
-    graph, is_quantum = search.graph, search.guide.is_quantum
-    circuits = len(search.asked) * is_quantum
-    return Result(
-        name=graph.name,
-        problem="clique",
-        num_vertices=graph.num_vertices,
-        num_edges=graph.num_edges,
-        vertices=_checked_answer(search),
-        upper_bound=search.bound,
-        guide=search.guide.name,
-        width=search.width,
-        circuits=circuits,
-        shots=circuits * shots,
-        quantum_picks=search.guided_picks * is_quantum,
-        classical_picks=search.forced_picks + search.guided_picks * (not is_quantum),
-        seconds=seconds,
-        baseline=Baseline(_checked_answer(baseline)),
-        stopped=search.stopped,
-        seed=seed,
-        notes=graph.notes,
-        steps=tuple(
-            Step(graph.labels[move.vertex], move.by, _labels(graph, move.window), move.scores)
-            for move in search.best
-        ),
+    searches, baselines, reason = run_searches(
+        graphs, replace(guide, pick=options.pick or guide.pick), settings, report
     )
+    seconds = (time.perf_counter() - started) / max(len(graphs), 1)
+    pairs = zip(searches, baselines, strict=True)
+    return [make_result(*pair, settings, shots or 0, seconds) for pair in pairs], reason == INTERRUPTED
+
+
+def _compile_kernels(model: Model, backend: Backend) -> None:
+    """A first run compiles for some seconds, which must not come out of its time limit."""
+    ring = Graph.from_edges(
+        range(70), [(vertex, (vertex + step) % 70) for vertex in range(70) for step in (1, 3, 8)]
+    )
+    for problem in ("clique", "independent-set"):
+        solve(
+            ring,
+            problem=problem,
+            model=model,
+            guide="quantum" if backend.is_exact else "uniform",
+            width=4,
+            runs=2,
+            rounds=8,
+            seed=0,
+        )

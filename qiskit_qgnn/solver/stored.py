@@ -34,10 +34,7 @@ def describe(graphs: Sequence[Graph], options: Options, model: Model) -> dict[st
             "angles": model.angles.tolist(),
             "checked_width": model.checked_width,
         },
-        "options": {
-            **options.deciding(),
-            "seed": options.seed,
-        },
+        "options": options.deciding(),
     }
 
 

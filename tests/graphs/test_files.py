@@ -1,4 +1,9 @@
+import bz2
 import gzip
+import io
+import lzma
+import random
+import sys
 
 import networkx as nx
 import pytest
@@ -11,6 +16,9 @@ NAMED_PAW = {frozenset(pair) for pair in [("Åse", "Bo Li"), ("Bo Li", "Cy"), ("
 DIMACS = "c a paw\np edge 4 4\ne 1 2\ne 2 3\ne 1 3\ne 3 4\n"
 EDGES = "1 2\n2 3\n1 3\n3 4\n"
 NAMES = "Åse,Bo Li\nBo Li,Cy\nÅse,Cy\nCy,Di\n"
+
+MATRIX_MARKET = "%%MatrixMarket matrix coordinate pattern symmetric\n% a paw\n4 4 4\n" + EDGES
+GML = "\n".join(nx.generate_gml(nx.Graph(sorted(map(sorted, PAW))))) + "\n"
 
 PAW_FILES = {
     "plain.clq": DIMACS,
@@ -33,6 +41,30 @@ PAW_FILES = {
     "excel.csv": "sep=;\nFrom;To;Weight\n" + EDGES.replace(" ", ";").replace("\n", ";0,5\n"),
     "pandas.csv": ",u,v\n0,1,2\n1,2,3\n2,1,3\n3,3,4\n",
     "columns.csv": "Id,Weight,TARGET,Source\n7,9,1,2\n8,9,2,3\n9,9,1,3\n10,9,3,4\n",
+    "pandas-unnamed.csv": ",0,1\n0,1,2\n1,2,3\n2,1,3\n3,3,4\n",
+    "id.csv": "id,left,right\n1,1,2\n2,2,3\n3,1,3\n4,3,4\n",
+    "r.txt": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 1 3\n"4" 3 4\n',
+    "tags.csv": "source,target,tags\n" + EDGES.replace(" ", ",").replace("\n", ",x;y\n"),
+    "two-line-cell.csv": 'source,target,note\n1,2,"met in\nParis, France"\n2,3,x\n1,3,y\n3,4,z\n',
+    "floats.csv": "source,target\n" + EDGES.replace(" ", ",").replace("\n", ".0\n"),
+    "arrows.txt": EDGES.replace(" ", " -> "),
+    "tuples.txt": "(1, 2)\n(2, 3)\n(1, 3)\n(3, 4)\n",
+    "matrix.csv": ",1,2,3,4\n1,0,1,1,0\n2,1,0,1,0\n3,1,1,0,1\n4,0,0,1,0\n",
+    "matrix-shuffled.csv": "Links;;;;\n;1;2;3;4\n4;;;0,5;\n1;;1;1;\n2;1;;1;\n3;1;1;;0,5\n",
+    "matrix-r.txt": '"1" "2" "3" "4"\n"1" 0 1 1 0\n"2" 1 0 1 0\n"3" 1 1 0 1\n"4" 0 0 1 0\n',
+    "plain.mtx": MATRIX_MARKET,
+    "upper.mtx": MATRIX_MARKET.upper().replace(" ", "\t"),
+    "bent.txt": MATRIX_MARKET.replace("%%", "%").replace("4 4 4", "% 4 4 4"),
+    "general.mtx": "%%MatrixMarket matrix coordinate real general\n4 4 6\n1 2 .5\n2 1 .5\n2 3 1\n1 3 1\n3 4 1\n1 4 0\n",
+    "array.mtx": "%%MatrixMarket matrix array integer symmetric\n4 4\n" + "\n".join("0110010010") + "\n",
+    "plain.graph": "% a paw\n4 4\n2 3\n1 3\n1 2 4\n3\n",
+    "weights.metis": "4 4 011 2\n7 7 2 9 3 9\n7 7 1 9 3 9\n7 7 1 9 2 9 4 9\n7 7 3 9\n",
+    "plain.net": "*Network paw\n*Vertices 4\n*Edges\n" + EDGES,
+    "lists.net": '*vertices 4\n1 "1" 0.1 0.2\n*Arcslist\n1 2 3\n*EDGES\n2 3 1.5\n3 4\n',
+    "matrix.net": "*Vertices 4\n*Matrix\n0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0\n",
+    "plain.gml": GML,
+    "upper-repeat.gml": GML.replace("edge", "edge [ source 0 target 1 ] edge", 1).upper(),
+    "plain.graphml": "\n".join(nx.generate_graphml(nx.Graph(map(sorted, PAW)))) + "\n",
     "quoted.csv": '"source","target"\n"1","2"\n"2","3"\n"1","3"\n"3","4"\n',
 }
 RESAVINGS = {
@@ -44,6 +76,8 @@ RESAVINGS = {
     "trailing spaces": lambda text: text.replace("\n", " \n"),
     "no last line end": lambda text: text.rstrip("\n"),
     "compressed": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode(), preset=0),
 }
 
 
@@ -61,6 +95,11 @@ def test_every_way_to_save_a_graph_reads_alike(name, resaving, write):
         "Source,Target\n" + NAMES,
         NAMES.replace(",", "\t"),
         "Friends\n\nperson 1;person 2\n" + NAMES.replace(",", ";"),
+        ",u,v\n" + "".join(f"{at},{line}\n" for at, line in enumerate(NAMES.splitlines())),
+        "u,v\n" + NAMES,
+        "who,Åse,Bo Li,Cy,Di\nÅse,0,1,1,0\nBo Li,1,0,1,0\nCy,1,1,0,1\nDi,0,0,1,0\n",
+        "Åse,Bo Li,Cy,Di\nFALSE,TRUE,TRUE,FALSE\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
+        '*Vertices 4\n1 Åse\n2 "Bo Li" 0.5\n3 "Cy"\n4 Di\n*Edges\n' + EDGES,
         "wer,wen,wie oft\n" + NAMES.replace("\n", ",3\n"),
         NAMES.replace("Bo Li", '"Bo Li"').replace(",", " "),
     ],
@@ -77,6 +116,9 @@ def test_names_are_kept(text, write):
         ("10 9000000000\n-4 10\n", [10, 9000000000, -4]),
         ("source,target\na,b\nc,\n", ["a", "b", "c"]),
         ("#tea,#milk\n#milk,#cake\n", ["#tea", "#milk", "#cake"]),
+        ("source,target\n#ai,New York\n%a,#1 Fan\n", ["#ai", "New York", "%a", "#1 Fan"]),
+        ("0 1 1\n1 0 0\n1 0 0\n", [0, 1, 2]),
+        ("1 2 5\n2 3 5\n3 7 5\n", [1, 2, 3, 7]),
         ("node1 node2\nnode2 node3\n", ["node1", "node2", "node3"]),
         ("% bip unweighted\n1 1\n1 2\n", ["left 1", "right 1", "right 2"]),
         ("% sym unweighted\n% 1 3 3\n1 2\n", [1, 2, 3]),
@@ -99,7 +141,21 @@ REFUSED = [
     ("a.clq", "p edge 9 20\ne 1 2\n", "line 2: the file is cut short"),
     ("a.clq", "p edge 4000000000 1\ne 1 2\n", "line 1: 4,000,000,000 vertices are past the limit"),
     ("a.clq", "e 1 2\n", "line 1: an edge comes before"),
-    ("a.clq", "p edge 3 1\ne 1 x\n", "line 2: expected 'e U V'"),
+    ("a.clq", "p edge 3 1\ne 1 x\n", "line 2: expected two vertex numbers"),
+    ("a.clq", "p edge 4 6\ne 1 2\ne 1 3\ne 1 4\n", "line 4: the file is cut short.*halve it"),
+    ("a.clq.b", b"11\np edge 4 4\n\x00\x80", "the file is cut short"),
+    ("a.mtx", MATRIX_MARKET[:-4], "line 6: the file is cut short"),
+    ("a.mtx", MATRIX_MARKET.replace("4 4 4", "4 5 4"), "line 3: the matrix is 4 by 5"),
+    ("a.graph", "4 4\n2 3\n1 3\n", "line 3: the file is cut short"),
+    ("a.graph", "3 2\n2 3\n3\n2\n", "line 4: the lines do not list each edge from both ends"),
+    ("a.gml", GML[:-20], r"line \d+: the file is cut short"),
+    ("a.graphml", PAW_FILES["plain.graphml"][:-30], r"line \d+: the file is cut short"),
+    ("a.net", '*Vertices 4\n1 "a"\n', "line 2: the file is cut short"),
+    ("a.net", "*Vertices 4000000000\n", "line 1: .* past the limit"),
+    ("a.csv", "0,1,1,0,0\n1,0,1,0,0\n", "line 2: the file is cut short"),
+    ("a.csv", "Name,Friend\na,b\nb,c\n", "line 1: cannot tell whether"),
+    ("a.csv", 'a,b\nb,"c\nc,d\n', "line 2: a quotation mark"),
+    ("a.txt", '{"edges": [[1, 2]]}', "not a format that can be read"),
     ("a.clq", "p cnf 3 1\n", "line 1: expected 'p edge"),
     ("a.txt", "", "the file holds no graph"),
     ("a.txt", "1 2\n2 3\n3\n", "line 3: expected two vertices"),
@@ -120,3 +176,58 @@ REFUSED = [
 def test_a_bad_file_is_refused_with_its_name_line_and_cause(name, content, message, write):
     with pytest.raises(InputError, match=f"{name}[,:] {message}"):
         read_graphs(write(name, content))
+
+
+def test_binary_dimacs_metis_blank_lines_and_standard_input(write, monkeypatch):
+    rows = bytes([0, 0b1000_0000, 0b1100_0000, 0b0010_0000, 0, 0, 0, 0, 0, 0, 0, 0b1000_0000])
+    (binary,) = read_graphs(write("a.clq.b", b"18\nc paw\np edge 10 5\n" + rows))
+    assert (binary.num_vertices, edge_set(binary)) == (10, PAW | {frozenset({9, 10})})
+    (metis,) = read_graphs(write("a.graph", "5 2\n3\n\n1 4\n3\n"))
+    assert (metis.num_vertices, metis.edges().tolist()) == (5, [[0, 2], [2, 3]])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(DIMACS.encode()))))
+    assert edge_set(read_graphs("-")[0]) == PAW
+
+
+def test_compressed_input_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr("qiskit_qgnn.graphs.files.source.MAX_BYTES", 2**20)
+    with pytest.raises(InputError, match="past the limit of 1 MiB"):
+        read_graphs(write("large.txt.gz", gzip.compress(b"1 2\n" * 2**19)))
+
+
+@pytest.mark.parametrize("name", [*PAW_FILES, "a.g6", "a.clq.b"])
+def test_damaged_files_are_read_or_refused_cleanly(name, write):
+    others = {"a.g6": "DQc\n:Fa@x^\n", "a.clq.b": "11\np edge 4 4\n\x00\x40\x60\x20"}
+    original, rng = (PAW_FILES | others)[name].encode(), random.Random(name)
+    scraps = [
+        b"",
+        b"\n",
+        b" ",
+        b",",
+        b";",
+        b"\t",
+        b'"',
+        b"#",
+        b"%",
+        b"*",
+        b"-1",
+        b"0",
+        b"9" * 30,
+        b"1e999",
+        b"nan",
+        b"\xff",
+        b"\0",
+        b"[",
+        "²".encode(),
+    ]
+    for _ in range(150):
+        data = bytearray(original[: rng.choice([None, None, rng.randrange(len(original))])])
+        for _ in range(rng.randrange(4)):
+            start = rng.randint(0, len(data))
+            data[start : start + rng.randrange(4)] = rng.choice(scraps)
+        try:
+            graphs, refusal = read_graphs(write(name, bytes(data))), name
+        except InputError as error:
+            graphs, refusal = [], str(error)
+        assert name in refusal, data
+        assert "\n" not in refusal, data
+        assert all(len(set(graph.labels)) == graph.num_vertices for graph in graphs), data

@@ -1,16 +1,23 @@
+import signal
+from itertools import combinations, pairwise
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import milp
 
 from qiskit_qgnn import InputError, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.peeling import induce, peel
+from qiskit_qgnn.search.recursion import NO_PICKS
+from qiskit_qgnn.search.windows import narrow
+from qiskit_qgnn.solver import SearchInterrupted
 from tests.reference.graphs import clique_number, is_clique, small_graphs
 
-ONE_PASS = {"runs": 1}
+ONE_PASS = {"runs": 1, "rounds": 0}
 
 
 def recording_guide(batches):
@@ -34,14 +41,16 @@ def test_answers_are_cliques_under_a_true_bound(graph, guide, width):
 
 def test_no_vertex_can_be_added_to_an_answer():
     graphs = [nx.gnp_random_graph(60, 0.8, seed=seed) for seed in range(100)]
-    for graph, result in zip(graphs, solve_many(graphs, width=8, seed=1), strict=True):
+    for graph, result in zip(graphs, solve_many(graphs, width=8, rounds=0, seed=1), strict=True):
         for answer in (result.vertices, result.baseline.vertices):
             assert not set.intersection(*(set(graph[vertex]) for vertex in answer))
 
 
 def test_a_batch_gives_what_single_calls_give():
     graphs = [nx.gnp_random_graph(40, 0.5, seed=seed) for seed in range(10)]
-    assert solve_many(graphs, width=8, seed=1) == [solve(graph, width=8, seed=1) for graph in graphs]
+    assert solve_many(graphs, width=8, rounds=3, seed=1) == [
+        solve(graph, width=8, rounds=3, seed=1) for graph in graphs
+    ]
 
 
 def test_one_quantum_pass_beats_largest_degree():
@@ -107,7 +116,7 @@ def test_ties_are_broken_at_random():
 
 def test_more_runs_escape_a_misleading_hub():
     graph = nx.disjoint_union(nx.star_graph(6), nx.complete_graph(4))
-    assert [solve(graph, guide="max-degree", runs=runs).size for runs in (1, 2)] == [2, 4]
+    assert [solve(graph, guide="max-degree", runs=runs, rounds=0).size for runs in (1, 2)] == [2, 4]
 
 
 def test_the_seed_repeats_a_result_and_the_baseline_is_the_max_degree_search():
@@ -128,7 +137,7 @@ def test_aer_solves_a_real_network_by_its_labels():
 @given(small_graphs(most=12), st.integers(1, 1000))
 def test_peeling_always_removes_a_vertex_of_the_lowest_degree(graph, seed):
     converted, left = as_graph(graph), graph.copy()
-    order, degrees = peel(converted.offsets, converted.neighbours, seed)
+    order, degrees = peel(converted.offsets, converted.neighbours, False, seed)
     for vertex in order:
         assert degrees[vertex] == left.degree[vertex] == min(degree for _, degree in left.degree)
         left.remove_node(vertex)
@@ -159,3 +168,112 @@ def test_inducing_around_a_hub():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         solve(nx.cycle_graph(50), **options)
+
+
+def independence_number(graph):
+    return clique_number(nx.complement(graph))
+
+
+@given(small_graphs(least=0, most=12), st.sampled_from([3, 16]))
+def test_independent_sets_and_covers(graph, width):
+    free, cover = (
+        solve(graph, problem=problem, width=width, seed=1) for problem in ("independent-set", "vertex-cover")
+    )
+    assert is_clique(nx.complement(graph), free.vertices)
+    assert free.size <= independence_number(graph) <= free.upper_bound
+    assert (
+        sorted(free.vertices + cover.vertices)
+        == sorted(free.baseline.vertices + cover.baseline.vertices)
+        == list(graph)
+    )
+    assert (cover.lower_bound, cover.optimal) == (len(graph) - free.upper_bound, free.optimal)
+    assert "upper_bound" not in cover.to_dict()
+
+
+@pytest.mark.parametrize("problem", ["clique", "independent-set"])
+@pytest.mark.parametrize("density", [0.015, 0.04, 0.2, 0.5, 0.96])
+def test_both_forms_of_the_search_reach_the_optimum_under_a_true_bound(problem, density):
+    for seed in range(3):
+        graph = nx.gnp_random_graph(66, density, seed=seed)
+        compatible = graph if problem == "clique" else nx.complement(graph)
+        # An integer programme, since networkx's solver takes minutes on the densest of these.
+        conflicts = nx.incidence_matrix(nx.complement(compatible)).T
+        is_dense = nx.density(compatible) > 0.9
+        best = (
+            round(-milp(-np.ones(66), integrality=1, bounds=(0, 1), constraints=(conflicts, 0, 1)).fun)
+            if is_dense
+            else clique_number(compatible)
+        )
+        result = solve(graph, problem=problem, width=10, rounds=60, seed=seed)
+        assert is_clique(compatible, result.vertices)
+        assert result.size == best <= result.upper_bound
+
+
+@given(small_graphs(most=12), st.integers(1, 1000), st.sampled_from([2, 5]))
+def test_windows_among_conflicts_fit_and_do_not_touch(graph, seed, width):
+    converted, n = as_graph(graph), len(graph)
+    scratch, everything = np.full(n, -1, np.int32), np.arange(n, dtype=np.int32)
+    taken, left, members, _, ends = narrow(
+        converted.offsets, converted.neighbours, True, everything, NO_PICKS, width, 0, seed, scratch
+    )
+    parts = sorted(members[start:end].tolist() for start, end in pairwise(ends))
+    assert parts == sorted(map(sorted, nx.connected_components(graph.subgraph(members.tolist()))))
+    assert all(len(part) <= width for part in parts)
+    assert not any(
+        graph.has_edge(vertex, other)
+        for vertex in taken.tolist()
+        for other in [*taken.tolist(), *left.tolist()]
+    )
+    assert (scratch == -1).all()
+
+
+def test_a_clique_hidden_in_a_large_sparse_network_is_found_and_proved():
+    graph = nx.barabasi_albert_graph(20_000, 3, seed=1)
+    graph.add_edges_from(
+        nx.complete_bipartite_graph(40, 40).edges
+    )  # a denser core that holds no large clique
+    graph.add_edges_from(combinations(range(19_000, 19_020), 2))
+    result = solve(graph, seed=1)
+    assert (result.vertices, result.optimal) == (tuple(range(19_000, 19_020)), True)
+
+
+def test_a_large_independent_set_needs_no_complement():
+    graph = nx.random_regular_graph(3, 100_000, seed=1)  # the complement would have five billion edges
+    result = solve(graph, problem="independent-set", guide="max-degree", rounds=2, seed=1)
+    assert graph.subgraph(result.vertices).number_of_edges() == 0
+    assert result.size > 0.38 * len(graph)
+
+
+def test_the_time_limit_ends_the_rounds_or_a_proof_does():
+    hard = solve(nx.gnp_random_graph(150, 0.5, seed=1), time_limit=0.3, seed=1)
+    assert (hard.stopped, hard.optimal) == ("the time limit was reached", False)
+    easy = solve(nx.karate_club_graph(), time_limit=1e6, seed=1)
+    assert (easy.stopped, easy.optimal) == (None, True)
+    none = solve(nx.petersen_graph(), problem="independent-set", time_limit=0, seed=1)
+    assert (none.quantum_picks, none.circuits, none.size >= 3) == (0, 0, True)
+
+
+@pytest.mark.parametrize("place", ["guide", "search"])
+def test_ctrl_c_keeps_the_best_so_far(place):
+    graph, calls = nx.gnp_random_graph(100, 0.5, seed=1), []
+
+    def scores(graphs):
+        calls.append(graphs)
+        if len(calls) == 3 and place == "guide":
+            signal.raise_signal(signal.SIGINT)
+        return CLASSICAL_GUIDES["max-degree"].scores(graphs)
+
+    with pytest.raises(SearchInterrupted) as caught:
+        solve(
+            graph,
+            guide=Guide("mine", scores),
+            rounds=10**9,
+            progress=lambda _: place == "search" and signal.raise_signal(signal.SIGINT),
+        )
+    (result,) = caught.value.results
+    assert (result.stopped, is_clique(graph, result.vertices), result.size >= 7) == (
+        "interrupted",
+        True,
+        True,
+    )
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -72,8 +72,8 @@ def test_dask_with_a_worker_killed_gives_the_local_numbers(tmp_path):
             progress=kill_one,
         )
         graphs = [nx.gnp_random_graph(20, 0.5, seed=seed) for seed in range(12)]
-        assert solve_many(graphs, shots=200, seed=1, scheduler=client) == solve_many(
-            graphs, shots=200, seed=1
+        assert solve_many(graphs, shots=200, rounds=1, seed=1, scheduler=client) == solve_many(
+            graphs, shots=200, rounds=1, seed=1
         )
     with thread_limit(2):
         local, _ = run_study("training-dynamics", tmp_path / "local", quick=True)

@@ -1,12 +1,15 @@
-"""DIMACS: `p edge VERTICES EDGES`, then `e U V` for each edge, with vertices numbered from 1."""
+"""DIMACS: `p edge VERTICES EDGES`, then `e U V` for each edge from 1, or the binary form's bit matrix."""
 
+import re
 from array import array
 from dataclasses import replace
+
+import numpy as np
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
 
-_SEPARATORS = str.maketrans(',;"', "   ")
+BINARY_START = re.compile(rb"(\d{1,9})\n(?=[cp]\s)")
 
 
 def _problem_line(source: Source, number: int, fields: list[str]) -> tuple[int, int]:
@@ -17,21 +20,17 @@ def _problem_line(source: Source, number: int, fields: list[str]) -> tuple[int, 
 
 
 def read_dimacs(source: Source) -> list[Graph]:
+    if start := BINARY_START.match(source.data):
+        return [_read_binary(source, start.end(), start.end() + int(start[1]))]
     n, declared, number = -1, 0, 0
     ends, weighted = array("i"), False
     source.check_size(0, source.data.count(b"\ne "))
-    for number, line in source.lines():
-        fields = line.translate(_SEPARATORS).split()
-        kind = fields[0].lower() if fields else "c"
-        if kind in ("e", "a"):
+    for number, fields in source.fields():
+        kind = fields[0].lower()
+        if kind in ("e", "a") and (n >= 0 or is_count(fields[-1])):
             if n < 0:
                 raise source.error("an edge comes before the line 'p edge VERTICES EDGES'", number)
-            if len(fields) < 3 or not (is_count(fields[1]) and is_count(fields[2])):
-                raise source.error(f"expected 'e U V' with two vertex numbers, found {quoted(line)}", number)
-            for vertex in int(fields[1]), int(fields[2]):
-                if not 1 <= vertex <= n:
-                    raise source.error(f"vertex {vertex} is outside the header's 1 to {n}", number)
-                ends.append(vertex - 1)
+            ends.extend(source.edge(fields[1:], n, number))
             weighted = weighted or len(fields) > 3
         elif kind == "p":
             if n >= 0:
@@ -40,19 +39,33 @@ def read_dimacs(source: Source) -> list[Graph]:
         elif kind == "n":
             weighted = True
         # Before the header, any other text is a title.
-        elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "v", "x", "\x1a"):
-            raise source.error(f"expected a line that starts with e, n or c, found {quoted(line)}", number)
+        elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "v", "x"):
+            raise source.error(
+                f"expected a line that starts with e, n or c, found {quoted(' '.join(fields))}", number
+            )
     if n < 0:
         source.check_text()
         raise source.error("no line 'p edge VERTICES EDGES', so this is not a DIMACS file")
-    listed = len(ends) // 2
-    if listed < declared:
-        # A few published headers count both directions of each edge, which looks just like a cut.
-        remedy = "; if the header counts both directions, halve it" if declared == 2 * listed else ""
-        raise source.error(
-            f"the file is cut short: {listed:,} of the header's {declared:,} edges{remedy}", number
-        )
+    if (listed := len(ends) // 2) < declared:
+        raise source.cut_short(listed, declared, number)
     graph = Graph.from_edges(range(1, n + 1), ends, weighted=weighted)
     if declared not in (listed, graph.num_edges):
         graph = replace(graph, notes=(*graph.notes, f"the header says {declared:,} edges; read {listed:,}"))
     return [graph]
+
+
+def _read_binary(source: Source, start: int, end: int) -> Graph:
+    """After the preamble, row i holds its first i + 1 columns, highest bit first, in whole bytes."""
+    preamble = replace(source, data=source.data[start:end]).fields()
+    number, fields = next((line for line in preamble if line[1][0].lower() == "p"), (0, []))
+    n, _ = _problem_line(source, number + 1, fields)
+    row_starts = np.append(0, np.cumsum(np.arange(n) // 8 + 1))
+    matrix = np.frombuffer(source.data[end : end + int(row_starts[-1])], np.uint8)
+    if len(matrix) < row_starts[-1]:
+        raise source.error(f"the file is cut short: {len(matrix):,} of the matrix's {row_starts[-1]:,} bytes")
+    source.check_size(n, int(np.bitwise_count(matrix).sum()))
+    used = np.flatnonzero(matrix)
+    which, bit = np.nonzero(np.unpackbits(matrix[used, None], axis=1))
+    rows = np.searchsorted(row_starts, used[which], side="right") - 1
+    columns = 8 * (used[which] - row_starts[rows]) + bit
+    return Graph.from_edges(range(1, n + 1), np.column_stack([rows, columns])[columns <= rows])

@@ -2,15 +2,17 @@
 
 import re
 from array import array
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
-from qiskit_qgnn.graphs.files.table import NUMBER, SAMPLE_ROWS, Row, read_rows
+from qiskit_qgnn.graphs.files.table import NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
 from qiskit_qgnn.graphs.graph import MAX_EDGES, MAX_VERTICES, Graph
+from qiskit_qgnn.support.arrays import Ints
 
 _NODE = r"(node|vertex|id|name|user|person|gene|protein|character)"
 _COLUMN_NAMES = [
@@ -20,9 +22,13 @@ _COLUMN_NAMES = [
     ),
     (rf"{_NODE}+[1a]", rf"{_NODE}+[2b]"),
 ]
-_SNAP_COUNTS = re.compile(rb"^#\s*nodes:\s*\d+\s+edges:\s*(\d{1,18})", re.IGNORECASE | re.MULTILINE)
-_KONECT = re.compile(rb"\s*%\s*(sym|asym|bip)\b.*\s+(?:%\s*(\d{1,18})\s+(\d{1,18})\s+\d+)?", re.IGNORECASE)
-_INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?|\d\.\d{6,20}e\+(0\d|1[0-5])", re.ASCII)
+_ROW_NUMBERS = re.compile(r"|#|id|no\.?|index|row|edge[ _]?(id)?|unnamed: 0", re.IGNORECASE)
+_ARROWS = {"->", "--", "-", "<->", "=>"}
+_SNAP_COUNTS = re.compile(rb"^\W*#\s*nodes:\s*\d+\s+edges:\s*(\d{1,18})", re.IGNORECASE | re.MULTILINE)
+_KONECT = re.compile(
+    rb"\W*%\s*(sym|asym|bip)\b[^\r\n]*\s+(?:%\s*(\d{1,18})\s+(\d{1,18})\s+\d+)?", re.IGNORECASE
+)
+_MOST_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,8 @@ class _Layout:
     has_header: bool = False
 
 
-def _named_columns(cells: list[str]) -> tuple[int, int] | None:
+def named_columns(cells: list[str]) -> tuple[int, int] | None:
+    """The columns of an edge's ends, if these cells name them."""
     names = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
     for patterns in _COLUMN_NAMES:
         first, second = (
@@ -43,70 +50,124 @@ def _named_columns(cells: list[str]) -> tuple[int, int] | None:
     return None
 
 
-def _find_layout(sample: list[Row]) -> _Layout:
-    rows = [cells for _, cells in sample]
-    for index, cells in enumerate(rows[:10]):
-        # "node1,node2" may be a real edge, and then those vertices come again.
-        if (columns := _named_columns(cells)) and not any(
-            cells[columns[0]] in later or cells[columns[1]] in later
-            for later in rows[index + 1 :]
-            if later != cells
-        ):
-            return _Layout(index + 1, columns, has_header=True)
-    numeric = [[bool(NUMBER.fullmatch(cell)) for cell in cells] for cells in rows]
-    # A header is text in a column that holds only numbers below it.
-    for column in range(len(rows[-1])):
-        text = [
-            index
-            for index, flags in enumerate(numeric)
-            if column < len(flags) and rows[index][column] and not flags[column]
-        ]
-        if (
-            text
-            and text[-1] < min(10, len(rows) - 1)
-            and numeric[-1][column]
-            and not any(numeric[text[-1]][:2])
-        ):
-            above = rows[text[-1]]
-            if not any(cell and cell in later[:2] for cell in above[:2] for later in rows[text[-1] + 1 :]):
-                has_index = not above[0] and len(rows[-1]) > 2  # as pandas and R write
-                return _Layout(text[-1] + 1, (1, 2) if has_index else (0, 1), has_header=True)
+def _is_header(rows: list[list[str]], at: int) -> bool:
+    """Whether this row names the columns. Its cells, unlike an edge's, do not come again as vertices."""
+    cells, below = rows[at], rows[at + 1 :]
+    if len(cells) < 2:
+        return False
+    if below and len(cells) > 2 and not cells[0] and all(row[0] for row in below) and all(cells[1:3]):
+        return True  # pandas leaves the name of its index empty
+    columns = named_columns(cells)
+    if any(
+        cells[column] in row
+        for column in columns or (0, 1)
+        for row in below
+        if cells[column] and row != cells
+    ):
+        return False
+    over_numbers = any(
+        cell
+        and not NUMBER.fullmatch(cell)
+        and all(len(row) > column and (not row[column] or NUMBER.fullmatch(row[column])) for row in below)
+        and any(row[column] for row in below)
+        for column, cell in enumerate(cells)
+    )
+    is_usual = [cell.lower() for cell in cells[:2]] in (["u", "v"], ["i", "j"]) and bool(below)
+    return bool(columns) or is_usual or (over_numbers and not any(map(NUMBER.fullmatch, cells[:2])))
+
+
+def _find_layout(rows: list[list[str]]) -> _Layout:
+    headers = [at for at in range(min(len(rows), _MOST_TITLE_ROWS)) if _is_header(rows, at)]
+    if headers:
+        at = next((at for at in headers if named_columns(rows[at])), headers[-1])
+        header, below = rows[at], rows[at + 1 :]
+        # R writes no name above its row names.
+        is_short = bool(below) and all(
+            len(row) == len(header) + 1 and row[0] == str(number) for number, row in enumerate(below, 1)
+        )
+        is_numbered = (
+            len(header) > 2
+            and _ROW_NUMBERS.fullmatch(header[0])
+            and len({row[0] for row in below}) == len(below)
+        )
+        left, right = named_columns(header) or ((1, 2) if is_numbered else (0, 1))
+        return _Layout(at + 1, (left + is_short, right + is_short), has_header=True)
     titles = 0
-    while titles < len(rows) - 1 and len(rows[titles]) == 1 and not numeric[titles][0]:
+    while titles < len(rows) - 1 and not any(rows[titles][1:]) and not NUMBER.fullmatch(rows[titles][0]):
         titles += 1
-    return _Layout(titles)
+    has_arrows = all(len(row) > 2 and row[1] in _ARROWS for row in rows[titles:])
+    return _Layout(titles, (0, 2) if has_arrows else (0, 1))
 
 
-def typed_labels(names: Iterable[str]) -> list[Hashable]:
-    """Integers if every name is plainly one ("7" or "7.0", not "007"), and otherwise the names themselves."""
-    texts: list = list(names)
-    if all(map(_INTEGER.fullmatch, texts)):
-        numbers = [float(text) if "e" in text else int(text.partition(".")[0]) for text in texts]
-        if all(number == int(number) for number in numbers) and len(set(numbers)) == len(texts):
-            return [int(number) for number in numbers]
-    return texts
-
-
-def _refuse_doubtful_first_row(source: Source, first: Row, labels: list[Hashable], edges: np.ndarray) -> None:
+def _refuse_doubtful_first_row(
+    source: Source, first: Row, labels: list[Any], edges: Ints, is_delimited: bool
+) -> None:
     """A header in unknown words, or a line of counts, would silently become an edge."""
     (number, cells), rest = first, edges[1:]
-    if len(rest) < 3 or edges[0, 0] == edges[0, 1]:
-        return
     degrees = np.bincount(edges.reshape(-1), minlength=len(labels))
-    lone_edges = (degrees[edges] == 1).all(axis=1)
-    if isinstance(labels[0], str) and lone_edges[0] and not lone_edges[1:].any():
+    is_lone = (degrees[edges] == 1).all(axis=1)
+    if (
+        isinstance(labels[0], str)
+        and is_lone[0]
+        and not is_lone.all()
+        and (is_delimited or not is_lone[1:].any())
+    ):
         raise source.error(
             f"cannot tell whether {quoted(', '.join(cells[:2]))} is a header or an edge; "
             "make 'source' and 'target' the header",
             number,
         )
-    counts = all(map(is_count, cells[:2])) and int(cells[1]) == len(rest) and degrees[1] == 1
-    if counts and isinstance(labels[0], int) and 0 <= labels[0] - max(labels[2:], default=0) <= 1:  # type: ignore[type-var,operator]
+    counts = (
+        len(rest) >= 3
+        and all(map(is_count, cells[:2]))
+        and int(cells[1]) == len(rest)
+        and degrees[edges[0, 1]] == 1
+    )
+    if (
+        counts
+        and isinstance(labels[0], int)
+        and 0 <= labels[0] - max(labels[at] for at in np.unique(rest)) <= 1
+    ):
         raise source.error(
             f"{quoted(' '.join(cells))} looks like counts of vertices and edges; "
             "if so delete it, and if it is an edge put the header 'source target' above it",
             number,
         )
+
+
+def _read_edges(
+    source: Source, rows: Iterable[Row], layout: _Layout, separator: str | None, sides: tuple[str, str]
+) -> tuple[dict[str, int], Ints, bool, int]:
+    """Each name's position, the edges, whether there were weights, and the last line's number."""
+    (left, right), last = layout.columns, max(layout.columns)
+    position: dict[str, int] = {}
+    ends, weighted, width, number, is_whole = array("i"), False, 0, 0, True
+    for number, cells in rows:
+        width = width or len(cells)
+        if len(cells) <= last or not (cells[left] or cells[right]):
+            raise source.error(
+                f"expected two vertices, found {quoted((separator or ' ').join(cells))}", number
+            )
+        if len(cells) != width and separator is None:
+            raise source.error(
+                f"{len(cells)} columns after lines with {width}; give one edge a line, or name another format",
+                number,
+            )
+        first, second = cells[left], cells[right]
+        if first and second:
+            ends.append(position.setdefault(sides[0] + first, len(position)))
+            ends.append(position.setdefault(sides[1] + second, len(position)))
+        else:
+            position.setdefault(first or second, len(position))
+        if len(position) > MAX_VERTICES:
+            source.check_size(len(position), 0, number)
+        weighted = weighted or (len(cells) > last + 1 and cells[-1] not in ("", "{}", "1"))
+        is_whole = len(cells) >= width and bool(second)
+    if not position:
+        raise source.error("a header and no edges")
+    if not is_whole and not source.data.endswith((b"\n", b"\r")):
+        raise source.error("the file is cut short: its last line is incomplete", number)
+    return position, np.asarray(ends).reshape(-1, 2), weighted, number
 
 
 def read_edge_list(source: Source) -> list[Graph]:
@@ -116,50 +177,26 @@ def read_edge_list(source: Source) -> list[Graph]:
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise source.error("no edges; an edge list has two vertices on each line")
-    layout = _find_layout(sample)
-    left, right = layout.columns
-    konect = _KONECT.match(source.data)
-    bipartite = bool(konect) and konect[1].lower() == b"bip"  # type: ignore[index]
+    layout, konect = _find_layout([cells for _, cells in sample]), _KONECT.match(source.data[:4096])
+    is_bipartite = konect is not None and konect[1].lower() == b"bip"  # KONECT numbers each side from 1
+    sides = ("left ", "right ") if is_bipartite else ("", "")
+    position, edges, weighted, last_line = _read_edges(
+        source, chain(sample[layout.first_row :], rows), layout, separator, sides
+    )
 
-    position: dict[str, int] = {}
-    ends, weighted, width, number = array("i"), False, 0, 0
-    for number, cells in chain(sample[layout.first_row :], rows):
-        width = width or len(cells)
-        if len(cells) <= max(left, right) or not (cells[left] or cells[right]):
-            raise source.error(
-                f"expected two vertices, found {quoted((separator or ' ').join(cells))}", number
-            )
-        if len(cells) != width and separator is None and not konect:
-            raise source.error(f"{len(cells)} columns after lines with {width}; give one edge a line", number)
-        first, second = cells[left], cells[right]
-        if bipartite:  # KONECT numbers each side from 1
-            first, second = f"left {first}", f"right {second}"
-        if first and second:
-            ends.append(position.setdefault(first, len(position)))
-            ends.append(position.setdefault(second, len(position)))
-        else:
-            position.setdefault(first or second, len(position))
-        if len(position) > MAX_VERTICES:
-            source.check_size(len(position), 0, number)
-        weighted = weighted or (len(cells) > max(left, right) + 1 and cells[-1] not in ("", "{}", "1"))
-    if not position:
-        raise source.error("a header and no edges")
-
-    edges = np.asarray(ends).reshape(-1, 2)
     snap = _SNAP_COUNTS.search(source.data[:4096])
     declared = int(snap[1] if snap else (konect and konect[2]) or 0)
-    if len(edges) < declared != 2 * len(edges):
-        raise source.error(
-            f"the file is cut short: {len(edges):,} of the header's {declared:,} edges", number
-        )
-    if (len(cells) < width or not second) and not source.data.endswith((b"\n", b"\r")):
-        raise source.error("the file is cut short: its last line is incomplete", number)
-    if konect and konect[3] and not bipartite:
+    if len(edges) < declared:
+        raise source.cut_short(len(edges), declared, last_line)
+    if konect and konect[3] and not is_bipartite and len(position) < int(konect[3]):
         source.check_size(int(konect[3]), 0)
-        for isolated in range(1, int(konect[3]) + 1) if len(position) < int(konect[3]) else ():
+        for isolated in range(1, int(konect[3]) + 1):
             position.setdefault(str(isolated), len(position))
-    labels = typed_labels(position)
+    names = typed_labels(position)
+    if len(labels := list(dict.fromkeys(names))) < len(names):  # "2" in one column and "2.0" in the other
+        place = {label: at for at, label in enumerate(labels)}
+        edges = np.array([place[name] for name in names])[edges]
     if not layout.has_header and not declared and len(edges):
-        _refuse_doubtful_first_row(source, sample[layout.first_row], labels, edges)
-    directed = bool(re.match(rb"\W*(directed|asym)", source.data[:100], re.IGNORECASE))
+        _refuse_doubtful_first_row(source, sample[layout.first_row], labels, edges, separator is not None)
+    directed = bool(re.match(rb"\W*(directed|asym)\b", source.data[:100], re.IGNORECASE))
     return [Graph.from_edges(labels, edges, directed=directed, weighted=weighted)]

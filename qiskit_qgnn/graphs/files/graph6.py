@@ -32,6 +32,7 @@ def read_graph6(source: Source) -> list[Graph]:
             )
         except (nx.NetworkXError, IndexError):
             raise source.error(
-                "the line's length does not match its vertex count; it is cut or joined", number
+                "the line's length does not match its vertex count as graph6; it is cut, or another format",
+                number,
             ) from None
     return graphs

@@ -18,6 +18,7 @@ from qiskit_qgnn.support.stored import PathName
 
 MAX_BYTES = 2**30
 _CHUNK_BYTES = 2**22
+_SEPARATORS = str.maketrans(',;|"\x1a', "     ")
 
 
 def _open_zip(file: IO[bytes]) -> IO[bytes]:
@@ -68,6 +69,32 @@ class Source:
         text = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig", errors="surrogateescape")
         for number, line in enumerate(text, 1):
             yield number, line.rstrip("\n")
+
+    @staticmethod
+    def split(line: str) -> list[str]:
+        """The fields of a line of numbers, which a spreadsheet may have saved with its own separator."""
+        return line.translate(_SEPARATORS).split()
+
+    def fields(self) -> Iterator[tuple[int, list[str]]]:
+        """Each line that is not empty, split."""
+        return ((number, fields) for number, line in self.lines() if (fields := self.split(line)))
+
+    def edge(self, fields: list[str], num_vertices: int, line: int) -> tuple[int, int]:
+        """The positions of the vertices that the first two fields number from 1."""
+        if len(fields) < 2 or not (is_count(fields[0]) and is_count(fields[1])):
+            raise self.error(f"expected two vertex numbers, found {quoted(' '.join(fields))}", line)
+        first, second = int(fields[0]), int(fields[1])
+        for vertex in first, second:
+            if not 1 <= vertex <= num_vertices:
+                raise self.error(f"vertex {vertex} is outside the header's 1 to {num_vertices}", line)
+        return first - 1, second - 1
+
+    def cut_short(self, listed: int, declared: int, line: int) -> InputError:
+        # A few published headers count both directions of each edge, which looks just like a cut.
+        remedy = "; if the header counts both directions, halve it" if declared == 2 * listed else ""
+        return self.error(
+            f"the file is cut short: {listed:,} of the header's {declared:,} edges{remedy}", line
+        )
 
     def check_text(self) -> None:
         """Refuse bytes that are not UTF-8. Formats without labels skip this: old comments may hold anything."""

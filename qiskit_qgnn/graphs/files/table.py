@@ -2,8 +2,7 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
 from qiskit_qgnn.graphs.files.source import Source
@@ -14,62 +13,97 @@ Row = tuple[int, list[str]]
 SAMPLE_ROWS = 50
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
-# Comments in these formats start with # or %. A hashtag in a CSV file is a vertex.
-_COMMENT = re.compile(r"\s*(%|//|#(?![^\s#,;]+[,;\t]#?[^\s,;]+([,;\t]|$)))|\"?sep=.\"?$|\x1a")
+_REMARK = re.compile(r"\s*(\"?[#%]+([\s#%!-]|$)|//|[#%][\d\s,;.]*$|\"?sep=.\"?\s*$|\x1a)")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\{.*)|(?<=\s)#\s.*|(\S+)')
+_BRACKETED = re.compile(r"\s*[(\[](.*)[)\]],?\s*")
+_INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?|\d\.\d{6,20}e\+(0\d|1[0-5])", re.ASCII)
 
 
-def _content(source: Source) -> Iterator[tuple[int, str]]:
-    for number, line in source.lines():
-        if line[:1].isdigit() or (line.strip(' \t,;|"') and not _COMMENT.match(line)):
-            yield number, line
+def typed_labels(names: Iterable[str]) -> list[Hashable]:
+    """Integers if every name is plainly one ("7" or "7.0", not "007"), and otherwise the names themselves."""
+    texts: list = list(names)
+    if all(map(_INTEGER.fullmatch, texts)):
+        numbers = [float(text) if "e" in text else int(re.split("[.,]", text)[0]) for text in texts]
+        if all(number == int(number) for number in numbers):
+            return [int(number) for number in numbers]
+    return texts
 
 
-def _split(line: str, separator: str | None) -> list[str]:
-    if separator is None:
-        if '"' in line or "{" in line or "#" in line:
-            return [match[match.lastindex] for match in _SPACED_CELL.finditer(line) if match.lastindex]
-        return line.split()
-    cells = (
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        if '"' in line
-        else line.split(separator)
-    )
-    return [cell.strip() for cell in cells]
+def _is_content(line: str, separator: str | None) -> bool:
+    if not line.strip(' \t,;|"') or _REMARK.match(line):
+        return False
+    # In a delimited file, "#tea" is a vertex.
+    return line.lstrip()[0] not in "#%" or (separator is not None and separator in line)
 
 
 def _find_separator(lines: list[str]) -> str | None:
-    """The first separator that splits most lines, or None for spaces. Commas come late: they may be decimal."""
+    """The separator that most lines hold, or None for blanks. Of several, it is the header's or the first."""
     lines = [re.sub(r'"[^"]*"', "x", line).split(" {")[0].strip(" ") for line in lines]
-    for separator in "\t;,|":
-        split = [line for line in lines if separator in line.rstrip("\t")]
-        if 2 * len(split) >= len(lines) and separator in lines[-1] + lines[len(lines) // 2]:
-            spaced_numbers = Counter(
-                len(cells := line.split()) > 2 and cells[0].isdigit() and cells[1].isdigit() for line in split
-            )
-            if separator == "\t" or spaced_numbers[True] <= spaced_numbers[False]:
-                return separator
-    return None
+    common = [
+        each for each in "\t;,|" if 2 * sum(each in line.rstrip("\t") for line in lines) >= len(lines) > 0
+    ]
+    common = [each for each in common if each in lines[-1] + lines[len(lines) // 2]]
+    last = lines[-1].split() if lines else []
+    if "\t" in common:
+        # Where no cell holds text, tabs and spaces may be mixed freely.
+        is_plain = all(map(NUMBER.fullmatch, last + lines[0].split())) and not any(
+            re.search("^\t|\t\t", line) for line in lines
+        )
+        return None if is_plain else "\t"
+    if not common or (len(last) > 2 and last[0].isdigit() and last[1].isdigit()):
+        return None
+    top = next(line for line in lines if any(each in line for each in common))
+    return min(common, key=lambda each: (each not in top, f"{each} " in top, top.find(each)))
 
 
 def read_rows(source: Source) -> tuple[str | None, Iterator[Row]]:
     """The separator, and the rows that are neither empty nor comments."""
     source.check_text()
-    sample = [line for _, line in islice(_content(source), SAMPLE_ROWS)]
-    separator = _find_separator(sample) if sample else None
-    # Where no cell holds text with spaces, tabs and spaces may be mixed freely.
-    if (
-        separator == "\t"
-        and all(NUMBER.fullmatch(cell) for cell in sample[-1].split())
-        and "\t\t" not in sample[-1]
-    ):
-        separator = separator if sample[0].startswith("\t") or not sample[0][0].isdigit() else None
+    sample = list(islice((line for _, line in source.lines() if _is_content(line, None)), SAMPLE_ROWS))
+    separator = _find_separator(
+        sample or list(islice((line for _, line in source.lines() if _is_content(line, ",")), SAMPLE_ROWS))
+    )
+    is_bracketed = (
+        bool(sample) and all(map(_BRACKETED.fullmatch, sample)) and not re.search(r"[)\]].*[(\[]", sample[0])
+    )
 
     def rows() -> Iterator[Row]:
-        for number, line in _content(source):
-            try:
-                yield number, _split(line, separator)
-            except csv.Error as error:
-                raise source.error(str(error), number) from None
+        lines = source.lines()
+        for number, line in lines:
+            if not (line[:1].isdigit() or _is_content(line, separator)):
+                continue
+            if is_bracketed and (match := _BRACKETED.fullmatch(line)):
+                line = match[1].replace("'", '"')
+            if separator is None:
+                has_extras = '"' in line or "{" in line or "#" in line
+                cells = (
+                    [found[found.lastindex] for found in _SPACED_CELL.finditer(line) if found.lastindex]
+                    if has_extras
+                    else line.split()
+                )
+            else:
+                cells = [
+                    cell.strip()
+                    for cell in (
+                        _quoted_cells(source, number, line, lines, separator)
+                        if '"' in line
+                        else line.split(separator)
+                    )
+                ]
+            yield number, cells
 
     return separator, rows()
+
+
+def _quoted_cells(
+    source: Source, number: int, line: str, rest: Iterator[tuple[int, str]], separator: str
+) -> list[str]:
+    def record() -> Iterator[str]:  # a quoted cell may go on over several lines
+        yield line.rstrip(" ") + "\n"
+        yield from (more + "\n" for _, more in rest)
+        raise source.error("a quotation mark is never closed", number)
+
+    try:
+        return next(csv.reader(record(), delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise source.error("a quotation mark is never closed", number) from None

@@ -1,0 +1,121 @@
+"""An adjacency matrix as a table, with or without labels along its top and its side."""
+
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from qiskit_qgnn.graphs.convert import as_graph
+from qiskit_qgnn.graphs.files.edge_list import named_columns
+from qiskit_qgnn.graphs.files.source import Source, quoted
+from qiskit_qgnn.graphs.files.table import NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
+from qiskit_qgnn.graphs.graph import Graph
+
+_WORDS = {"": "0", "true": "1", "false": "0"}
+_WIDEST_EDGE_LIST = 4  # two vertices, a weight and a time
+
+
+def _are_values(cells: list[str]) -> bool:
+    return all(NUMBER.fullmatch(cell) or cell.lower() in _WORDS for cell in cells)
+
+
+def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]:
+    """The labels along the top, whether each row starts with its own, and the rows of values."""
+    width = len(sample[-1][1])
+    while (
+        len(sample) > 1
+        and not _are_values(sample[0][1])
+        and (len(sample[0][1]) < width - 1 or not any(sample[0][1][1:]))
+    ):
+        sample = sample[1:]  # a title
+    top, side = sample[0][1], [cells[0] for _, cells in sample[1:]]
+    labels = top[len(top) - width + 1 :]
+    has_side = (
+        bool(side)
+        and len(set(labels)) == len(labels)
+        and len(set(side)) == len(side)
+        and set(side) <= set(labels)
+    )
+    if has_side and (not _are_values(top) or not top[0] or len(top) < width):
+        return labels, True, sample[1:]
+    is_numbered = (
+        top in ([str(number) for number in range(first, first + width)] for first in (0, 1))
+        and len(side) != width - 1
+    )
+    return (
+        (top, False, sample[1:])
+        if not _are_values(top) or (is_numbered and width > 2)
+        else (None, False, sample)
+    )
+
+
+def looks_like_matrix(source: Source) -> bool:
+    sample = list(islice(read_rows(source)[1], SAMPLE_ROWS))
+    if not sample or any(
+        named_columns(cells) and len(cells) <= len(sample[-1][1]) and not _split_header(sample)[1]
+        for _, cells in sample[:10]
+    ):
+        return False
+    _, has_side, rows = _split_header(sample)
+    values = [
+        [_WORDS.get(cell.lower(), cell).replace(",", ".") for cell in cells[has_side:]] for _, cells in rows
+    ]
+    if not values or len(values[0]) < 2 or not all(map(_are_values, values)):
+        return False
+    if len(values[0]) > _WIDEST_EDGE_LIST:
+        return True
+    if any(len(row) != len(values) for row in values):
+        return False
+    # A few weighted edges make a square of numbers too, but hardly a symmetric one, or one of 0 and 1.
+    matrix = np.array(values, dtype=float)
+    is_plain = len(matrix) > 2 and np.isin(matrix, (0, 1)).all()
+    return bool(
+        is_plain
+        or (has_side and len(matrix) > 2)
+        or ((matrix == matrix.T).all() and not matrix.diagonal().any())
+    )
+
+
+def read_adjacency(source: Source) -> list[Graph]:
+    from scipy.sparse import coo_array
+
+    rows = read_rows(source)[1]
+    if not (sample := list(islice(rows, SAMPLE_ROWS))):
+        raise source.error("no rows; an adjacency matrix has one for each vertex")
+    labels, has_side, first_rows = _split_header(sample)
+    n, number, count = len(labels or sample[-1][1]), 0, 0
+    waiting = {label: at for at, label in enumerate(labels or ())}
+    if labels and len(waiting) < n:
+        raise source.error("two columns have the same label", sample[0][0])
+    entries: list[tuple[np.ndarray, ...]] = []
+    for number, cells in chain(first_rows, rows):
+        if len(cells) != n + has_side or len(entries) == n:
+            raise source.error(
+                f"a matrix of {n} columns has {n} rows of {n} values; for edges, name the format edge-list",
+                number,
+            )
+        if has_side and cells[0] not in waiting:
+            raise source.error(f"the row {quoted(cells[0])} has no column of its own", number)
+        texts = cells[has_side:]
+        if not _are_values(list(set(texts))):
+            raise source.error(
+                f"{quoted(next(text for text in texts if not _are_values([text])))} is not a number", number
+            )
+        values = np.array([_WORDS.get(text.lower(), text).replace(",", ".") for text in texts], dtype=float)
+        columns = np.flatnonzero(values)
+        entries.append(
+            (
+                values[columns],
+                np.full(len(columns), waiting.pop(cells[0]) if has_side else len(entries)),
+                columns,
+            )
+        )
+        source.check_size(n, (count := count + len(columns)) // 2, number)
+    if len(entries) < n:
+        raise source.error(
+            f"the file is cut short: {len(entries):,} rows of a matrix with {n:,} columns", number
+        )
+    weights, *places = map(np.concatenate, zip(*entries, strict=True))
+    graph = as_graph(coo_array((weights, places), shape=(n, n)))
+    typed = typed_labels(labels) if labels else range(n)
+    return [replace(graph, labels=typed if len(set(typed)) == n else labels or typed)]

@@ -1,0 +1,45 @@
+"""METIS: `VERTICES EDGES [FORMAT [WEIGHTS]]`, then one line of neighbours for each vertex."""
+
+from array import array
+
+import numpy as np
+
+from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
+from qiskit_qgnn.graphs.graph import Graph
+
+
+def read_metis(source: Source) -> list[Graph]:
+    lines = (line for line in source.fields() if line[1][0][0] not in "%#")
+    number, header = next((line for line in lines if is_count(line[1][0])), (1, []))
+    if not 2 <= len(header) <= 4 or not all(map(is_count, header)) or set("".join(header[2:3])) - {"0", "1"}:
+        raise source.error(f"expected 'VERTICES EDGES [FORMAT]', found {quoted(' '.join(header))}", number)
+    n, declared, code = int(header[0]), int(header[1]), int(header[2]) if header[2:] else 0
+    source.check_size(n, declared, number)
+    has_sizes, has_weights, step = code // 100 % 10, code // 10 % 10, 1 + code % 10
+    skipped = has_sizes + has_weights * (int(header[3]) if header[3:] else 1)
+
+    targets, degrees = array("i"), array("i")
+    for number, fields in lines:
+        listed = fields[skipped::step]
+        if len(fields) < skipped or (len(fields) - skipped) % step or not all(map(is_count, listed)):
+            raise source.error(
+                f"expected a vertex's neighbours in format {code}, found {quoted(' '.join(fields))}", number
+            )
+        for neighbour in map(int, listed):
+            if not 1 <= neighbour <= n:
+                raise source.error(f"vertex {neighbour} is outside the header's 1 to {n}", number)
+            targets.append(neighbour - 1)
+        degrees.append(len(listed))
+    if len(targets) < 2 * declared:
+        raise source.cut_short(len(targets) // 2, declared, number)
+    # An isolated vertex's line is empty, like any stray blank row. But it is the vertex that no line names.
+    ends = np.asarray(targets, dtype=np.int64)
+    owners = np.arange(n) if skipped else np.unique(ends)
+    starts = np.repeat(owners, degrees) if len(owners) == len(degrees) else None
+    if starts is None or not np.array_equal(np.sort(starts * n + ends), np.sort(ends * n + starts)):
+        raise source.error(
+            "the lines do not list each edge from both ends, one line for each vertex, as METIS does", number
+        )
+    return [
+        Graph.from_edges(range(1, n + 1), np.column_stack([starts, ends])[starts <= ends], weighted=code > 0)
+    ]
