@@ -8,11 +8,12 @@ if TYPE_CHECKING:
     from qiskit_qgnn.graphs import Graph, read_graphs
     from qiskit_qgnn.models import Model, load_model
     from qiskit_qgnn.solver import Result, clique_numbers, estimate, resume, solve, solve_many
-    from qiskit_qgnn.support.errors import InputError, JobError
+    from qiskit_qgnn.support.errors import InputError, Interrupted, JobError
 
 __all__ = [
     "Graph",
     "InputError",
+    "Interrupted",
     "JobError",
     "Model",
     "Result",
@@ -36,6 +37,7 @@ _HOMES = {
     "asymka": "circuits",
     "load_model": "models",
     "read_graphs": "graphs",
+    "Interrupted": "support.errors",
     "JobError": "support.errors",
     "clique_numbers": "solver",
     "estimate": "solver",

@@ -29,17 +29,22 @@ class Shifts(NamedTuple):
 
 
 def shift_rows(
-    gates: list[Gate], angles: Floats, sample: int | None = None, rng: np.random.Generator | None = None
+    gates: list[Gate],
+    angles: Floats,
+    sample: int | None = None,
+    rng: np.random.Generator | None = None,
+    trained: int | None = None,
 ) -> Shifts:
     """Shift each gate on its own, and add up the gates that share an angle.
 
     With `sample`, only that many of the gates that share an angle are shifted, drawn at random and scaled up.
     The estimate stays unbiased, and its cost no longer grows with the graph.
+    With `trained`, the angles from that position on are constants.
     """
     rotations = [gate for gate in gates if gate.terms]
     sharing = defaultdict(list)
     for column, gate in enumerate(rotations):
-        if any(weight for _, weight in gate.terms):
+        if any(weight and (trained is None or index < trained) for index, weight in gate.terms):
             sharing[gate.terms[0][0]].append(column)
     moves = []
     for columns in sharing.values():

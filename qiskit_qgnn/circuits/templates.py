@@ -15,7 +15,7 @@ from qiskit_qgnn.support.arrays import Floats
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-_ANGLE_COUNTS = {"h": 0, "cx": 0, "reset": 0, "u": 3}  # any other gate takes one
+_WITHOUT_ANGLE = ("h", "cx", "reset")
 
 
 def append_gate(circuit: QuantumCircuit, name: str, angles: Sequence[Any], qubits: Sequence[int]) -> None:
@@ -48,10 +48,10 @@ class Skeleton(NamedTuple):
         """The circuit whose parameters are its gates' angles, in time order."""
         from qiskit.circuit import ClassicalRegister, ParameterVector, QuantumCircuit
 
-        values = iter(ParameterVector("g", sum(_ANGLE_COUNTS.get(name, 1) for name, _ in self.gates)))
+        values = iter(ParameterVector("g", sum(name not in _WITHOUT_ANGLE for name, _ in self.gates)))
         circuit = QuantumCircuit(self.num_qubits)
         for name, qubits in self.gates:
-            append_gate(circuit, name, [next(values) for _ in range(_ANGLE_COUNTS.get(name, 1))], qubits)
+            append_gate(circuit, name, [] if name in _WITHOUT_ANGLE else [next(values)], qubits)
         if measured:
             circuit.add_register(ClassicalRegister(len(self.read_qubits), "meas"))
             circuit.barrier()

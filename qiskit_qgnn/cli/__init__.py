@@ -1,12 +1,13 @@
 """The `qgnn` command. It holds arguments and printing only, and imports the library on use."""
 
+import io
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
 import typer
 
-from qiskit_qgnn.cli import solve, study, train
+from qiskit_qgnn.cli import dissipative, solve, study, train
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
@@ -22,11 +23,18 @@ app.command()(train.train)
 app.command()(train.evaluate)
 app.command()(train.clique_number)
 app.command()(study.study)
+dissipative_app = typer.Typer(help="The residual dissipative network, Res-HQCNN.", rich_markup_mode=None)
+dissipative_app.command()(dissipative.train)
+app.add_typer(dissipative_app, name="dissipative")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status: 2 for a bad file or option, 130 after Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # a label that the terminal cannot show must not lose the answer
     try:
         return app(list(arguments) or ["--help"], prog_name="qgnn", standalone_mode=False) or 0
     except typer.Abort:

@@ -33,6 +33,13 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
 
 
+def check_model_path(path: Path | None) -> None:
+    if path:
+        if path.suffix.lower() != ".json":
+            raise InputError(f"--out is {str(path)!r}; give a file name that ends in .json")
+        check_writable(path)
+
+
 def check_plot(path: Path | None) -> None:
     if path:
         from qiskit_qgnn.plots import check_plot_path

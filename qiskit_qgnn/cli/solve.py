@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from qiskit_qgnn.cli import shared
 from qiskit_qgnn.cli.console import notify
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, Interrupted
 
 
 def solve(
@@ -96,7 +96,7 @@ def resume(
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:
-    from qiskit_qgnn.solver import Progress, SearchInterrupted
+    from qiskit_qgnn.solver import Progress
 
     def report(at: Progress) -> None:
         best = f", best size {at.best_size:,}" if at.graphs == 1 and at.best_size else ""
@@ -105,7 +105,7 @@ def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> l
     try:
         with shared.watched("solving", yes) as (display, watching):
             results = run(progress=report, **watching)
-    except SearchInterrupted as interrupted:
+    except Interrupted as interrupted:
         _print(interrupted.results, as_json)
         raise
     _print(results, as_json)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from qiskit_qgnn.cli import shared
-from qiskit_qgnn.cli.console import check_writable, notify, progress_bar
+from qiskit_qgnn.cli.console import notify, progress_bar
 from qiskit_qgnn.support.errors import InputError
 
 
@@ -30,9 +30,7 @@ def train(
     """Train a model. After Ctrl-C, a crash or a spent budget, the same command carries on."""
     from qiskit_qgnn import training
 
-    if out.suffix.lower() != ".json":
-        raise InputError(f"--out is {str(out)!r}; give a file name that ends in .json")
-    check_writable(out)
+    shared.check_model_path(out)
     options: dict[str, Any] = {
         "seed": seed,
         "gradient": gradient,

@@ -68,7 +68,10 @@ def _write_rows(
 
 @kernel
 def _dense_window(offsets: Ints, neighbours: Ints, order: Ints, width: int, place: Ints) -> Ints:
-    """Label with 1 the vertices that peeling leaves: by degree down to 63, and then by triangles."""
+    """Label with 1 the vertices that peeling leaves: by degree down to 63, and then by triangles.
+
+    An edge counts as the cube of its triangles, which favours a few large cliques over many small ones.
+    """
     pool = order[max(len(order) - MAX_WIDTH, 0) :]
     rows, alive = np.empty(len(pool), np.int64), (1 << len(pool)) - 1
     if len(pool) > width:
@@ -79,7 +82,7 @@ def _dense_window(offsets: Ints, neighbours: Ints, order: Ints, width: int, plac
             if alive >> vertex & 1:
                 around, triangles = rows[vertex] & alive, 0
                 for other in range(len(pool)):
-                    triangles += (around >> other & 1) * (1 + popcount(rows[other] & around))
+                    triangles += (around >> other & 1) * (1 + popcount(rows[other] & around)) ** 3
                 if triangles < fewest:
                     weakest, fewest = vertex, triangles
         alive ^= 1 << weakest

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.simulator import pair_gates
-from qiskit_qgnn.simulator.batch import Batch, checked_angles
+from qiskit_qgnn.simulator.batch import Batch, allocate, checked_angles
 from qiskit_qgnn.simulator.pair_gates import EDGE, KINDS, NON_EDGE, ROTATE_BOTH, ROTATE_FIRST
 from qiskit_qgnn.support.arrays import Complexes, Floats
 
@@ -67,7 +67,15 @@ def _make_plan(angles: tuple[float, ...], inner_layers: int, dtype: np.dtype) ->
     parts = np.stack([entries, entries + 16], axis=-2)
 
     def laid_out(of: Complexes) -> Floats:
-        return np.concatenate([of.real, of.imag], axis=1).reshape(-1, 32).astype(dtype).take(parts, axis=1)
+        terms = (
+            np.concatenate([of.real, of.imag], axis=1)
+            .reshape(-1, 32)
+            .astype(dtype)
+            .take(parts.reshape(-1), axis=1)
+        )
+        aligned = allocate((terms.size,), dtype, None)
+        aligned[:] = terms.reshape(-1)
+        return aligned
 
     return _Plan(laid_out(matrices), laid_out(matrices.conj().swapaxes(1, 2)), derivatives)
 
@@ -81,11 +89,14 @@ class AsymkaBatch(Batch):
         super().__init__(graphs, precision)
         values = checked_angles(angles, 10 * inner_layers + 3)
         self._num_angles, self._plan = len(values), _make_plan(values, inner_layers, self._dtype)
-        pair_gates.evolve(self._states, self._graphs, self._plan.terms)
+        self._layers = len(values) // (10 * inner_layers + 3)
+        pair_gates.evolve(self._states, self._graphs, self._plan.terms, self._layers)
 
     def _gradients(self, costates: Floats) -> Floats:
         entries = _entries(2 if self._dtype.itemsize == 8 else 3)
-        products = pair_gates.adjoint(self._states, costates, self._graphs, self._plan.inverse_terms, entries)
+        products = pair_gates.adjoint(
+            self._states, costates, self._graphs, self._plan.inverse_terms, self._layers, entries
+        ).view(complex)[..., 0]
         gradients = np.zeros((len(products), self._num_angles))
         for numbers, places, slopes in self._plan.derivatives:
             gradients[:, places] += 2 * (

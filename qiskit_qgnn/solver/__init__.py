@@ -2,7 +2,7 @@
 
 from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import Options, Progress
-from qiskit_qgnn.solver.result import Result, SearchInterrupted
+from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.solve import estimate, resume, solve, solve_many
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "Options",
     "Progress",
     "Result",
-    "SearchInterrupted",
     "clique_numbers",
     "estimate",
     "resume",

@@ -134,14 +134,6 @@ class Result:
         return "\n".join(f"{name:<{width}}  {text}" for name, text in lines.items() if text)
 
 
-class SearchInterrupted(KeyboardInterrupt):
-    """Ctrl-C ended a search. `results` holds the best answers so far."""
-
-    def __init__(self, results: list[Result]) -> None:
-        super().__init__("the best answers so far are in this exception's results")
-        self.results = results
-
-
 def _labels(graph: Graph, vertices: Iterable[int]) -> tuple[Any, ...]:
     return tuple(map(graph.labels.__getitem__, vertices))
 

@@ -21,8 +21,8 @@ from qiskit_qgnn.simulator import check_state_fits
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import Options, Progress
 from qiskit_qgnn.solver.planning import forecast, settle
-from qiskit_qgnn.solver.result import Result, SearchInterrupted, make_result
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.solver.result import Result, make_result
+from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
 
@@ -32,7 +32,7 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 def solve(graph: GraphLike, **options: Any) -> Result:
     """Find a large clique, a large independent set or a small vertex cover.
 
-    The keyword options are the fields of `Options`. Ctrl-C raises `SearchInterrupted`, which holds the best
+    The keyword options are the fields of `Options`. Ctrl-C raises `Interrupted`, which holds the best
     answer so far.
     """
     return solve_many([graph], **options)[0]
@@ -51,7 +51,7 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
             converted, guide, settle(converted, chosen, model, backend), chosen, backend.shots
         )
     if is_interrupted:
-        raise SearchInterrupted(results)
+        raise Interrupted(results)
     return results
 
 

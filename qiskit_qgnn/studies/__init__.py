@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.studies import clique_number, max_clique, symmetry
+from qiskit_qgnn.studies import clique_number, max_clique, residual, symmetry
 from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.support.cluster import open_cluster
 from qiskit_qgnn.support.errors import check_choice
@@ -12,7 +12,7 @@ from qiskit_qgnn.support.stored import PathName
 
 __all__ = ["STUDIES", "run_study"]
 
-_CLIQUE = [
+_ALL = [
     max_clique.training_dynamics,
     max_clique.generalisation,
     max_clique.fixed_angles,
@@ -24,8 +24,13 @@ _CLIQUE = [
     symmetry.edge_symmetries,
     max_clique.single_runs,
     symmetry.gradient_variance,
+    residual.beer,
+    residual.residual_shallow,
+    residual.residual_labels,
+    residual.residual_deep,
+    residual.residual_noise,
 ]
-STUDIES: dict[str, Callable[[Lab], None]] = {study.__name__.replace("_", "-"): study for study in _CLIQUE}
+STUDIES: dict[str, Callable[[Lab], None]] = {study.__name__.replace("_", "-"): study for study in _ALL}
 
 
 def run_study(

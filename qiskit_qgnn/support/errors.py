@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -19,6 +20,14 @@ class JobError(RuntimeError):
 
 class BudgetSpentError(JobError):
     """The next step would take the run past its QPU budget."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search or a training run. `results` holds the best that it had so far."""
+
+    def __init__(self, results: list[Any]) -> None:
+        super().__init__("the best so far is in this exception's results")
+        self.results = results
 
 
 def check_choice(name: str, value: object, allowed: Collection[str]) -> None:

@@ -8,13 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import milp
 
-from qiskit_qgnn import InputError, solve, solve_many
+from qiskit_qgnn import InputError, Interrupted, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.peeling import induce, peel
 from qiskit_qgnn.search.recursion import NO_PICKS
 from qiskit_qgnn.search.windows import narrow
-from qiskit_qgnn.solver import SearchInterrupted
 from tests.reference.graphs import clique_number, is_clique, small_graphs
 
 ONE_PASS = {"runs": 1, "rounds": 0}
@@ -263,7 +262,7 @@ def test_ctrl_c_keeps_the_best_so_far(place):
             signal.raise_signal(signal.SIGINT)
         return CLASSICAL_GUIDES["max-degree"].scores(graphs)
 
-    with pytest.raises(SearchInterrupted) as caught:
+    with pytest.raises(Interrupted) as caught:
         solve(
             graph,
             guide=Guide("mine", scores),

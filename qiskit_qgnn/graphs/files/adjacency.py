@@ -1,5 +1,7 @@
 """An adjacency matrix as a table, with or without labels along its top and its side."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -19,6 +21,19 @@ def _are_values(cells: list[str]) -> bool:
     return all(NUMBER.fullmatch(cell) or cell.lower() in _WORDS for cell in cells)
 
 
+def _rows(source: Source) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows and the rest, without the empty cell that a trailing separator leaves."""
+    rows = read_rows(source)[1]
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if any(cells[-1] for _, cells in sample) or any(
+        not cell for _, cells in sample[-1:] for cell in cells[1:-1]
+    ):
+        return sample, rows
+    return [(number, cells[:-1]) for number, cells in sample], (
+        (number, cells[:-1]) for number, cells in rows
+    )
+
+
 def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]:
     """The labels along the top, whether each row starts with its own, and the rows of values."""
     width = len(sample[-1][1])
@@ -30,6 +45,9 @@ def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]
         sample = sample[1:]  # a title
     top, side = sample[0][1], [cells[0] for _, cells in sample[1:]]
     labels = top[len(top) - width + 1 :]
+    spelling = {name.casefold(): name for name in side}
+    if not set(side) <= set(labels) and len(spelling) == len(side):
+        labels = [spelling.get(label.casefold(), label) for label in labels]
     has_side = (
         bool(side)
         and len(set(labels)) == len(labels)
@@ -50,12 +68,25 @@ def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]
 
 
 def looks_like_matrix(source: Source) -> bool:
-    sample = list(islice(read_rows(source)[1], SAMPLE_ROWS))
+    sample, _ = _rows(source)
     if not sample or any(
         named_columns(cells) and len(cells) <= len(sample[-1][1]) and not _split_header(sample)[1]
         for _, cells in sample[:10]
     ):
         return False
+    # A matrix with a flaw must reach its own reader, to be refused, and not pass for a list of edges.
+    body = [cell for _, cells in sample[1:] for cell in cells[1:]]
+    zeros, numbers = (
+        sum(bool(re.fullmatch("0([.,]0*)?", cell)) for cell in body),
+        sum(_are_values([cell]) for cell in body),
+    )
+    if (
+        max(len(cells) for _, cells in sample) >= _WIDEST_EDGE_LIST
+        and len(sample) <= 2 * len(sample[-1][1])
+        and 4 * numbers >= 3 * len(body) > 0
+        and 4 * zeros >= len(body)
+    ):
+        return True
     _, has_side, rows = _split_header(sample)
     values = [
         [_WORDS.get(cell.lower(), cell).replace(",", ".") for cell in cells[has_side:]] for _, cells in rows
@@ -79,8 +110,8 @@ def looks_like_matrix(source: Source) -> bool:
 def read_adjacency(source: Source) -> list[Graph]:
     from scipy.sparse import coo_array
 
-    rows = read_rows(source)[1]
-    if not (sample := list(islice(rows, SAMPLE_ROWS))):
+    sample, rows = _rows(source)
+    if not sample:
         raise source.error("no rows; an adjacency matrix has one for each vertex")
     labels, has_side, first_rows = _split_header(sample)
     n, number, count = len(labels or sample[-1][1]), 0, 0

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.files.table import NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
-from qiskit_qgnn.graphs.graph import MAX_EDGES, MAX_VERTICES, Graph
+from qiskit_qgnn.graphs.graph import MAX_EDGES, MAX_VERTICES, Graph, plural
 from qiskit_qgnn.support.arrays import Ints
 
 _NODE = r"(node|vertex|id|name|user|person|gene|protein|character)"
@@ -157,7 +157,7 @@ def _read_edges(
         if first and second:
             ends.append(position.setdefault(sides[0] + first, len(position)))
             ends.append(position.setdefault(sides[1] + second, len(position)))
-        else:
+        elif not (any(cells[last + 1 :]) and first.lower() in ("total", "sum")):
             position.setdefault(first or second, len(position))
         if len(position) > MAX_VERTICES:
             source.check_size(len(position), 0, number)
@@ -178,6 +178,12 @@ def read_edge_list(source: Source) -> list[Graph]:
     if not sample:
         raise source.error("no edges; an edge list has two vertices on each line")
     layout, konect = _find_layout([cells for _, cells in sample]), _KONECT.match(source.data[:4096])
+    if layout.has_header:
+        number, header = sample[layout.first_row - 1]
+        if not named_columns(header) and {cell.lower() for cell in header} & {"source", "target"}:
+            raise source.error(
+                "the header names one end of an edge; call the two columns source and target", number
+            )
     is_bipartite = konect is not None and konect[1].lower() == b"bip"  # KONECT numbers each side from 1
     sides = ("left ", "right ") if is_bipartite else ("", "")
     position, edges, weighted, last_line = _read_edges(
@@ -193,10 +199,21 @@ def read_edge_list(source: Source) -> list[Graph]:
         for isolated in range(1, int(konect[3]) + 1):
             position.setdefault(str(isolated), len(position))
     names = typed_labels(position)
-    if len(labels := list(dict.fromkeys(names))) < len(names):  # "2" in one column and "2.0" in the other
+    if len(labels := list(dict.fromkeys(names))) < len(
+        names
+    ):  # such as "2" in one column and "2.0" in the other
         place = {label: at for at, label in enumerate(labels)}
         edges = np.array([place[name] for name in names])[edges]
     if not layout.has_header and not declared and len(edges):
         _refuse_doubtful_first_row(source, sample[layout.first_row], labels, edges, separator is not None)
     directed = bool(re.match(rb"\W*(directed|asym)\b", source.data[:100], re.IGNORECASE))
-    return [Graph.from_edges(labels, edges, directed=directed, weighted=weighted)]
+    graph = Graph.from_edges(labels, edges, directed=directed, weighted=weighted)
+    # Many identifiers really differ in case alone, so these are not merged.
+    if isinstance(labels[0], str) and (
+        alike := len(labels) - len({str(label).casefold() for label in labels})
+    ):
+        graph = replace(
+            graph,
+            notes=(*graph.notes, f"kept {plural(alike, 'label')} apart from others by letter case alone"),
+        )
+    return [graph]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
@@ -26,7 +27,10 @@ def typed_labels(names: Iterable[str]) -> list[Hashable]:
         numbers = [float(text) if "e" in text else int(re.split("[.,]", text)[0]) for text in texts]
         if all(number == int(number) for number in numbers):
             return [int(number) for number in numbers]
-    return texts
+    # Spellings that look the same are the same: composed accents, and no-break spaces.
+    return [
+        text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in texts
+    ]
 
 
 def _is_content(line: str, separator: str | None) -> bool:

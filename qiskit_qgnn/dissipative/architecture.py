@@ -1,0 +1,94 @@
+"""The shape of a dissipative network."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal
+
+from pydantic import model_validator
+
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.stored import Record, validate
+
+Perceptron = Literal["generic", "can"]
+LayerSpec = str | Sequence[int | str]
+
+
+class Architecture(Record):
+    """The qubits in each layer, from the input to the output, and which layers are residual.
+
+    Each qubit of a layer has a perceptron: a unitary on it and on all qubits of the layer before. A
+    "generic" one is any unitary. A "can" one is an XX, YY and ZZ rotation with each of those qubits.
+    """
+
+    widths: tuple[int, ...]
+    residual: tuple[bool, ...]
+    perceptron: Perceptron = "generic"
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> "Architecture":
+        if (
+            len(self.widths) < 2
+            or len(self.residual) != len(self.widths)
+            or not 1 <= min(self.widths) <= max(self.widths) <= 30
+        ):
+            raise ValueError("give an input and an output layer at least, each of 1 to 30 qubits")
+        if self.residual[0] or self.residual[-1]:
+            raise ValueError("only a hidden layer can be residual")
+        for before, width, is_residual in self.steps:
+            if is_residual and width < before:
+                raise ValueError(
+                    f"a residual layer carries its input along, so {width}r cannot follow {before} qubits"
+                )
+        return self
+
+    @classmethod
+    def parse(cls, layers: LayerSpec, perceptron: Perceptron = "generic") -> "Architecture":
+        """From "2,3r,2" or [2, "3r", 2], where r marks a residual layer."""
+        words = re.split(r"[\s,]+", layers.strip("[] ")) if isinstance(layers, str) else map(str, layers)
+        matches = [re.fullmatch(r"([0-9]{1,9})(r?)", word.lower()) for word in words]
+        if not all(matches):
+            raise InputError(
+                f"layers is {layers!r}; give each layer's qubits, with r for a residual one, as in 2,3r,2"
+            )
+        widths, residual = (
+            [int(match[1]) for match in matches if match],
+            [bool(match[2]) for match in matches if match],
+        )
+        return validate(
+            cls, {"widths": widths, "residual": residual, "perceptron": perceptron}, f"layers {layers!r}"
+        )
+
+    @property
+    def steps(self) -> list[tuple[int, int, bool]]:
+        """For each layer after the input: the qubits before it, its own, and whether it is residual."""
+        return [
+            (*pair, is_residual)
+            for pair, is_residual in zip(pairwise(self.widths), self.residual[1:], strict=True)
+        ]
+
+    @property
+    def num_residual(self) -> int:
+        return sum(self.residual)
+
+    def check_fits(self, vertices: int, runs: int = 1, at_once: int = 1) -> None:
+        """Refuse to train `runs` networks, `at_once` of them side by side, if they would not fit in memory."""
+        kept = sum(8 * width * 4**before for before, width, _ in self.steps) + 2 * vertices * (
+            4 ** self.widths[0] + 4 ** self.widths[-1]
+        )
+        working = sum(
+            (4 * 4**width + 8 * 2**width) * 4**before + 3 * vertices * 4**width
+            for before, width, _ in self.steps
+        )
+        check_memory(
+            16 * (runs * kept + at_once * working),
+            f"the network {self}",
+            "use narrower layers or fewer repeats",
+        )
+
+    def __str__(self) -> str:
+        return ",".join(
+            f"{width}{'r' * is_residual}"
+            for width, is_residual in zip(self.widths, self.residual, strict=True)
+        )

@@ -1,0 +1,112 @@
+"""Gradient ascent on a batch of networks of one shape, each with its own data, labels and gamma.
+
+The cost is the mean fidelity on the labelled vertices, plus gamma times the graph cost: the sum over
+edges, each counted once, of weight * tr((output - output')^2). For a mixed label, 1 - tr((output - label)^2) / 2
+stands in for the fidelity, since the overlap is largest at a pure state and not at the label.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from qiskit_qgnn.dissipative import can, channels
+from qiskit_qgnn.dissipative.data import StateGraph
+from qiskit_qgnn.dissipative.network import Network
+from qiskit_qgnn.dissipative.states import dagger, fidelities, is_pure, overlaps
+from qiskit_qgnn.support.adam import Adam
+from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
+
+
+class Run(NamedTuple):
+    """Training sees only the targets of `labelled`. The fidelity on `watched` is recorded."""
+
+    start: Network
+    data: StateGraph
+    labelled: Ints
+    watched: Ints
+    gamma: float
+
+
+def _shares(vertices: int, chosen: Sequence[Ints]) -> Floats:
+    shares = np.zeros((len(chosen), vertices))
+    for row, positions in zip(shares, chosen, strict=True):
+        row[positions] = 1 / max(len(positions), 1)
+    return shares
+
+
+class Ascent:
+    """With `adaptive`, each step is Adam's, of about the given length. Otherwise it is the paper's plain step."""
+
+    def __init__(self, runs: Sequence[Run], *, adaptive: bool) -> None:
+        self.architecture, self._adaptive = runs[0].start.architecture, adaptive
+        self._inputs, self._targets = (
+            np.array([run.data.inputs for run in runs]),
+            np.array([run.data.targets for run in runs]),
+        )
+        vertices = self._inputs.shape[1]
+        self._labelled, self._watched = (
+            _shares(vertices, [run.labelled for run in runs]),
+            _shares(vertices, [run.watched for run in runs]),
+        )
+        self._mixed = self._labelled * ~is_pure(self._targets)
+        self._pull = self._labelled[..., None, None] * self._targets
+        self._gammas = np.array([run.gamma for run in runs])
+        edges = sparse.block_diag([run.data.weights for run in runs], format="csr")
+        self._laplacian = sparse.csr_array(sparse.diags_array(np.ravel(edges.sum(axis=1))) - edges)
+        self.weights: list[Any] = [
+            np.array(arrays) for arrays in zip(*(run.start.weights for run in runs), strict=True)
+        ]
+        self._momenta: list[Any] = [0.0] * len(self.weights)
+        self._scales: list[Any] = [0.0] * len(self.weights)
+        self._adam = Adam.start(self.weights[0])
+        self.history: list[Floats] = []  # [epoch][labelled fidelity, graph cost, watched fidelity][run]
+
+    def slopes(self) -> tuple[Floats, channels.Isometries, channels.Isometries]:
+        """The three figures of `history` now, the isometries, and the cost's slope in them."""
+        shape = self.architecture
+        isometries = (
+            self.weights if shape.perceptron == "generic" else can.isometries_of(shape, self.weights[0])
+        )
+        outputs, layers = channels.forward(shape, isometries, self._inputs)
+        # The Laplacian gathers every edge's pull on a vertex, so one reverse pass serves all edges.
+        spread = (self._laplacian @ outputs.reshape(self._laplacian.shape[0], -1)).reshape(outputs.shape)
+        seeds = (
+            self._pull
+            - self._mixed[..., None, None] * outputs
+            + 2 * self._gammas[:, None, None, None] * spread
+        )
+        found = fidelities(outputs, self._targets)
+        figures = np.array([self._labelled * found, overlaps(outputs, spread), self._watched * found]).sum(
+            axis=2
+        )
+        return figures, isometries, channels.backward(shape, isometries, layers, seeds)
+
+    def advance(self, steps: Sequence[float]) -> None:
+        """One epoch for each step length. All perceptrons move at once, from the old weights."""
+        for step in steps:
+            figures, isometries, slopes = self.slopes()
+            if self.architecture.perceptron == "generic":
+                weights: list[Any] = [
+                    self._turn(layer, isometries[layer], slope, step) for layer, slope in enumerate(slopes)
+                ]
+            else:
+                gradient = can.angle_gradients(self.architecture, self.weights[0], isometries, slopes)
+                self._adam = self._adam.descend(-gradient, step)
+                weights = [self._adam.angles if self._adaptive else self.weights[0] + step * gradient]
+            self.weights = weights
+            self.history.append(figures)
+
+    def _turn(self, layer: int, isometries: Complexes, slope: Complexes, step: float) -> Complexes:
+        half = slope @ dagger(isometries)
+        generator = half - dagger(half)  # i K / (eta 2^m) in the paper's terms
+        if not self._adaptive:
+            return channels.turned(isometries, step * isometries.shape[-1] * generator)
+        # Adam with one scale for each perceptron, which keeps the step independent of the basis. It is what
+        # lets the early layers of a deep network move, although their gradients are tiny.
+        count = len(self.history) + 1
+        self._momenta[layer] = 0.9 * self._momenta[layer] + 0.1 * generator
+        self._scales[layer] = 0.99 * self._scales[layer] + 0.01 * overlaps(generator, generator)
+        length = np.sqrt(np.array(self._scales[layer]) / (1 - 0.99**count)) * (1 - 0.9**count) + 1e-12
+        return channels.turned(isometries, (step / length)[..., None, None] * self._momenta[layer])

@@ -1,0 +1,137 @@
+"""A dissipative network with its weights, and its file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qiskit_qgnn.dissipative import can, channels
+from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
+from qiskit_qgnn.dissipative.data import StateGraph
+from qiskit_qgnn.dissipative.states import (
+    as_density_matrices,
+    dagger,
+    fidelities,
+    is_one_state,
+    random_isometries,
+)
+from qiskit_qgnn.support.arrays import Complexes
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.seeds import Seed
+from qiskit_qgnn.support.stored import PathName, Record, read_json, write_atomically
+
+
+class _NetworkFile(Record):
+    format_version: int = 1
+    architecture: Architecture
+    weights: list[list[float]]  # each array flat, with real and imaginary parts in turn
+    gamma: float
+    history: dict[str, list[float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A channel from the input layer's states to the output layer's. `fit` trains one.
+
+    Attributes:
+        architecture: Its shape.
+        weights: For generic perceptrons, each layer's isometries [perceptron, 2d, d]: the columns of the
+            unitary that act on a fresh |0>, whose qubit is the highest. For CAN ones, one array of angles.
+        gamma: The weight that the graph term had in training.
+        history: At each epoch, "labelled_fidelity" and, where they were known, "graph_cost" and "test_fidelity".
+    """
+
+    architecture: Architecture
+    weights: list[Any] = field(repr=False)
+    gamma: float = 0.0
+    history: dict[str, list[float]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def random(cls, layers: LayerSpec, *, perceptron: Perceptron = "generic", seed: Seed = None) -> Network:
+        """An untrained network: Haar-random unitaries, or uniform angles."""
+        architecture, rng = Architecture.parse(layers, perceptron), np.random.default_rng(seed)
+        architecture.check_fits(1)
+        if perceptron == "can":
+            return cls(architecture, [rng.uniform(-np.pi, np.pi, can.count_angles(architecture))])
+        return cls(
+            architecture,
+            [
+                random_isometries(width, 2 << before, 1 << before, rng)
+                for before, width, _ in architecture.steps
+            ],
+        )
+
+    def isometries(self) -> list[Complexes]:
+        """For each layer: [perceptron, 2d, d]."""
+        if self.architecture.perceptron == "generic":
+            return self.weights
+        return [layer[0] for layer in can.isometries_of(self.architecture, self.weights[0][None])]
+
+    def predict(self, states: Any) -> Any:
+        """The output for one state, or for each of several. Arrays give arrays, and Qiskit states `DensityMatrix`."""
+        states = states if hasattr(states, "dims") or isinstance(states, np.ndarray) else list(states)
+        several = [states] if (is_one := is_one_state(states)) else states
+        outputs: Any = self._outputs(as_density_matrices(several, "input"))
+        if hasattr(several[0], "dims"):
+            from qiskit.quantum_info import DensityMatrix
+
+            outputs = [DensityMatrix(output) for output in outputs]
+        return outputs[0] if is_one else outputs
+
+    def _outputs(self, inputs: Complexes) -> Complexes:
+        if inputs.shape[1] != 2 ** (wanted := self.architecture.widths[0]):
+            raise InputError(
+                f"the inputs have {inputs.shape[1].bit_length() - 1} qubits, and the network takes {wanted}"
+            )
+        self.architecture.check_fits(len(inputs))
+        return channels.forward(
+            self.architecture, [layer[None] for layer in self.isometries()], inputs[None]
+        )[0][0]
+
+    def score(self, data: StateGraph) -> float:
+        """The mean fidelity on the data's test vertices."""
+        check_matches(self.architecture, data)
+        if not len(data.test):
+            raise InputError("every vertex with a target is labelled, so none is left to test; label fewer")
+        return float(fidelities(self._outputs(data.inputs[data.test]), data.targets[data.test]).mean())
+
+    def save(self, path: PathName) -> None:
+        flat = [np.ascontiguousarray(array).view(float).reshape(-1).tolist() for array in self.weights]
+        content = _NetworkFile(
+            architecture=self.architecture, weights=flat, gamma=self.gamma, history=self.history
+        )
+        write_atomically(path, content.model_dump_json() + "\n")
+
+
+def load_network(path: PathName) -> Network:
+    stored = read_json(_NetworkFile, Path(path))
+    shape, is_generic = stored.architecture, stored.architecture.perceptron == "generic"
+    sizes = (
+        [4 * width * 4**before for before, width, _ in shape.steps]
+        if is_generic
+        else [can.count_angles(shape)]
+    )
+    if [len(flat) for flat in stored.weights] != sizes:
+        raise InputError(f"{path}: the weights do not fit the layers {shape}")
+    weights: list[Any] = [np.array(flat) for flat in stored.weights]
+    if is_generic:
+        weights = [
+            flat.view(complex).reshape(width, 2 << before, -1)
+            for flat, (before, width, _) in zip(weights, shape.steps, strict=True)
+        ]
+        if not all(
+            np.allclose(dagger(layer) @ layer, np.eye(layer.shape[-1]), atol=1e-6) for layer in weights
+        ):
+            raise InputError(f"{path}: a perceptron is not unitary")
+    return Network(shape, weights, stored.gamma, stored.history)
+
+
+def check_matches(architecture: Architecture, data: StateGraph) -> None:
+    if data.num_qubits != (ends := (architecture.widths[0], architecture.widths[-1])):
+        raise InputError(
+            f"the data goes from {data.num_qubits[0]} qubits to {data.num_qubits[1]}, "
+            f"and the network {architecture} from {ends[0]} to {ends[1]}; change its first or last layer"
+        )

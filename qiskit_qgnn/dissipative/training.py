@@ -1,0 +1,171 @@
+"""Train dissipative networks exactly, and choose the weight of the graph term."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
+from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.data import StateGraph
+from qiskit_qgnn.dissipative.network import Network, check_matches
+from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
+from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
+from qiskit_qgnn.support.threads import map_threads, thread_count
+
+# gamma times the total edge weight. The second is the paper's -0.5 on a line of 8 vertices.
+_GRAPH_STRENGTHS = (0.0, -3.5)
+# A near tie goes to the graph: a network that learnt nothing without it scores at random, and may be lucky.
+_GRAPH_MARGIN = 0.03
+_MOST_FOLDS = 4
+_NUMBERS_A_BATCH = 2**17  # runs are batched up to about this size, which stays in cache
+_EPOCHS_A_REPORT = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions:
+    """The keyword options of `fit` and `fit_many`.
+
+    Attributes:
+        perceptron: "generic" unitaries, or shallow "can" circuits for hardware.
+        gamma: The weight of the graph term, 0 or less. "auto" trains with and without it, and keeps the one
+            that does better on held-out labelled vertices. With one label none can be held out, so it is 0.
+        graph_term: "sum" over the edges, as in the paper, or their weighted "mean", which suits any size.
+        convention: "normalised" takes adaptive steps on the physical network. "paper" takes the paper's plain
+            steps, which with t residual layers are 2**t times as long, and weigh the graph 2**t times as much.
+        epochs: By default 300, or 750 under the paper's convention.
+        step: By default 0.4 for generic perceptrons and 0.1 for CAN ones, falling to 0. The paper's is 0.01.
+        seed: For the starting weights and the folds.
+        progress: Told the epochs done, and their total.
+    """
+
+    perceptron: Perceptron = "generic"
+    gamma: float | Literal["auto"] = "auto"
+    graph_term: Literal["sum", "mean"] = "sum"
+    convention: Literal["normalised", "paper"] = "normalised"
+    epochs: int | None = None
+    step: float | None = None
+    seed: Seed = None
+    progress: Callable[[int, int], None] | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("graph_term", self.graph_term, ["sum", "mean"])
+        check_choice("convention", self.convention, ["normalised", "paper"])
+        if self.gamma != "auto":
+            check_gamma(self.gamma)
+        if self.epochs is not None:
+            check_count("epochs", self.epochs, 1, 1_000_000)
+        if self.step is not None:
+            check_step(self.step)
+
+    def steps(self, architecture: Architecture) -> list[float]:
+        if self.convention == "paper":
+            return [(self.step or 0.01) * 2**architecture.num_residual] * (self.epochs or 750)
+        return falling_steps(self.step or (0.4 if self.perceptron == "generic" else 0.1), self.epochs or 300)
+
+
+def check_gamma(gamma: object) -> None:
+    if not isinstance(gamma, Real) or not -1000 <= float(gamma) <= 0:
+        raise InputError(
+            f"gamma is {gamma!r}; give a number from -1000 to 0, since a positive one pushes neighbours apart"
+        )
+
+
+def check_step(step: object) -> None:
+    if not isinstance(step, Real) or not 0 < float(step) <= 10:
+        raise InputError(f"step is {step!r}; give a number above 0 and up to 10")
+
+
+def falling_steps(first: float, epochs: int) -> list[float]:
+    return [first * (1 + math.cos(math.pi * epoch / epochs)) / 2 for epoch in range(epochs)]
+
+
+def fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
+    """Train a network such as "2,3r,2", where r marks a residual layer. The options are those of `FitOptions`.
+
+    Test targets are only ever recorded in the history. Ctrl-C raises `Interrupted`, with the networks so far.
+    """
+    return fit_many(layers, [data], **options)[0]
+
+
+def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any) -> list[Network]:
+    """One network for each data set, each from its own random start. Training them together is far quicker."""
+    chosen = FitOptions(**options)
+    architecture, seed = Architecture.parse(layers, chosen.perceptron), resolve_seed(chosen.seed)
+    for data in data_sets:
+        check_matches(architecture, data)
+    if len({len(data.inputs) for data in data_sets}) != 1:
+        raise InputError("give one or more data sets, all with the same number of vertices")
+    vertices = len(data_sets[0].inputs)
+    size = sum(4 ** (before + width) + vertices * 4**width for before, width, _ in architecture.steps)
+    most_runs, batch = (
+        len(data_sets) * (len(_GRAPH_STRENGTHS) * (_MOST_FOLDS + 1) if chosen.gamma == "auto" else 1),
+        max(1, _NUMBERS_A_BATCH // size),
+    )
+    architecture.check_fits(vertices, most_runs, min(most_runs, batch * thread_count()))
+
+    plans = [_plan(architecture, data, chosen, stream(seed, number)) for number, data in enumerate(data_sets)]
+    runs = [run for plan in plans for group in plan.values() for run in group]
+    batches = [
+        Ascent(runs[at : at + batch], adaptive=chosen.convention != "paper")
+        for at in range(0, len(runs), batch)
+    ]
+    steps = chosen.steps(architecture)
+    try:
+        for done in range(0, len(steps), _EPOCHS_A_REPORT):
+            now = steps[done : done + _EPOCHS_A_REPORT]
+            map_threads(lambda ascent, now=now: ascent.advance(now), batches)  # type: ignore[misc]
+            if chosen.progress:
+                chosen.progress(done + len(now), len(steps))
+    except KeyboardInterrupt:
+        raise Interrupted(_best_networks(plans, batches)) from None
+    return _best_networks(plans, batches)
+
+
+def _plan(
+    architecture: Architecture, data: StateGraph, options: FitOptions, rng: np.random.Generator
+) -> dict[float, list[Run]]:
+    """For each gamma: the run on all labels, and then those that hold a fold of them out."""
+    start = Network.random(str(architecture), perceptron=architecture.perceptron, seed=rng)
+    total = float(data.weights.sum()) / 2
+    scale = 2**architecture.num_residual if options.convention == "paper" else 1
+    scale /= total if options.graph_term == "mean" and total else 1
+    folds: list[Any] = []
+    if options.gamma != "auto":
+        gammas = [float(options.gamma)]
+    elif total and len(data.labelled) > 1:
+        gammas = [strength / total / scale for strength in _GRAPH_STRENGTHS]
+        folds = np.array_split(rng.permutation(data.labelled), min(_MOST_FOLDS, len(data.labelled)))
+    else:
+        gammas = [0.0]
+    splits = [(data.labelled, data.test), *((np.setdiff1d(data.labelled, fold), fold) for fold in folds)]
+    return {gamma: [Run(start, data, *split, gamma * scale) for split in splits] for gamma in gammas}
+
+
+def _best_networks(plans: list[dict[float, list[Run]]], batches: list[Ascent]) -> list[Network]:
+    def outcomes() -> Any:
+        for ascent in batches:
+            weights, history = ascent.weights, np.array([*ascent.history, ascent.slopes()[0]])
+            for at in range(len(weights[0])):
+                yield [array[at] for array in weights], history[:, :, at]
+
+    networks, finished = [], outcomes()
+    for plan in plans:
+        found = {gamma: [next(finished) for _ in group] for gamma, group in plan.items()}
+        gamma = max(
+            found,
+            key=lambda gamma: sum(
+                history[-1, 2] + _GRAPH_MARGIN * bool(gamma) for _, history in found[gamma][1:]
+            ),
+        )
+        (weights, history), run = found[gamma][0], plan[gamma][0]
+        names = ["labelled_fidelity", "graph_cost", "test_fidelity"][: 3 if len(run.watched) else 2]
+        networks.append(
+            Network(
+                run.start.architecture, weights, gamma, dict(zip(names, history.T.tolist(), strict=False))
+            )
+        )
+    return networks
