@@ -4,10 +4,10 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint format
 
-demo: $(VENV)/.runtime
+demo: $(VENV)/.runtime $(VENV)/.kernels
 	$(BIN)/python examples/demo.py
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(VENV)/.kernels
 	$(BIN)/python -m pytest -q -n 2
 
 lint: $(VENV)/.dev
@@ -19,6 +19,11 @@ lint: $(VENV)/.dev
 format: $(VENV)/.dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+# Numba notices a change to a kernel's own file, but not to the files of the parts that it inlines.
+$(VENV)/.kernels: $(wildcard qiskit_qgnn/simulator/*.py qiskit_qgnn/search/*.py) | $(BIN)/python
+	rm -f qiskit_qgnn/*/__pycache__/*.nb[ic]
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

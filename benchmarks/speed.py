@@ -4,21 +4,26 @@ import os
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", QULACS_NUM_THREADS="1")
 
-import argparse
 import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import peers
+from common import print_header
+from numba import njit
 
 from qiskit_qgnn import Graph, simulator
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs.families import random_graph
+from qiskit_qgnn.simulator.simd import load, store
+from qiskit_qgnn.training import Adjoint, DataSet, PickLoss
 
 
-def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) -> None:
-    """Print median times. The contenders take turns, so that a busy moment slows them all."""
+def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) -> float:
+    """Print median times, and return ours. The contenders take turns, so that a busy moment slows them all."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for call in range(calls + 1):
         answers = []
@@ -35,28 +40,102 @@ def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) 
         f"{name} {ms:,.1f} ({ms / ours:.0f}x)" for name, ms in zip(list(seconds)[1:], others, strict=True)
     )
     print(f"| {task} | {ours:,.2f} | {shown} | {min(others) / ours:.0f}x |", flush=True)
+    return ours
 
 
-def time_size(n: int, calls: int) -> None:
-    rng, ansatz = np.random.default_rng(n), Ansatz(layers=5)
+def time_size(ansatz: Ansatz, n: int, calls: int) -> tuple[float, float]:
+    rng, label = np.random.default_rng(n), f"{ansatz.name}, {n} qubits"
     angles, weights = rng.normal(size=ansatz.num_angles), rng.normal(size=n)
     diagonal = sum(weight * (1 - 2 * (np.arange(2**n) >> qubit & 1)) for qubit, weight in enumerate(weights))
     graphs = [Graph.from_bits(random_graph(n, 0.5, rng)) for _ in range(calls + 1)]
     gates = [ansatz.gates(graph.to_bits()) for graph in graphs]
+
+    def state(at: int) -> Any:
+        if ansatz.name == "symka":
+            return simulator.statevector(graphs[at], angles)
+        return simulator.AsymkaBatch([graphs[at].to_bits()], angles, ansatz.inner_layers).amplitudes()[0]
+
+    def gradient(at: int) -> Any:
+        if ansatz.name == "symka":
+            return simulator.expectation_and_gradient(graphs[at], angles, diagonal)[1]
+        states = simulator.AsymkaBatch([graphs[at].to_bits()], angles, ansatz.inner_layers)
+        return states.expectations_and_gradients(diagonal[None])[1][0]
+
     states = {name: lambda at, run=run: run(n, gates[at], angles) for name, run in peers.STATES.items()}
-    compare(
-        f"State, {n} qubits", {"ours": lambda at: simulator.statevector(graphs[at], angles), **states}, calls
-    )
     gradients = {
         name: lambda at, run=run: run(n, gates[at], angles, weights) for name, run in peers.GRADIENTS.items()
     }
-    ours = {"ours": lambda at: simulator.expectation_and_gradient(graphs[at], angles, diagonal)[1]}
-    compare(f"Gradient, {n} qubits", ours | gradients, calls)
+    return compare(f"State, {label}", {"ours": state, **states}, calls), compare(
+        f"Gradient, {label}", {"ours": gradient, **gradients}, calls
+    )
+
+
+def time_training_step(calls: int) -> None:
+    """The pick loss and its gradient on 100 new graphs, at new angles. A peer needs its state for the loss's slope."""
+    rng, ansatz, loss = np.random.default_rng(0), Ansatz(layers=5), PickLoss()
+    batches = [DataSet(vertices=[8], count=100).examples(rng) for _ in range(calls + 1)]
+    angles, bits = (
+        rng.normal(size=(calls + 1, ansatz.num_angles)),
+        np.arange(256)[:, None] >> np.arange(8) & 1,
+    )
+    gates = [[ansatz.gates(example.graph) for example in batch] for batch in batches]
+
+    def step(name: str, at: int) -> Any:
+        marginals = np.array([abs(peers.STATES[name](8, each, angles[at])) ** 2 @ bits for each in gates[at]])
+        pairs = zip(gates[at], loss(marginals, batches[at])[1], strict=True)
+        return np.mean(
+            [peers.GRADIENTS[name](8, each, angles[at], -slopes / 2) for each, slopes in pairs], axis=0
+        )
+
+    ours = {"ours": lambda at: Adjoint(ansatz).gradient(angles[at], batches[at], loss)[1]}
+    compare(
+        "Training step, 100 graphs of 8 vertices",
+        ours | {name: partial(step, name) for name in peers.GRADIENTS},
+        calls,
+    )
+
+
+@njit
+def _multiply_add(numbers: Any, rounds: int) -> None:
+    """Twelve independent chains, which keep the processor's multiply-add units full."""
+    t = load(numbers, 12)
+    a, b, c, d, e, f = (
+        load(numbers, 0),
+        load(numbers, 1),
+        load(numbers, 2),
+        load(numbers, 3),
+        load(numbers, 4),
+        load(numbers, 5),
+    )
+    g, h, i, j, k, m = (
+        load(numbers, 6),
+        load(numbers, 7),
+        load(numbers, 8),
+        load(numbers, 9),
+        load(numbers, 10),
+        load(numbers, 11),
+    )
+    for _ in range(rounds):
+        a, b, c, d, e, f = a * t + t, b * t + t, c * t + t, d * t + t, e * t + t, f * t + t
+        g, h, i, j, k, m = g * t + t, h * t + t, i * t + t, j * t + t, k * t + t, m * t + t
+    store(numbers, 0, a + b + c + d + e + f + g + h + i + j + k + m)
+
+
+def floor_ms(n: int, layers: int) -> float:
+    """One multiply-add for each real number, qubit and layer, at the rate measured now."""
+    numbers, rounds = np.full(52, 0.5), 2_000_000
+    seconds = np.median(timeit.repeat(lambda: _multiply_add(numbers, rounds), number=1, repeat=9))
+    return 1000 * 2 * 2**n * n * layers * seconds / (48 * rounds)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--qubits", type=int, nargs="+", default=[16, 20])
-    print("| Task | Ours, ms | Peers, ms | Against the fastest |\n|---|---|---|---|")
-    for qubits in parser.parse_args().qubits:
-        time_size(qubits, 15 if qubits <= 16 else 3)
+    print_header("Task", "Ours, ms", "Peers, ms", "Against the fastest")
+    times = {n: time_size(Ansatz(layers=5), n, calls) for n, calls in ((16, 15), (20, 3))}
+    time_training_step(5)
+    time_size(Ansatz(name="asymka", layers=5, inner_layers=2), 14, 3)
+    for n, (state_ms, gradient_ms) in times.items():
+        # A gradient rotates the state forwards, both states backwards, and takes their overlap.
+        floor = floor_ms(n, 5)
+        print(
+            f"\nShare of the floor at {n} qubits: state {floor / state_ms:.0%}, gradient {4 * floor / gradient_ms:.0%}"
+        )

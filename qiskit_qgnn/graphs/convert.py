@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.graphs.graph import Graph, check_size
+from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
 from qiskit_qgnn.support.errors import InputError
 
 GraphLike = Any
@@ -51,13 +51,16 @@ def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
 
 
 def _from_networkx(graph: Any) -> Graph:
-    check_size(len(graph), graph.number_of_edges())
+    check_size(len(graph), 0)
+    if len(graph) ** 2 > MAX_EDGES or graph.is_multigraph():  # counting them takes as long as the rest
+        check_size(0, graph.number_of_edges())
     position = {label: index for index, label in enumerate(graph)}
     edges: list[int] = []
     weighted = False
-    for first, second, weight in graph.edges(data="weight", default=1):
+    for first, second, attributes in graph.edges(data=True):
         edges += position[first], position[second]
-        weighted = weighted or not (isinstance(weight, Real) and weight == 1)
+        if attributes and not (isinstance(weight := attributes.get("weight", 1), Real) and weight == 1):
+            weighted = True
     return Graph.from_edges(list(position), edges, directed=graph.is_directed(), weighted=weighted)
 
 

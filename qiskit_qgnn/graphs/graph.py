@@ -61,7 +61,8 @@ class Graph:
         first, second = pairs[pairs[:, 0] != pairs[:, 1]].T
         arcs = np.concatenate([first * n + second, second * n + first])
         arcs.sort()
-        arcs = arcs[np.diff(arcs, prepend=-1) != 0]
+        if (repeated := arcs[1:] == arcs[:-1]).any():
+            arcs = arcs[np.append(True, ~repeated)]
         loops, repeats = len(pairs) - len(first), len(first) - len(arcs) // 2
         notes = {
             "treated arcs as edges": directed,

@@ -65,7 +65,17 @@ class Team:
             self.searches.append(Search(space, guide, settings.width, settings.rounds_for(space), random))
             copies[key] += 1
         self.memo = Memo(guide)
-        self._task = in_step([all_runs(search, settings.runs_for(search.space)) for search in self.searches])
+        self._task = in_step(
+            [
+                # One pass nearly always settles a graph that fits a window, and the later ones reuse its circuits.
+                all_runs(
+                    each,
+                    settings.runs_for(each.space),
+                    tries_one_first=settings.runs is None and each.space.size <= settings.width,
+                )
+                for each in self.searches
+            ]
+        )
         self.questions: list[BitGraph] | None = None
         self.answer(None)
 

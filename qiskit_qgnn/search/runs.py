@@ -21,12 +21,14 @@ Start = tuple[Answer, Ints, Ints]
 """An answer so far, candidates, and its picks that those have not been checked against."""
 
 
-def all_runs(search: Search, runs: int) -> Task[None]:
-    """Run the search to its end, with all its runs in step."""
+def all_runs(search: Search, runs: int, *, tries_one_first: bool = False) -> Task[None]:
+    """Run the search to its end, with all its runs in step, unless one pass alone proves its answer first."""
     space = search.space
+    if tries_one_first:
+        yield from _clique_pass(search, ({}, space.everything, NO_PICKS))
     if space.conflicts:
         yield from in_step([_conflict_run(search) for _ in range(runs)])
-    else:
+    elif not search.is_proved:
         starts: list[Start | None] = [({}, space.everything, NO_PICKS)] * runs
         if search.guide.pick == "top" and runs > 1:
             ranked = yield from _ranked_starts(search, runs)

@@ -1,5 +1,6 @@
 """The states of a batch of equal-sized graphs, and the memory that they live in."""
 
+import math
 import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.simulator import readout
+from qiskit_qgnn.simulator import readout, wide
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_choice
@@ -44,7 +45,7 @@ def check_state_fits(num_qubits: int, states: float = 1, precision: str = "doubl
 
 def allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_offset: int = 0) -> Floats:
     """An aligned array. A named slot is reused by this thread, as fresh pages cost as much as a sweep."""
-    size = int(np.prod(shape)) * dtype.itemsize
+    size = math.prod(shape) * dtype.itemsize
     raw = getattr(_scratch, slot, None) if slot else None
     if raw is None or len(raw) < size + _PAGE_BYTES:
         raw = np.empty(size + _PAGE_BYTES, np.uint8)
@@ -92,7 +93,9 @@ class Batch(ABC):
 
     def marginals(self) -> Floats:
         """[graph, vertex]: the probability of reading 1."""
-        return readout.read_marginals(self._states, self.num_qubits)
+        if self.num_qubits >= wide.MIN_QUBITS:
+            return np.array([wide.read_marginals(state, self.num_qubits) for state in self._states])
+        return readout.read_marginals(self._states, self.num_qubits)[:, :-1]
 
     def probabilities(self) -> Floats:
         """[graph, basis state], in Qiskit's order."""

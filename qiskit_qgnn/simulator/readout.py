@@ -39,13 +39,13 @@ def sum_by_qubit(in_row_sums: Floats, row_sums: Floats, by_qubit: Floats) -> Non
 
 @kernel
 def read_marginals(states: Floats, n: int) -> Floats:
-    """[graph, qubit]: the probability of reading 1."""
+    """[graph, qubit]: the probability of reading 1. One more column holds the total probability."""
     lane_bits = lane_qubits(states)
     vector_qubits, row_qubits = split_qubits(states, n)
     in_row_sums = np.empty((1 << row_qubits, 1 << lane_bits), states.dtype)
     row_sums = np.empty((1 << (vector_qubits - row_qubits), 1 << lane_bits), states.dtype)
     by_qubit = np.empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
-    marginals = np.zeros((len(states), n))
+    marginals = np.zeros((len(states), n + 1))
     for index in range(len(states)):
         state = states[index]
         for offset in range(len(in_row_sums)):
@@ -61,8 +61,8 @@ def read_marginals(states: Floats, n: int) -> Floats:
         for qubit in range(min(n, lane_bits)):
             for lane in range(1 << lane_bits):
                 marginals[index, qubit] += by_qubit[vector_qubits, lane] * (lane >> qubit & 1)
-        for qubit in range(vector_qubits):
-            marginals[index, lane_bits + qubit] = total(load(by_qubit, qubit))
+        for qubit in range(vector_qubits + 1):
+            marginals[index, min(lane_bits + qubit, n)] = total(load(by_qubit, qubit))
     return marginals
 
 

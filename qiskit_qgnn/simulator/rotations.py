@@ -81,8 +81,8 @@ def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tange
 @inlined
 def unrotate(
     state: Floats, costate: Floats, start: int, stop: int, stride: int, qubits: int, tangent: float
-) -> float:
-    """Undo one or two qubits' rotation on both states. Returns Im <costate| sum of their Y |state>."""
+) -> Vector:
+    """Undo one or two qubits' rotation on both states. Returns Im <costate| sum of their Y |state>, by lane."""
     t = splat(state, -tangent)
     first = second = splat(state, 0.0)
     if qubits == 2:
@@ -105,7 +105,7 @@ def unrotate(
             store(state, at + stride, b + t * a)
             store(costate, at, p - t * q)
             store(costate, at + stride, q + t * p)
-    return total(first + second)
+    return first + second
 
 
 @inlined

@@ -32,14 +32,14 @@ from qiskit_qgnn.simulator.rotations import (
     unrotate,
     unrotate_lanes,
 )
-from qiskit_qgnn.simulator.simd import lane_qubits, load, popcount, splat, store, total
+from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store, total
 from qiskit_qgnn.simulator.steps import RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 
 
 @inlined
-def _product_state(like: Floats, n: int, angle: float, derivative: bool) -> Floats:
+def product_state(like: Floats, n: int, angle: float, derivative: bool) -> Floats:
     """[k, lane]: the amplitudes of RY(angle)|0> on n qubits, or their derivative, for k set vector bits."""
     cos, sin = math.cos(angle / 2), math.sin(angle / 2)
     table = np.empty((split_qubits(like, n)[0] + 1, 1 << lane_qubits(like)), like.dtype)
@@ -54,25 +54,44 @@ def _product_state(like: Floats, n: int, angle: float, derivative: bool) -> Floa
 
 
 @inlined
-def _forward_step(state: Floats, n: int, tables: Tables, signs: Floats, tangent: float) -> None:
+def fill(state: Floats, table: Floats, start: int, stop: int) -> None:
+    for at in range(start, stop):
+        store_complex(state, at, (load(table, popcount(at)), splat(state, 0.0)))
+
+
+@inlined
+def start_overlap(costate: Floats, derivative: Floats, start: int, stop: int) -> float:
+    overlap = splat(costate, 0.0)
+    for at in range(start, stop):
+        overlap = overlap + load(costate, 2 * at) * load(derivative, popcount(at))
+    return 2 * total(overlap)
+
+
+@inlined
+def forward_row(
+    state: Floats, tables: Tables, tangents: tuple[Vector, ...], row: int, row_qubits: int
+) -> None:
+    """A step's diagonal on one row, fused with the rotation of the qubits in the lanes."""
     codes, by_code, in_row, by_row, _, _ = tables
-    vector_qubits, row_qubits = split_qubits(state, n)
-    lane_bits, tangents = lane_qubits(state), lane_tangents(signs, tangent)
-    for row in range(len(by_row)):
-        start, stop = row << row_qubits, (row + 1) << row_qubits
-        of_row = load_complex(by_row, row)
-        for offset in range(1 << row_qubits):
-            at = start + offset
-            phase = phase_of(by_code, codes[np.uintp(at)], in_row, offset, of_row)
-            real, imag = times(load_complex(state, at), phase)
-            store(state, 2 * at, rotate_lanes(real, tangents, lane_bits))
-            store(state, 2 * at + 1, rotate_lanes(imag, tangents, lane_bits))
-        for low in range(0, vector_qubits if tangent else 0, FORWARD_QUBITS):
-            qubits = min(FORWARD_QUBITS, vector_qubits - low)
-            block = 1 << max(low + qubits, row_qubits)
-            if stop & (block - 1):
-                break
-            rotate(state, 2 * (stop - block), 2 * stop, 2 << low, qubits, tangent)
+    of_row = load_complex(by_row, row)
+    for offset in range(1 << row_qubits):
+        at = (row << row_qubits) + offset
+        real, imag = times(
+            load_complex(state, at), phase_of(by_code, codes[np.uintp(at)], in_row, offset, of_row)
+        )
+        store(state, 2 * at, rotate_lanes(real, tangents, lane_qubits(state)))
+        store(state, 2 * at + 1, rotate_lanes(imag, tangents, lane_qubits(state)))
+
+
+@inlined
+def rotate_blocks(state: Floats, stop: int, row_qubits: int, lowest: int, limit: int, tangent: float) -> None:
+    """Rotate the vector qubits from `lowest` up to `limit`, in each block that ends at vector `stop`."""
+    for low in range(lowest, limit if tangent else 0, FORWARD_QUBITS):
+        qubits = min(FORWARD_QUBITS, limit - low)
+        block = 1 << max(low + qubits, row_qubits)
+        if stop & (block - 1):
+            break
+        rotate(state, 2 * (stop - block), 2 * stop, 2 << low, qubits, tangent)
 
 
 @kernel
@@ -82,20 +101,24 @@ def evolve(states: Floats, graphs: Ints, steps: Floats) -> None:
     tables = allocate_tables(states, n)
     signs = np.empty((3, 1 << lane_bits), states.dtype)
     set_lane_signs(signs, n)
-    start = _product_state(states, n, steps[0, RY], False)
+    vector_qubits, row_qubits = split_qubits(states, n)
+    start = product_state(states, n, steps[0, RY], False)
     for index in range(len(graphs)):
         state, graph = states[index], graphs[index]
         set_codes(tables.codes, graph, lane_bits)
-        for at in range(len(state)):
-            store_complex(state, at, (load(start, popcount(at)), splat(state, 0.0)))
+        fill(state, start, 0, len(state))
         for step in range(1, len(steps)):
             half_angle = steps[step, RY] / 2
             set_phases(tables, graph, steps[step], 1.0, math.cos(half_angle) ** n)
-            _forward_step(state, n, tables, signs, math.tan(half_angle))
+            tangent = math.tan(half_angle)
+            tangents = lane_tangents(signs, tangent)
+            for row in range(len(tables.by_row)):
+                forward_row(state, tables, tangents, row, row_qubits)
+                rotate_blocks(state, (row + 1) << row_qubits, row_qubits, 0, vector_qubits, tangent)
 
 
 @inlined
-def _adjoint_step(
+def adjoint_step(
     state: Floats,
     costate: Floats,
     n: int,
@@ -103,10 +126,13 @@ def _adjoint_step(
     signs: Floats,
     sums: tuple[Floats, ...],
     angle: float,
+    part: int,
+    top_qubits: int,
 ) -> tuple[float, float, float]:
     """Undo one step on both states, and sum w = Im(conj(costate) state) by row and by place in a row.
 
-    Returns the overlap with the sum of Y, and the sums of w e and w k^2 over the vector qubits.
+    Returns the overlap with the sum of Y, and the sums of w e and w k^2 over the vector qubits. The caller
+    has undone the top qubits, and this covers the part where they read `part`.
     """
     codes, by_code, in_row, by_row, _, _ = tables
     in_row_sums, row_sums = sums
@@ -118,16 +144,19 @@ def _adjoint_step(
     y_overlap = edge_sum = square_sum = 0.0
     for offset in range(1 << row_qubits):
         store(in_row_sums, offset, zero)
-    for row in range(len(by_row)):
+    rows, first_weight = len(by_row) >> top_qubits, growth**-top_qubits
+    for row in range(part * rows, (part + 1) * rows):
         start, stop = row << row_qubits, (row + 1) << row_qubits
-        high, weight = vector_qubits, 1.0
+        high, weight = vector_qubits - top_qubits, first_weight
         while high > 0:
             qubits = min(ADJOINT_QUBITS, high)
             block = 1 << max(high, row_qubits)
             high -= qubits
             if start & (block - 1) == 0:
                 end = 2 * (start + block)
-                y_overlap += weight * unrotate(state, costate, 2 * start, end, 2 << high, qubits, tangent)
+                y_overlap += weight * total(
+                    unrotate(state, costate, 2 * start, end, 2 << high, qubits, tangent)
+                )
             weight *= 1 / (growth * growth)
         y_overlap += lane_weight * unrotate_lanes(state, costate, 2 * start, 2 * stop, signs, tangent)
 
@@ -152,7 +181,7 @@ def _adjoint_step(
 
 
 @inlined
-def _write_overlaps(out: Floats, graph: Ints, by_qubit: Floats, edge_sum: float, square_sum: float) -> None:
+def write_overlaps(out: Floats, graph: Ints, by_qubit: Floats, edge_sum: float, square_sum: float) -> None:
     """Complete the sums of w k, w k^2, w e and w d, and turn them into overlaps with the five generators."""
     n, lane_bits, vector_qubits = len(graph), lane_qubits(by_qubit), len(by_qubit) - 1
     count_sum = degree_sum = 0.0
@@ -191,7 +220,7 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats) -> Fl
     in_row_sums = np.empty((1 << row_qubits, 1 << lane_bits), states.dtype)
     row_sums = np.empty((len(tables.by_row), 1 << lane_bits), states.dtype)
     by_qubit = np.empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
-    start_derivative = _product_state(states, n, steps[0, RY], True)
+    start_derivative = product_state(states, n, steps[0, RY], True)
     overlaps = np.zeros((len(graphs), len(steps), steps.shape[1]))
     for index in range(len(graphs)):
         state, costate, graph = states[index], costates[index], graphs[index]
@@ -199,14 +228,11 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats) -> Fl
         for step in range(len(steps) - 1, 0, -1):
             angle = steps[step, RY]
             set_phases(tables, graph, steps[step], -1.0, math.cos(angle / 2) ** n)
-            y, edges, squares = _adjoint_step(
-                state, costate, n, tables, signs, (in_row_sums, row_sums), angle
+            y, edges, squares = adjoint_step(
+                state, costate, n, tables, signs, (in_row_sums, row_sums), angle, 0, 0
             )
             sum_by_qubit(in_row_sums, row_sums, by_qubit)
-            _write_overlaps(overlaps[index, step], graph, by_qubit, edges, squares)
+            write_overlaps(overlaps[index, step], graph, by_qubit, edges, squares)
             overlaps[index, step, RY] = y
-        overlap = splat(state, 0.0)
-        for at in range(len(state)):
-            overlap = overlap + load(costate, 2 * at) * load(start_derivative, popcount(at))
-        overlaps[index, 0, RY] = 2 * total(overlap)
+        overlaps[index, 0, RY] = start_overlap(costate, start_derivative, 0, len(state))
     return overlaps

@@ -2,12 +2,13 @@
 
 import cmath
 from collections.abc import Sequence
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graph
-from qiskit_qgnn.simulator import readout, sweeps
+from qiskit_qgnn.simulator import narrow, readout, sweeps, wide
 from qiskit_qgnn.simulator.batch import PRECISIONS, Batch, allocate, check_state_fits, checked_angles
 from qiskit_qgnn.simulator.steps import LAYER_ANGLES, make_plan
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
@@ -16,16 +17,23 @@ from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.seeds import Seed
 
 
+def _sweeps_for(num_qubits: int) -> ModuleType:
+    """The choice depends on the size alone, so that a graph's result never depends on its batch or on threads."""
+    return narrow if num_qubits <= narrow.MAX_QUBITS else wide if num_qubits >= wide.MIN_QUBITS else sweeps
+
+
 class SymkaBatch(Batch):
     """SymKA's states."""
 
     def __init__(self, graphs: Sequence[BitGraph], angles: ArrayLike, precision: str = "double") -> None:
         super().__init__(graphs, precision)
         self._plan = make_plan(checked_angles(angles, LAYER_ANGLES), self._dtype.itemsize)
-        sweeps.evolve(self._states, self._graphs, self._plan.steps)
+        _sweeps_for(self.num_qubits).evolve(self._states, self._graphs, self._plan.steps)
 
     def _gradients(self, costates: Floats) -> Floats:
-        overlaps = sweeps.adjoint(self._states, costates, self._graphs, self._plan.steps)
+        overlaps = _sweeps_for(self.num_qubits).adjoint(
+            self._states, costates, self._graphs, self._plan.steps
+        )
         return np.einsum("gs,sa->ga", overlaps.reshape(len(overlaps), -1), self._plan.chain)
 
 
@@ -41,7 +49,9 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
     """The 2**n amplitudes in Qiskit's order, with the circuit's global phase."""
     bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
     state = allocate((1, max(2 ** len(bits) // 4, 1), 2, 4), PRECISIONS["double"], None)
-    sweeps.evolve(state, np.array([bits]), np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]]))
+    _sweeps_for(len(bits)).evolve(
+        state, np.array([bits]), np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]])
+    )
     readout.read_amplitudes(state[0], cmath.rect(1.0, -len(bits) * plan.first_rz / 2))
     return state.reshape(-1).view(np.complex128)[: 2 ** len(bits)]
 

@@ -1,3 +1,6 @@
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qiskit_qgnn import InputError, simulator
-from qiskit_qgnn.simulator import SymkaBatch, expectation_and_gradient, probabilities
+from qiskit_qgnn.simulator import SymkaBatch, expectation_and_gradient, narrow, probabilities, wide
 from tests.reference.clique_circuits import finite_differences, reference_marginals, reference_state
 from tests.reference.graphs import bits, small_graphs
 
@@ -110,3 +113,38 @@ def test_a_state_past_memory_is_refused_with_its_size(n, size):
 def test_bad_arrays_are_refused(angles, diagonal, message):
     with pytest.raises(InputError, match=message):
         expectation_and_gradient(nx.path_graph(3), angles, diagonal)
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+@pytest.mark.parametrize("n", [3, 8, 14, 15])
+def test_the_three_kernels_agree_and_ignore_batches_and_threads(precision, n, rng, monkeypatch):
+    graphs, angles = [bits(nx.gnp_random_graph(n, 0.5, seed=seed)) for seed in range(11)], rng.normal(size=17)
+    weights = rng.normal(size=(11, n))
+
+    def run(count=11, threads=1):
+        with simulator.thread_limit(threads):
+            batch = SymkaBatch(graphs[:count], angles, precision)
+            return np.hstack(
+                [batch.amplitudes(), batch.marginals(), batch.marginal_gradients(weights[:count])]
+            )
+
+    monkeypatch.setattr(wide, "MIN_QUBITS", 14)
+    special = run()
+    assert np.array_equal(special, run(threads=3))
+    assert np.array_equal(special[:2], run(count=2))
+    monkeypatch.setattr(wide, "MIN_QUBITS", 99)
+    monkeypatch.setattr(narrow, "MAX_QUBITS", 0)
+    assert abs(special - run()).max() < (1e-11 if precision == "double" else 1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_forked_and_threaded_callers_get_the_same_answers(rng):
+    graphs, angles = [nx.gnp_random_graph(n, 0.5, seed=n) for n in (19, 12, 19, 7)], rng.normal(size=10)
+    with simulator.thread_limit(2):
+        expected = np.concatenate([simulator.marginals(graph, angles) for graph in graphs])
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            forked = pool.starmap_async(simulator.marginals, [(graph, angles) for graph in graphs]).get(120)
+    with ThreadPoolExecutor(4) as pool:
+        threaded = list(pool.map(simulator.marginals, graphs, [angles] * 4))
+    assert np.array_equal(np.concatenate(forked), expected)
+    assert np.array_equal(np.concatenate(threaded), expected)
