@@ -54,7 +54,9 @@ class StateGraph:
 
     def _checked_labels(self, labelled: Iterable[int]) -> Ints:
         chosen = np.array(list(labelled))
-        if chosen.dtype == bool and len(chosen) == len(self.inputs):
+        # Three or more zeros and ones cannot be distinct positions, so they are a mask too.
+        is_mask = chosen.dtype == bool or (len(chosen) > 2 and np.isin(chosen, (0, 1)).all())
+        if is_mask and chosen.shape == (len(self.inputs),):
             chosen = np.flatnonzero(chosen)
         if not len(chosen):
             raise InputError("no vertex is labelled; label at least one, or there is nothing to learn")
@@ -62,7 +64,11 @@ class StateGraph:
             raise InputError(
                 f"labelled must list positions from 0 to {len(self.inputs) - 1} that have a target"
             )
-        return np.unique(chosen)
+        if len(np.unique(chosen)) < len(chosen):
+            raise InputError(
+                "labelled repeats a position; give each once, or a mask with one value for each vertex"
+            )
+        return np.sort(chosen)
 
     @property
     def test(self) -> Ints:

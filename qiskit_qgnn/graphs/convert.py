@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
+from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size, distinct
 from qiskit_qgnn.support.errors import InputError
 
 GraphLike = Any
@@ -92,10 +92,10 @@ def _from_matrix(matrix: Any) -> Graph:
     values = array.tocoo().data if is_sparse else array[rows, columns]
     if np.isnan(values).any():
         raise InputError("the matrix holds NaN; write 0 where there is no edge")
-    arcs = np.unique(rows * n + columns)
-    symmetric = np.array_equal(arcs, np.unique(columns * n + rows))
+    arcs = distinct(rows * n + columns)
+    symmetric = np.array_equal(arcs, distinct(columns * n + rows))
     rows, columns = np.divmod(arcs, max(n, 1))
-    pairs = np.unique(np.minimum(rows, columns) * n + np.maximum(rows, columns))
+    pairs = distinct(np.minimum(rows, columns) * n + np.maximum(rows, columns))
     graph = Graph.from_edges(
         range(n),
         np.column_stack(np.divmod(pairs, max(n, 1))),

@@ -29,6 +29,13 @@ def check_size(num_vertices: int, num_edges: int) -> None:
             raise TooLargeError(f"{count:,} {what} are past the limit of {limit:,}; use a part of the graph")
 
 
+def distinct(values: Ints) -> Ints:
+    """Sort in place, and drop repeats. `np.unique` hashes, which is many times slower on millions of edges."""
+    values.sort()
+    repeated = values[1:] == values[:-1]
+    return values[np.append(True, ~repeated)] if repeated.any() else values
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -59,10 +66,7 @@ class Graph:
         if len(pairs) and not 0 <= pairs.min() <= pairs.max() < n:
             raise InputError(f"edges name positions {pairs.min()} to {pairs.max()}; use 0 to {n - 1}")
         first, second = pairs[pairs[:, 0] != pairs[:, 1]].T
-        arcs = np.concatenate([first * n + second, second * n + first])
-        arcs.sort()
-        if (repeated := arcs[1:] == arcs[:-1]).any():
-            arcs = arcs[np.append(True, ~repeated)]
+        arcs = distinct(np.concatenate([first * n + second, second * n + first]))
         loops, repeats = len(pairs) - len(first), len(first) - len(arcs) // 2
         notes = {
             "treated arcs as edges": directed,

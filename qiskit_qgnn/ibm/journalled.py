@@ -73,7 +73,7 @@ class JournalledRunner:
         return Modes(self._service, self._journal, self._terms.mode, self._open_runner().primitive.mode)
 
     def close(self) -> None:
-        if "_modes" in vars(self):
+        if "_remote" in vars(self):
             # The answer is already paid for, so it is not lost over this. A session ends at its own limit.
             with suppress(JobError):
                 self._remote.read_bills()

@@ -13,7 +13,7 @@ from random import Random
 from typing import Any
 
 from qiskit_qgnn.graphs import BitGraph, Graph
-from qiskit_qgnn.search.guides import CLASSICAL_GUIDES, Guide
+from qiskit_qgnn.search.guides import BASELINE, Guide
 from qiskit_qgnn.search.lockstep import Memo, in_step
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.search.runs import all_runs
@@ -21,7 +21,6 @@ from qiskit_qgnn.search.space import Problem, Space
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import BudgetSpentError
 
-BASELINE = CLASSICAL_GUIDES["max-degree"]
 INTERRUPTED = "interrupted"
 TIME_UP = "the time limit was reached"
 
@@ -86,8 +85,10 @@ class Team:
             self.questions = self._task.send(scores)
 
     def stop(self, reason: str) -> None:
+        """Answer this level without the guide. The passes that go on score their own windows."""
         for search in self.searches:
             search.stopped = None if search.finished else reason
+        self.answer([None] * len(self.questions or ()))
 
 
 class _Brake:
@@ -173,7 +174,8 @@ def run_searches(
                     after_level(own.searches)
                 if (scores := brake.scores(own, own.questions)) is None:
                     own.stop(brake.reason or "")
-                own.answer(BASELINE.scores(own.questions) if scores is None else scores)
+                else:
+                    own.answer(scores)
             if baseline is not own and baseline.questions is not None:
                 for search, rival in (
                     zip(own.searches, baseline.searches, strict=True) if settings.time_limit else ()
@@ -182,5 +184,6 @@ def run_searches(
                         rival.rounds = 0
                 if brake.is_on():
                     baseline.stop(brake.reason or "")
-                baseline.answer(baseline.memo.scores(baseline.questions))
+                else:
+                    baseline.answer(baseline.memo.scores(baseline.questions))
     return own.searches, baseline.searches, brake.reason

@@ -71,3 +71,4 @@ CLASSICAL_GUIDES = {
         Guide("uniform", _equal, "sample"),
     )
 }
+BASELINE = CLASSICAL_GUIDES["max-degree"]

@@ -9,6 +9,8 @@ import numpy as np
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 
+_HUB = 32  # neighbours for each candidate
+
 
 @kernel
 def induce(offsets: Ints, neighbours: Ints, vertices: Ints, place: Ints) -> tuple[Ints, Ints]:
@@ -22,7 +24,7 @@ def induce(offsets: Ints, neighbours: Ints, vertices: Ints, place: Ints) -> tupl
     end = 0
     for index in range(count):
         own = neighbours[offsets[vertices[index]] : offsets[vertices[index] + 1]]
-        if len(own) > 32 * count:  # a hub: look each candidate up, and skip the rest of its list
+        if len(own) > _HUB * count:  # a hub: look each candidate up, and skip the rest of its list
             for other in range(count):
                 low, high = 0, len(own) - 1
                 while low < high:
@@ -155,10 +157,11 @@ def tighten_bounds(
     for vertex in by_bound:
         if bounds[vertex] <= largest or work < 0:
             return
-        sub_offsets, sub_neighbours = induce(
-            offsets, neighbours, later_neighbours(offsets, neighbours, rank, vertex), place
-        )
+        later = later_neighbours(offsets, neighbours, rank, vertex)
+        sub_offsets, sub_neighbours = induce(offsets, neighbours, later, place)
         order, _ = peel(sub_offsets, sub_neighbours, False, 1)
         bounds[vertex] = min(bounds[vertex], 1 + count_colours(sub_offsets, sub_neighbours, False, order))
         largest = max(largest, bounds[vertex])
         work -= len(sub_neighbours) + 100
+        for other in later:  # reading a list is cheaper than peeling it, but costs even where no edge is kept
+            work -= min(offsets[other + 1] - offsets[other], _HUB * len(later)) // 8

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.search.guides import Guide
+from qiskit_qgnn.search.guides import BASELINE, Guide
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.space import Space
 from qiskit_qgnn.search.windows import narrow
 from qiskit_qgnn.support.arrays import Floats, Ints
 
 NO_PICKS = np.zeros(0, np.int32)
+MOST_PASSES_AFTER_A_STOP = 8
 _TIE = 1e-5  # symmetric vertices differ only by rounding, in single precision too
 
 
@@ -38,7 +39,7 @@ def as_array(vertices: Sequence[int] | Answer) -> Ints:
 class Search:
     """One guide's search of one space, and the best answer that its runs have found so far.
 
-    `rounds` may be lowered while it runs. Once `stopped`, the scores that it is sent are classical.
+    `rounds` may be lowered while it runs. Once `stopped`, it goes on by largest degree.
     """
 
     space: Space
@@ -52,6 +53,7 @@ class Search:
     asked: set[int] = field(default_factory=set)
     finished: bool = False
     stopped: str | None = None
+    passes_at_stop: int = 0
 
     @property
     def is_proved(self) -> bool:
@@ -65,14 +67,23 @@ class Search:
             self.best = dict(answer)
 
     def grow(self, candidates: Ints, picked: Ints, need: Callable[[], int]) -> Task[Answer | None]:
-        """What R(.) adds from the candidates that suit `picked`, or None if a bound shows it is below `need()`."""
+        """What R(.) adds from the candidates that suit `picked`, or None if it is given up.
+
+        That happens when a bound shows it to be below `need()`, and to all but a few passes after a stop.
+        """
         answer: Answer = {}
         while step := self.step(candidates, picked, need() - len(answer)):
             forced, candidates, windows, graphs = step
             answer |= forced
             if not windows:
                 return answer
-            picks = self.pick(windows, graphs, (yield graphs), 1)
+            was_running = not self.stopped
+            scores = yield graphs
+            if was_running and self.stopped:
+                self.passes_at_stop += 1
+                if self.passes_at_stop > MOST_PASSES_AFTER_A_STOP:
+                    return None
+            picks = self.pick(windows, graphs, scores, 1)
             answer |= picks
             picked = as_array(picks)
         return None
@@ -116,6 +127,8 @@ class Search:
         """Up to `count` vertices from each window, best first."""
         picks: Answer = {}
         draw = self.random.random
+        if self.stopped:
+            all_scores = BASELINE.scores(graphs)
         for window, scores in zip(windows, all_scores, strict=True):
             if self.guide.pick == "sample" and not self.stopped:
                 # The first of these exponential clocks to ring is a draw in proportion to the scores.

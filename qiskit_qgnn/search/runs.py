@@ -8,7 +8,7 @@ import numpy as np
 
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.neighbourhoods import around_clique, around_conflicts, exchange, shift_members
-from qiskit_qgnn.search.recursion import NO_PICKS, Answer, Search, as_array
+from qiskit_qgnn.search.recursion import MOST_PASSES_AFTER_A_STOP, NO_PICKS, Answer, Search, as_array
 from qiskit_qgnn.support.arrays import Ints
 
 _STEP_DOWN = 0.1  # the chance that a round may end one vertex worse, to leave a local optimum
@@ -58,6 +58,8 @@ def _ranked_starts(search: Search, runs: int) -> Task[list[Start]]:
         for vertex, choice in search.pick(windows, graphs, (yield graphs), runs - len(starts)).items():
             starts.append(({**answer, vertex: choice}, candidates, as_array([vertex])))
             candidates = candidates[candidates != vertex]
+        if search.stopped:
+            return starts[:MOST_PASSES_AFTER_A_STOP]
     return starts
 
 

@@ -13,6 +13,7 @@ from qiskit_qgnn.support.compiled import kernel
 
 MAX_WIDTH = 63  # a window's rows are 64-bit integers
 
+_MANY_ARCS = 100_000
 _OPEN, _TAKEN, _EXCLUDED = range(3)
 
 
@@ -199,6 +200,11 @@ def narrow(
                 alike[part - choices] = taken[count] = candidates[best]
                 count += 1
         picked = alike[: len(ends) - 1 - choices]
+        if not conflicts and len(picked) and len(sub_neighbours) > _MANY_ARCS and rows[0]:
+            # Each step reads every edge again, so in a huge dense part a complete window is taken whole.
+            for index in range(len(members)):
+                members[index] = taken[count - 1 + index] = candidates[members[index]]
+            picked, count = members, count - 1 + len(members)
         if not len(picked):
             for index in range(len(members)):
                 members[index] = candidates[members[index]]

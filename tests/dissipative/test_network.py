@@ -169,8 +169,8 @@ def test_test_targets_and_threads_do_not_affect_training():
         [target if at in data.labelled else None for at, target in enumerate(data.targets)],
         graph=data.weights,
     )
-    found = []
-    for threads, each in ((1, data), (2, hidden)):
+    shown, found = StateGraph(data.inputs, data.targets, data.labelled, data.weights), []
+    for threads, each in ((1, shown), (2, hidden)):
         with thread_limit(threads):
             found.append(fit_many("2,3r,3r,2", [each] * 4, epochs=5, seed=1)[3])
     assert found[0].gamma == found[1].gamma
@@ -218,6 +218,7 @@ UP = [1, 0]
         (lambda: StateGraph([[1, 0, 0]], [UP]), r"shape \(3,\)"),
         (lambda: StateGraph([UP, [1, 0, 0, 0]], [UP, UP]), "different numbers of qubits"),
         (lambda: StateGraph([UP, UP], [UP]), "2 inputs and 1 targets"),
+        (lambda: StateGraph([UP] * 4, [UP] * 4, [2, 2]), "repeats a position"),
         (lambda: StateGraph([UP], [UP], []), "no vertex is labelled"),
         (lambda: StateGraph([UP, UP], [UP, None], [1]), "that have a target"),
         (lambda: StateGraph([UP, UP], [UP, UP], graph=[[0, 1], [0, 0]]), "symmetric"),
@@ -266,3 +267,8 @@ def test_the_command_on_a_users_file(tmp_path, capsys):
     assert load_network(tmp_path / "network.json").score(data) > 0.95
     assert main([*command, "--labelled", "6", "--epochs", "1", "--gamma", "-0.5"]) == 0
     assert "test fidelity      undefined" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("labelled", [[1, 0, 1, 1], [True, False, True, True], [3, 0, 2]])
+def test_labelled_is_positions_or_a_mask(labelled):
+    assert StateGraph([UP] * 4, [UP] * 4, labelled).labelled.tolist() == [0, 2, 3]

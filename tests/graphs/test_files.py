@@ -65,6 +65,14 @@ PAW_FILES = {
     "plain.gml": GML,
     "upper-repeat.gml": GML.replace("edge", "edge [ source 0 target 1 ] edge", 1).upper(),
     "plain.graphml": "\n".join(nx.generate_graphml(nx.Graph(map(sorted, PAW)))) + "\n",
+    "dates.csv": "node1,node2,start,end\n" + EDGES.replace(" ", ",").replace("\n", ",2001,2005\n"),
+    "dates-first.csv": "start,end,source,target\n" + "".join(f"2001,2005,{a},{b}\n" for a, b in PAW),
+    "contacts.txt": "t i j\n" + "".join(f"20 {a} {b}\n" for a, b in PAW),
+    "authors.csv": "venue,author1,author2\n" + "".join(f"x,{a},{b}\n" for a, b in PAW),
+    "weight-first.csv": "weight,left,right\n" + "".join(f"9,{a},{b}\n" for a, b in PAW),
+    "project.paj": "*Network paw\n*Vertices 4\n*Edges\n"
+    + EDGES
+    + "*Partition sides\n*Vertices 4\n1\n1\n2\n2\n",
     "quoted.csv": '"source","target"\n"1","2"\n"2","3"\n"1","3"\n"3","4"\n',
 }
 RESAVINGS = {
@@ -123,6 +131,7 @@ def test_names_are_kept(text, write):
         ("0 1 1\n1 0 0\n1 0 0\n", [0, 1, 2]),
         ("1 2 5\n2 3 5\n3 7 5\n", [1, 2, 3, 7]),
         ("node1 node2\nnode2 node3\n", ["node1", "node2", "node3"]),
+        ("node1 node2\nnode3 node4\n", ["node1", "node2", "node3", "node4"]),
         ("% bip unweighted\n1 1\n1 2\n", ["left 1", "right 1", "right 2"]),
         ("% sym unweighted\n% 1 3 3\n1 2\n", [1, 2, 3]),
         ("p edge 3 1\ne 1 2\n", [1, 2, 3]),
@@ -130,6 +139,35 @@ def test_names_are_kept(text, write):
 )
 def test_labels_and_isolated_vertices(text, labels, write):
     assert list(read_graphs(write("graph.txt", text))[0].labels) == labels
+
+
+@pytest.mark.parametrize("header", ["", "actor,costar,films\n"])
+@pytest.mark.parametrize("gap", ["NA", "nan", "", "n/a", "two"])
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_missing_weight_costs_no_edge(header, gap, separator, write):
+    text = header + f"a,b,1\nb,c,2\na,c,1\nd,e,{gap}\nf,g,3\ng,h,1\n"
+    (graph,) = read_graphs(write("a.csv", text.replace(",", separator)))
+    assert edge_set(graph) == set(map(frozenset, ["ab", "bc", "ac", "de", "fg", "gh"]))
+    assert ("took the columns 'actor' and 'costar' as the edges" in graph.notes) == bool(header)
+
+
+@pytest.mark.parametrize("text", ["0,2,0\n0,0,3\n4,0,0\n", "1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n"])
+def test_a_small_weighted_matrix_is_not_taken_for_edges(text, write):
+    assert read_graphs(write("a.csv", text))[0].edges().tolist() == [[0, 1], [0, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("data", [True, False])
+@pytest.mark.parametrize("graph", [nx.davis_southern_women_graph(), nx.grid_2d_graph(2, 3)])
+def test_labels_with_blanks_need_another_separator(graph, data, write):
+    with pytest.raises(InputError, match="line 1: cannot tell where the two vertices"):
+        read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, data=data))))
+    (found,) = read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, "\t", data=data))))
+    assert edge_set(found) == {frozenset(map(str, edge)) for edge in graph.edges}
+
+
+def test_a_pajek_project_holds_many_graphs(write):
+    text = PAW_FILES["project.paj"] + "*Network pair\n*Vertices 2\n*Arcs\n1 2\n"
+    assert list(map(edge_set, read_graphs(write("a.paj", text)))) == [PAW, {frozenset({1, 2})}]
 
 
 def test_graph6_holds_many_graphs(write):
@@ -168,6 +206,10 @@ REFUSED = [
     ("a.txt", "1 2 3 4\n2 3\n", "line 2: 2 columns after lines with 4"),
     ("a.txt", "# Nodes: 4 Edges: 9\n" + EDGES, "line 5: the file is cut short"),
     ("a.txt", "5 6\n" + EDGES + "4 5\n1 5\n", "line 1: '5 6' looks like counts"),
+    ("a.txt", "5 4\n0 1\n1 2\n2 3\n3 4\n", "line 1: '5 4' looks like counts"),
+    ("a.csv", "actor,costar,start,end\na,b,1,2\nb,c,3,4\n", "line 1: cannot tell whether an edge joins"),
+    ("a.csv", "0,1,NA\n1,0,1\nNA,1,0\n", "line 1: 'NA' is not a number"),
+    ("a.csv", "1,2,3,4\n2,1,3,4\n3,1,2,4\n4,1,2,3,5\n5,4\n", "line 4: 5 columns after lines with 4"),
     ("a.csv", "wer,wen\n" + NAMES, "line 1: cannot tell whether"),
     ("a.csv", "a,b,1\nb,c,1\nc,d", "line 3: the file is cut short"),
     ("a.csv", NAMES.encode("latin-1"), "line 1: not UTF-8"),

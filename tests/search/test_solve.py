@@ -276,3 +276,21 @@ def test_ctrl_c_keeps_the_best_so_far(place):
         True,
     )
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_after_a_stop_only_a_few_of_many_passes_are_finished():
+    graph, options = (
+        nx.random_regular_graph(3, 300, seed=1),
+        {"problem": "independent-set", "guide": "max-degree"},
+    )
+    few, many = (solve(graph, runs=runs, time_limit=0, seed=1, **options) for runs in (8, 200))
+    assert many.size > 120
+    assert many.classical_picks / 200 < few.classical_picks / 8 / 2
+
+
+def test_a_huge_dense_part_gives_a_maximal_clique():
+    graph = nx.complement(nx.gnm_random_graph(400, 60, seed=1))
+    graph.add_nodes_from(range(400, 800))
+    clique = set(solve(graph, guide="max-degree", runs=1, rounds=0, seed=1).vertices)
+    assert not any(clique <= set(graph[vertex]) for vertex in graph)
+    assert len(clique) >= 340

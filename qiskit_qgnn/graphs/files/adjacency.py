@@ -8,9 +8,9 @@ from itertools import chain, islice
 import numpy as np
 
 from qiskit_qgnn.graphs.convert import as_graph
-from qiskit_qgnn.graphs.files.edge_list import named_columns
+from qiskit_qgnn.graphs.files.layout import named_columns
 from qiskit_qgnn.graphs.files.source import Source, quoted
-from qiskit_qgnn.graphs.files.table import NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
+from qiskit_qgnn.graphs.files.table import MISSING, NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
 from qiskit_qgnn.graphs.graph import Graph
 
 _WORDS = {"": "0", "true": "1", "false": "0"}
@@ -19,6 +19,10 @@ _WIDEST_EDGE_LIST = 4  # two vertices, a weight and a time
 
 def _are_values(cells: list[str]) -> bool:
     return all(NUMBER.fullmatch(cell) or cell.lower() in _WORDS for cell in cells)
+
+
+def _zero_if_missing(cell: str) -> str:
+    return "0" if cell and MISSING.fullmatch(cell) else cell
 
 
 def _rows(source: Source) -> tuple[list[Row], Iterator[Row]]:
@@ -54,17 +58,14 @@ def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]
         and len(set(side)) == len(side)
         and set(side) <= set(labels)
     )
-    if has_side and (not _are_values(top) or not top[0] or len(top) < width):
+    is_labels = not _are_values(list(map(_zero_if_missing, top)))
+    if has_side and (is_labels or not top[0] or len(top) < width):
         return labels, True, sample[1:]
     is_numbered = (
         top in ([str(number) for number in range(first, first + width)] for first in (0, 1))
         and len(side) != width - 1
     )
-    return (
-        (top, False, sample[1:])
-        if not _are_values(top) or (is_numbered and width > 2)
-        else (None, False, sample)
-    )
+    return (top, False, sample[1:]) if is_labels or (is_numbered and width > 2) else (None, False, sample)
 
 
 def looks_like_matrix(source: Source) -> bool:
@@ -89,7 +90,8 @@ def looks_like_matrix(source: Source) -> bool:
         return True
     _, has_side, rows = _split_header(sample)
     values = [
-        [_WORDS.get(cell.lower(), cell).replace(",", ".") for cell in cells[has_side:]] for _, cells in rows
+        [_WORDS.get(cell.lower(), _zero_if_missing(cell)).replace(",", ".") for cell in cells[has_side:]]
+        for _, cells in rows
     ]
     if not values or len(values[0]) < 2 or not all(map(_are_values, values)):
         return False
@@ -97,13 +99,16 @@ def looks_like_matrix(source: Source) -> bool:
         return True
     if any(len(row) != len(values) for row in values):
         return False
-    # A few weighted edges make a square of numbers too, but hardly a symmetric one, or one of 0 and 1.
+    # A few weighted edges make a square of numbers too, but hardly one with a matrix's regularities.
     matrix = np.array(values, dtype=float)
-    is_plain = len(matrix) > 2 and np.isin(matrix, (0, 1)).all()
+    is_symmetric, diagonal = (matrix == matrix.T).all(), matrix.diagonal()
+    if len(matrix) == 2:
+        return bool(is_symmetric and not diagonal.any())
     return bool(
-        is_plain
-        or (has_side and len(matrix) > 2)
-        or ((matrix == matrix.T).all() and not matrix.diagonal().any())
+        has_side
+        or np.isin(matrix, (0, 1)).all()
+        or not diagonal.any()
+        or (is_symmetric and (diagonal == diagonal[0]).all())
     )
 
 

@@ -2,6 +2,9 @@
 
 import re
 from array import array
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.files.table import NUMBER, typed_labels
@@ -9,21 +12,39 @@ from qiskit_qgnn.graphs.graph import Graph
 
 _LABEL = re.compile(r'\W*\d+["\s,;]*?[\s,;](?:"([^"]*)"|([^\s,;]+))')
 _SECTIONS = ("*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
+_OTHER_DATA = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
+
+
+def _network_lines(source: Source) -> Iterator[tuple[int, int, str, list[str]]]:
+    """Each network's lines, with its number. A project file has partitions and vectors between them."""
+    network, is_inside, is_other = 0, False, False
+    for number, line in source.lines():
+        fields = source.split(line)
+        if not fields or fields[0].startswith("%"):
+            continue
+        if (keyword := fields[0].lower()) == "*vertices":
+            network, is_inside, is_other = network + 1, not is_other, False
+        elif keyword.startswith("*") and keyword not in _SECTIONS:
+            is_inside, is_other = False, keyword in _OTHER_DATA
+        if is_inside:
+            yield network, number, line, fields
 
 
 def read_pajek(source: Source) -> list[Graph]:
     source.check_text()
-    n, section, matrix_row, sections = -1, "", 0, set()
+    graphs = [_read_network(source, lines) for _, lines in groupby(_network_lines(source), itemgetter(0))]
+    if not graphs:
+        raise source.error("no line '*Vertices COUNT', so this is not a Pajek file")
+    return graphs
+
+
+def _read_network(source: Source, lines: Iterable[tuple[int, int, str, list[str]]]) -> Graph:
+    n, section, matrix_row, sections = 0, "", 0, set()
     names: dict[int, str] = {}
     ends, weighted = array("i"), False
-    for number, line in source.lines():
-        fields = source.split(line)
-        if not fields or fields[0].startswith("%") or (n < 0 and fields[0].lower() != "*vertices"):
-            continue
+    for _, number, line, fields in lines:
         if fields[0].startswith("*"):
             section, matrix_row = fields[0].lower(), 0
-            if section not in _SECTIONS or (section == "*vertices" and n >= 0):
-                break  # a project file goes on with partitions and vectors
             sections.add(section)
             if section == "*vertices":
                 if len(fields) < 2 or not is_count(fields[1]):
@@ -46,14 +67,10 @@ def read_pajek(source: Source) -> list[Graph]:
         else:
             ends.extend(source.edge(fields, n, number))
             weighted = weighted or (len(fields) > 2 and fields[2] not in ("1", "1.0"))
-    if n < 0:
-        raise source.error("no line '*Vertices COUNT', so this is not a Pajek file")
     if len(sections) == 1 or (section == "*matrix" and matrix_row < n):
         raise source.error("the file is cut short: it ends before its edges do", number)
     labels = typed_labels(names.get(vertex, str(vertex + 1)) for vertex in range(n))
     directed = any(name.startswith("*arcs") for name in sections)
-    return [
-        Graph.from_edges(
-            labels if len(set(labels)) == n else range(1, n + 1), ends, directed=directed, weighted=weighted
-        )
-    ]
+    return Graph.from_edges(
+        labels if len(set(labels)) == n else range(1, n + 1), ends, directed=directed, weighted=weighted
+    )

@@ -13,6 +13,7 @@ Row = tuple[int, list[str]]
 
 SAMPLE_ROWS = 50
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+MISSING = re.compile(r"|#?n/?a|[+-]?(nan|inf)|null|none|unknown|missing|<na>|[-?.]", re.IGNORECASE)
 
 _REMARK = re.compile(r"\s*(\"?[#%]+([\s#%!-]|$)|//|[#%][\d\s,;.]*$|\"?sep=.\"?\s*$|\x1a)")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\{.*)|(?<=\s)#\s.*|(\S+)')
