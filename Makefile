@@ -2,13 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format
+.PHONY: demo test test-lowest lint format docs tutorials dist
 
 demo: $(VENV)/.runtime $(VENV)/.kernels
 	$(BIN)/python examples/demo.py
 
+# One thread a worker, since the two workers fill a small machine.
 test: $(VENV)/.dev $(VENV)/.kernels
-	$(BIN)/python -m pytest -q -n 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist worksteal $(PYTEST_OPTIONS)
+
+# The same tests, with each run-time dependency at the lower bound that pyproject.toml declares.
+LOWEST = import re, tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+	print(*(re.sub(">=([^,]+).*", "==\\1", each) for each in project["dependencies"] + project["optional-dependencies"]["dask"]))
+test-lowest:
+	$(MAKE) test VENV=.venv-lowest PINS="$$($(PYTHON) -c '$(LOWEST)')"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -20,18 +27,36 @@ format: $(VENV)/.dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build --strict
+
+# Runs the notebooks in a scratch folder, and saves their new outputs.
+tutorials: $(VENV)/.dev $(VENV)/.kernels
+	mkdir -p build/tutorials && cp tutorials/*.ipynb build/tutorials
+	$(BIN)/jupyter-execute --inplace --NotebookClient.record_timing=False --NotebookClient.coalesce_streams=True build/tutorials/*.ipynb
+	mv build/tutorials/*.ipynb tutorials && rm -r build/tutorials
+
+dist: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet build
+	$(BIN)/python -m build
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
 # Numba notices a change to a kernel's own file, but not to the files of the parts that it inlines.
 $(VENV)/.kernels: $(wildcard qiskit_qgnn/simulator/*.py qiskit_qgnn/search/*.py) | $(BIN)/python
 	rm -f qiskit_qgnn/*/__pycache__/*.nb[ic]
 	touch $@
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
-
 $(VENV)/.runtime: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+# Only the tests of TorchConnector need torch, so one release of it is enough.
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev,torch]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,torch]" torch==2.13.0 $(PINS)
 	touch $@ $(VENV)/.runtime
+
+$(VENV)/.docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[docs]"
+	touch $@

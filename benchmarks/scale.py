@@ -31,11 +31,14 @@ def run(path: Path, *options: str) -> tuple[dict, float, float]:
 
 if __name__ == "__main__":
     independent = ("--problem", "independent-set")
-    cases = [(10_000, 100_000, ()), (100_000, 1_000_000, ()), (1_000_000, 10_000_000, ())]
-    cases += [
-        (10_000, 100_000, independent),
-        (100_000, 1_000_000, independent),
+    # Smallest first, because a child's peak memory starts at that of this process.
+    cases = [
         (3000, 30_000, (*independent, "--time-limit", "5")),
+        (10_000, 100_000, independent),
+        (10_000, 100_000, ()),
+        (100_000, 1_000_000, independent),
+        (100_000, 1_000_000, ()),
+        (1_000_000, 10_000_000, ()),
     ]
     print_header(
         "Vertices",

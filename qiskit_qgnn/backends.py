@@ -242,7 +242,7 @@ def _ignore(_: str) -> None:
 def make_executor(
     backend: Any = "exact", *, shots: int | None = None, seed: int = 0
 ) -> ExactExecutor | PrimitiveExecutor:
-    """An executor without a journal, for any backend that costs nothing."""
+    """An executor for your own guide or training loop. It keeps no journal, so the backend must cost nothing."""
     chosen = Backend(BackendOptions(backend=backend, shots=shots))
     if chosen.is_paid:
         raise InputError(f"{chosen.name} is paid for, so it needs a journal and a budget; use solve or train")

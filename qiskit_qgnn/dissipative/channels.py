@@ -14,6 +14,8 @@ from qiskit_qgnn.dissipative.architecture import Architecture
 from qiskit_qgnn.dissipative.states import dagger
 from qiskit_qgnn.support.arrays import Complexes
 
+_LONGEST_SERIES = 8.0  # a generator's norm, beyond which diagonalising it is quicker
+
 Isometries = list[Complexes]
 """For each layer: [run, perceptron, 2d, d]."""
 
@@ -82,6 +84,9 @@ def backward(
 def turned(isometries: Complexes, generators: Complexes) -> Complexes:
     """exp(generator) @ isometry, for anti-Hermitian generators. A Taylor series is far quicker here than `expm`."""
     largest = float(np.sqrt((generators.real**2 + generators.imag**2).sum(axis=(-1, -2)).max()))
+    if largest > _LONGEST_SERIES:  # the paper's steps double with each residual layer
+        turns, bases = np.linalg.eigh(-1j * generators)
+        return bases @ (np.exp(1j * turns)[..., None] * (dagger(bases) @ isometries))
     pieces = max(1, int(np.ceil(largest / 2)))
     for _ in range(pieces):
         term, isometries, bound, order = isometries, isometries.copy(), 1.0, 0

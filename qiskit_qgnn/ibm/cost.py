@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.ibm.limits import executions, split_jobs
@@ -35,6 +35,9 @@ class Estimate:
     jobs: int
     qpu_seconds: float
     max_qpu_seconds: float | None
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
 
     def __str__(self) -> str:
         limit = "" if self.max_qpu_seconds is None else f"; the run stops at {self.max_qpu_seconds:g}"

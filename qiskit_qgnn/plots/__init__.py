@@ -3,6 +3,7 @@
 from qiskit_qgnn.plots.cliques import plot_clique
 from qiskit_qgnn.plots.curves import Curve, Panel, plot_accuracy, plot_panels, plot_training
 from qiskit_qgnn.plots.figures import check_plot_path, save_figure
+from qiskit_qgnn.plots.scores import plot_marginals, plot_steps
 
 __all__ = [
     "Curve",
@@ -10,7 +11,9 @@ __all__ = [
     "check_plot_path",
     "plot_accuracy",
     "plot_clique",
+    "plot_marginals",
     "plot_panels",
+    "plot_steps",
     "plot_training",
     "save_figure",
 ]

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graph
-from qiskit_qgnn.plots.figures import GREY, ORANGE
+from qiskit_qgnn.plots.figures import GREY, ORANGE, new_figure
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import printable
@@ -37,7 +38,7 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str 
         _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else spring_layout(len(shown), edges)
     )
 
-    figure = Figure(figsize=(8, 8), layout="constrained")
+    figure = new_figure(8, 8)
     axes = figure.subplots()
     faint = min(1.0, 0.1 + 150 / (len(edges) + 1))
     axes.add_collection(
@@ -71,16 +72,18 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str 
 
 def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool) -> None:
     text = printable(label)
+    is_inside = bold and len(text) <= 3
     axes.annotate(
         text if len(text) <= 20 else text[:19] + "…",
         (point[0], point[1]),
-        xytext=(0, 0 if bold and len(text) <= 3 else 11),
+        xytext=(0, 0 if is_inside else (13 if bold else 9) * (1 if point[1] > -0.1 else -1)),
         textcoords="offset points",
         ha="center",
         va="center",
         fontsize=8,
         fontweight="bold" if bold else "normal",
         parse_math=False,
+        path_effects=[] if is_inside else [withStroke(linewidth=3, foreground="white")],
         zorder=4,
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from qiskit_qgnn.plots.figures import new_figure
 from qiskit_qgnn.support.text import printable
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
@@ -43,10 +44,7 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
     rows = -(-len(panels) // columns)
     labels = {curve.label: curve.is_baseline for panel in panels for curve in panel.curves}
     across = min(len(labels), 2 * columns + (columns == 1)) or 1
-    figure = Figure(
-        figsize=(max(5.2 * columns, 7), 3.6 * rows + 0.3 + 0.22 * -(-len(labels) // across)),
-        layout="constrained",
-    )
+    figure = new_figure(max(5.2 * columns, 7), 3.6 * rows + 0.3 + 0.22 * -(-len(labels) // across))
     colours, dashes, handles = cycle(_COLOURS), cycle(_BASELINE_STYLES), {}
     styles: dict[str, dict[str, Any]] = {
         label: {"color": "#333333", "linestyle": next(dashes)} if is_baseline else {"color": next(colours)}

@@ -29,9 +29,11 @@ def all_runs(search: Search, runs: int, *, tries_one_first: bool = False) -> Tas
     if space.conflicts:
         yield from in_step([_conflict_run(search) for _ in range(runs)])
     elif not search.is_proved:
-        starts: list[Start | None] = [({}, space.everything, NO_PICKS)] * runs
+        # After a first pass, the others leave out the vertices that cannot lie in a larger clique.
+        candidates = np.sort(space.core(len(search.best))) if search.best else space.everything
+        starts: list[Start | None] = [({}, candidates, NO_PICKS)] * runs
         if search.guide.pick == "top" and runs > 1:
-            ranked = yield from _ranked_starts(search, runs)
+            ranked = yield from _ranked_starts(search, candidates, runs)
             starts = [*ranked, *[None] * (runs - len(ranked))]
         sweep = _sweep(search)
         yield from in_step([_clique_run(search, start, sweep) for start in starts])
@@ -45,11 +47,10 @@ def _rounds(search: Search) -> Iterator[int]:
         yield number
 
 
-def _ranked_starts(search: Search, runs: int) -> Task[list[Start]]:
+def _ranked_starts(search: Search, candidates: Ints, runs: int) -> Task[list[Start]]:
     """With the top pick all passes would agree, so each takes its own first pick, and leaves out the better ones."""
     starts: list[Start] = []
     answer: Answer = {}
-    candidates: Ints = search.space.everything
     while len(starts) < runs and (step := search.step(candidates, NO_PICKS, 0)):
         forced, candidates, windows, graphs = step
         answer = answer | forced

@@ -110,6 +110,9 @@ class Result:
             "baseline": baseline,
         }
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
     def __str__(self) -> str:
         bound = (
             f"at most {self.upper_bound:,}" if self.lower_bound is None else f"at least {self.lower_bound:,}"
@@ -123,7 +126,8 @@ class Result:
             "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
             "baseline": f"size {self.baseline.size:,} with the max-degree guide in the same search",
             "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
-            "cost": f"{self.circuits:,} circuits of up to {self.width} qubits, {self.shots:,} shots, "
+            "cost": f"{self.circuits:,} circuits of up to {min(self.width, self.num_vertices)} qubits, "
+            f"{self.shots:,} shots, "
             f"{self.seconds:.2f} s, seed {self.seed}",
             "jobs": f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds" if self.jobs else "",
             "journal": printable(self.run_dir or ""),

@@ -12,6 +12,7 @@ from qiskit.quantum_info import (
     random_statevector,
     state_fidelity,
 )
+from scipy.linalg import expm
 
 from qiskit_qgnn import InputError, Interrupted
 from qiskit_qgnn.cli import main
@@ -29,6 +30,7 @@ from qiskit_qgnn.dissipative import (
     unitary,
 )
 from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.channels import turned
 from qiskit_qgnn.simulator import thread_limit
 from qiskit_qgnn.support.seeds import stream
 from tests.reference.res_hqcnn import LiteralNetwork
@@ -272,3 +274,10 @@ def test_the_command_on_a_users_file(tmp_path, capsys):
 @pytest.mark.parametrize("labelled", [[1, 0, 1, 1], [True, False, True, True], [3, 0, 2]])
 def test_labelled_is_positions_or_a_mask(labelled):
     assert StateGraph([UP] * 4, [UP] * 4, labelled).labelled.tolist() == [0, 2, 3]
+
+
+@pytest.mark.parametrize("length", [0.01, 1, 1000])
+def test_a_step_of_any_length_is_the_matrix_exponential(length, rng):
+    half = length * (rng.normal(size=(2, 4, 4)) + 1j * rng.normal(size=(2, 4, 4)))
+    generators, start = half - half.conj().swapaxes(1, 2), np.array([np.eye(4, 2, dtype=complex)] * 2)
+    np.testing.assert_allclose(turned(start, generators), expm(generators) @ start, atol=1e-9)

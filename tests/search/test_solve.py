@@ -294,3 +294,12 @@ def test_a_huge_dense_part_gives_a_maximal_clique():
     clique = set(solve(graph, guide="max-degree", runs=1, rounds=0, seed=1).vertices)
     assert not any(clique <= set(graph[vertex]) for vertex in graph)
     assert len(clique) >= 340
+
+
+def test_later_runs_leave_out_what_cannot_beat_the_first():
+    graph = nx.disjoint_union_all(map(nx.complete_graph, (4, 4, 5)))
+    misleading = Guide(
+        "smallest degree", lambda windows: [np.array([-row.bit_count() for row in each]) for each in windows]
+    )
+    assert solve(graph, guide=misleading, runs=8, seed=1).size == 4
+    assert solve(graph, guide=misleading, seed=1).size == 5

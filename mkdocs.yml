@@ -1,0 +1,30 @@
+site_name: qiskit-qgnn
+theme: readthedocs
+nav:
+  - Overview: index.md
+  - Command: command.md
+  - The search: search.md
+  - File formats: formats.md
+  - Models and training: models.md
+  - IBM hardware: hardware.md
+  - Res-HQCNN: dissipative.md
+  - Benchmarks: benchmarks.md
+  - The papers' results: papers.md
+  - API reference: api.md
+  - Architecture: architecture.md
+  - Contributing: contributing.md
+validation:
+  anchors: warn
+markdown_extensions:
+  - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            show_source: false
+            show_root_heading: true
+            heading_level: 3
+            docstring_options:
+              warn_unknown_params: false

@@ -1,0 +1,96 @@
+"""What the guide saw: a graph's marginals, and the recursion step by step."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from qiskit_qgnn.graphs import GraphLike, as_graph
+from qiskit_qgnn.plots.cliques import MAX_DRAWN, label_vertex
+from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, new_figure
+from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.text import printable
+
+_MOST_STEPS = 12
+
+
+def plot_marginals(graph: GraphLike, marginals: ArrayLike, marked: Sequence[Hashable] = ()) -> Figure:
+    """Each vertex's probability of reading 1, with the `marked` vertices in colour."""
+    labels, heights = as_graph(graph).labels, np.asarray(marginals, dtype=float)
+    if heights.shape != (len(labels),):
+        raise InputError(
+            f"the marginals have shape {heights.shape}; give one for each of {len(labels)} vertices"
+        )
+    check_count("the number of bars", len(labels), 1, MAX_DRAWN)
+    figure, names = new_figure(max(6, 0.3 * len(labels)), 3.4), [printable(label)[:20] for label in labels]
+    axes = figure.subplots()
+    axes.bar(range(len(labels)), heights, color=[ORANGE if label in marked else BLUE for label in labels])
+    axes.set_xticks(
+        range(len(labels)), names, rotation=90 if max(map(len, names)) > 3 else 0, parse_math=False
+    )
+    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=(0, 1))
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def plot_steps(graph: GraphLike, result: Any) -> Figure:
+    """A panel for each of the first 12 picks of a `Result`: the answer so far, and the guide's scores."""
+    whole, steps = as_graph(graph), result.steps[:_MOST_STEPS]
+    position = {label: at for at, label in enumerate(whole.labels)}
+    met = {label for step in steps for label in (step.vertex, *step.window)}
+    if not steps or not met <= position.keys():
+        raise InputError("the result has no steps on this graph; pass the graph that was solved")
+    shown = sorted(position[label] for label in met)
+    edges = whole.edges()
+    edges = np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
+    points, place = (
+        np.array(list(nx.circular_layout(range(len(shown))).values())),
+        {whole.labels[v]: at for at, v in enumerate(shown)},
+    )
+
+    columns = min(len(steps), 3)
+    rows = -(-len(steps) // columns)
+    figure = new_figure(3.7 * columns + 1, 3.7 * rows)
+    top = max((score for step in steps for score in step.scores), default=1.0)
+    for number, step in enumerate(steps, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        chosen, window = (
+            [place[each.vertex] for each in steps[:number]],
+            [place[label] for label in step.window],
+        )
+        for group, colour, width in (
+            (range(len(shown)), "#eceef0", 0.6),
+            (window, GREY, 0.9),
+            (chosen, ORANGE, 2),
+        ):
+            axes.add_collection(
+                LineCollection(
+                    list(points[edges[np.isin(edges, group).all(axis=1)]]), colors=colour, linewidths=width
+                )
+            )
+        axes.scatter(points[:, 0], points[:, 1], s=20, c=GREY, zorder=2)
+        axes.scatter(points[chosen, 0], points[chosen, 1], s=330, c=ORANGE, zorder=2)
+        # The scale runs past the top score, so that the labels stay readable on the darkest vertex.
+        dots = axes.scatter(
+            points[window, 0],
+            points[window, 1],
+            s=190,
+            c=step.scores,
+            cmap="Blues",
+            vmin=0,
+            vmax=1.4 * top,
+            edgecolors=BLUE,
+            zorder=3,
+        )
+        for at in {*chosen, *window}:
+            label_vertex(axes, points[at], whole.labels[shown[at]], bold=True)
+        how = "by the guide" if step.by == "guide" else "classical"
+        axes.set_title(f"{number}. pick {printable(step.vertex)[:20]} ({how})", fontsize=10, parse_math=False)
+        axes.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
+        axes.set_axis_off()
+    figure.colorbar(dots, ax=figure.axes, label="the guide's score", shrink=0.6).ax.set_ylim(0, top)
+    return figure

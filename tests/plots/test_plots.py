@@ -1,0 +1,31 @@
+import networkx as nx
+import pytest
+
+from qiskit_qgnn import InputError, solve
+from qiskit_qgnn.plots import plot_clique, plot_marginals, plot_steps
+
+
+def texts(axes):
+    return {text.get_text() for text in axes.texts}
+
+
+def test_a_large_graph_is_cut_down_around_its_answer():
+    graph = nx.disjoint_union(nx.path_graph(1000), nx.complete_graph(4))
+    (axes,) = plot_clique(graph, [1000, 1001, 1002, 1003]).axes
+    assert texts(axes) == {"1000", "1001", "1002", "1003"}
+    assert "200 of 1,004 vertices shown" in axes.get_title()
+
+
+def test_marginals_keep_labels_as_text():
+    figure = plot_marginals(nx.Graph([("$\\bad{$", "b")]), [0.25, 0.5], marked=["b"])
+    assert [bar.get_height() for bar in figure.axes[0].patches] == [0.25, 0.5]
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_steps_have_a_panel_for_each_pick():
+    graph = nx.gnp_random_graph(10, 0.5, seed=1)
+    result = solve(graph, runs=1, seed=1)
+    *panels, _ = plot_steps(graph, result).axes
+    assert (len(panels), texts(panels[-1])) == (result.size, set(map(str, result.vertices)))
+    with pytest.raises(InputError, match="graph that was solved"):
+        plot_steps(nx.path_graph("ab"), result)
