@@ -129,7 +129,7 @@ class Journal:
     def store(self, job: Job, readings: Sequence[Reading]) -> None:
         packed = io.BytesIO()
         arrays: dict[str, Any] = {f"{at}-{reading.kind}": reading.data for at, reading in enumerate(readings)}
-        np.savez_compressed(packed, allow_pickle=False, **arrays)
+        np.savez_compressed(packed, **arrays)
         job.state = "done"
         self._write("UPDATE jobs SET state = 'done', readings = ? WHERE tag = ?", packed.getvalue(), job.tag)
 
