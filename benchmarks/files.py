@@ -62,10 +62,8 @@ if __name__ == "__main__":
             results = solve_many(
                 graphs, problem=row["problem"], guide=guide, time_limit=given.time_limit, seed=1
             )
-            size, is_proved = (
-                sum(result.size for result in results),
-                all(result.optimal for result in results),
-            )
+            size = sum(result.size for result in results)
+            is_proved = all(result.optimal for result in results)
             assert size <= optimum <= sum(result.upper_bound for result in results), row["file"]
             reached[guide] += size == optimum
             cells.append(

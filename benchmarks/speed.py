@@ -74,10 +74,8 @@ def time_training_step(calls: int) -> None:
     """The pick loss and its gradient on 100 new graphs, at new angles. A peer needs its state for the loss's slope."""
     rng, ansatz, loss = np.random.default_rng(0), Ansatz(layers=5), PickLoss()
     batches = [DataSet(vertices=[8], count=100).examples(rng) for _ in range(calls + 1)]
-    angles, bits = (
-        rng.normal(size=(calls + 1, ansatz.num_angles)),
-        np.arange(256)[:, None] >> np.arange(8) & 1,
-    )
+    angles = rng.normal(size=(calls + 1, ansatz.num_angles))
+    bits = np.arange(256)[:, None] >> np.arange(8) & 1
     gates = [[ansatz.gates(example.graph) for example in batch] for batch in batches]
 
     def step(name: str, at: int) -> Any:
@@ -99,22 +97,18 @@ def time_training_step(calls: int) -> None:
 def _multiply_add(numbers: Any, rounds: int) -> None:
     """Twelve independent chains, which keep the processor's multiply-add units full."""
     t = load(numbers, 12)
-    a, b, c, d, e, f = (
-        load(numbers, 0),
-        load(numbers, 1),
-        load(numbers, 2),
-        load(numbers, 3),
-        load(numbers, 4),
-        load(numbers, 5),
-    )
-    g, h, i, j, k, m = (
-        load(numbers, 6),
-        load(numbers, 7),
-        load(numbers, 8),
-        load(numbers, 9),
-        load(numbers, 10),
-        load(numbers, 11),
-    )
+    a = load(numbers, 0)
+    b = load(numbers, 1)
+    c = load(numbers, 2)
+    d = load(numbers, 3)
+    e = load(numbers, 4)
+    f = load(numbers, 5)
+    g = load(numbers, 6)
+    h = load(numbers, 7)
+    i = load(numbers, 8)
+    j = load(numbers, 9)
+    k = load(numbers, 10)
+    m = load(numbers, 11)
     for _ in range(rounds):
         a, b, c, d, e, f = a * t + t, b * t + t, c * t + t, d * t + t, e * t + t, f * t + t
         g, h, i, j, k, m = g * t + t, h * t + t, i * t + t, j * t + t, k * t + t, m * t + t

@@ -52,10 +52,8 @@ class Architecture(Record):
             raise InputError(
                 f"layers is {layers!r}; give each layer's qubits, with r for a residual one, as in 2,3r,2"
             )
-        widths, residual = (
-            [int(match[1]) for match in matches if match],
-            [bool(match[2]) for match in matches if match],
-        )
+        widths = [int(match[1]) for match in matches if match]
+        residual = [bool(match[2]) for match in matches if match]
         return validate(
             cls, {"widths": widths, "residual": residual, "perceptron": perceptron}, f"layers {layers!r}"
         )

@@ -41,15 +41,11 @@ class Ascent:
 
     def __init__(self, runs: Sequence[Run], *, adaptive: bool) -> None:
         self.architecture, self._adaptive = runs[0].start.architecture, adaptive
-        self._inputs, self._targets = (
-            np.array([run.data.inputs for run in runs]),
-            np.array([run.data.targets for run in runs]),
-        )
+        self._inputs = np.array([run.data.inputs for run in runs])
+        self._targets = np.array([run.data.targets for run in runs])
         vertices = self._inputs.shape[1]
-        self._labelled, self._watched = (
-            _shares(vertices, [run.labelled for run in runs]),
-            _shares(vertices, [run.watched for run in runs]),
-        )
+        self._labelled = _shares(vertices, [run.labelled for run in runs])
+        self._watched = _shares(vertices, [run.watched for run in runs])
         self._mixed = self._labelled * ~is_pure(self._targets)
         self._pull = self._labelled[..., None, None] * self._targets
         self._gammas = np.array([run.gamma for run in runs])

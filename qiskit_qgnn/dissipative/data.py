@@ -39,10 +39,8 @@ class StateGraph:
         labelled: Iterable[int] | None = None,
         graph: Any = None,
     ) -> None:
-        self.inputs, self.targets = (
-            as_density_matrices(inputs, "input"),
-            as_density_matrices(targets, "target"),
-        )
+        self.inputs = as_density_matrices(inputs, "input")
+        self.targets = as_density_matrices(targets, "target")
         if len(self.targets) != len(self.inputs) or not self.inputs.any(axis=(1, 2)).all():
             raise InputError(
                 f"got {len(self.inputs)} inputs and {len(self.targets)} targets; "
@@ -202,10 +200,8 @@ def unitary(
             f"a unitary keeps the number of qubits, not {qubits[0]} to {qubits[1]}; make both ends equal"
         )
     rng = np.random.default_rng(seed)
-    inputs, (hidden,) = (
-        random_states(vertices, qubits[0], rng),
-        random_isometries(1, 2 ** qubits[0], 2 ** qubits[0], rng),
-    )
+    inputs = random_states(vertices, qubits[0], rng)
+    (hidden,) = random_isometries(1, 2 ** qubits[0], 2 ** qubits[0], rng)
     return StateGraph(inputs, inputs @ hidden.T, graph=_path(vertices)).with_labelled(labelled, seed=rng)
 
 

@@ -146,10 +146,8 @@ def measure_fidelity(
 
     The options are those of `BackendOptions`, on Aer by default.
     """
-    sampling, states = (
-        _Sampling(options),
-        (as_density_matrix(state, "the input"), as_density_matrix(target, "the target")),
-    )
+    sampling = _Sampling(options)
+    states = (as_density_matrix(state, "the input"), as_density_matrix(target, "the target"))
     return sampling.measure(list(_fidelity_terms(network, *states, 1.0, sampling.reuse)), seed)
 
 
@@ -184,10 +182,8 @@ def _cost_terms(network: Network, data: StateGraph, gamma: float, reuse: bool) -
         for at in data.labelled
         for term in _fidelity_terms(network, inputs[at], data.targets[at], share, reuse)
     ]
-    count, form = (
-        len(terms),
-        sparse.coo_array(sparse.diags_array(data.weights.sum(axis=1)) - 2 * sparse.triu(data.weights)),
-    )
+    count = len(terms)
+    form = sparse.coo_array(sparse.diags_array(data.weights.sum(axis=1)) - 2 * sparse.triu(data.weights))
     for v, w, weight in zip(*form.coords, form.data, strict=True) if gamma else ():
         terms += _overlap_terms(network, inputs[v], inputs[w], gamma * weight, reuse)
         check_count("the number of circuits in the cost", len(terms), 1, MAX_CIRCUITS)

@@ -101,10 +101,8 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
         raise InputError("give one or more data sets, all with the same number of vertices")
     vertices = len(data_sets[0].inputs)
     size = sum(4 ** (before + width) + vertices * 4**width for before, width, _ in architecture.steps)
-    most_runs, batch = (
-        len(data_sets) * (len(_GRAPH_STRENGTHS) * (_MOST_FOLDS + 1) if chosen.gamma == "auto" else 1),
-        max(1, _NUMBERS_A_BATCH // size),
-    )
+    most_runs = len(data_sets) * (len(_GRAPH_STRENGTHS) * (_MOST_FOLDS + 1) if chosen.gamma == "auto" else 1)
+    batch = max(1, _NUMBERS_A_BATCH // size)
     architecture.check_fits(vertices, most_runs, min(most_runs, batch * thread_count()))
 
     plans = [_plan(architecture, data, chosen, stream(seed, number)) for number, data in enumerate(data_sets)]

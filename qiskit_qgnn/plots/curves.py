@@ -53,10 +53,8 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
     for number, panel in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, number)
         for curve in panel.curves:
-            style, dots = (
-                styles[curve.label],
-                len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint),
-            )
+            style = styles[curve.label]
+            dots = len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint)
             width, alpha = (0.8, 0.45) if curve.is_faint else (1.6, 1.0)
             (handles[curve.label],) = axes.plot(
                 curve.x,

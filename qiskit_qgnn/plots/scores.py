@@ -47,10 +47,8 @@ def plot_steps(graph: GraphLike, result: Any) -> Figure:
     shown = sorted(position[label] for label in met)
     edges = whole.edges()
     edges = np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
-    points, place = (
-        np.array(list(nx.circular_layout(range(len(shown))).values())),
-        {whole.labels[v]: at for at, v in enumerate(shown)},
-    )
+    points = np.array(list(nx.circular_layout(range(len(shown))).values()))
+    place = {whole.labels[v]: at for at, v in enumerate(shown)}
 
     columns = min(len(steps), 3)
     rows = -(-len(steps) // columns)
@@ -58,10 +56,8 @@ def plot_steps(graph: GraphLike, result: Any) -> Figure:
     top = max((score for step in steps for score in step.scores), default=1.0)
     for number, step in enumerate(steps, 1):
         axes = figure.add_subplot(rows, columns, number)
-        chosen, window = (
-            [place[each.vertex] for each in steps[:number]],
-            [place[label] for label in step.window],
-        )
+        chosen = [place[each.vertex] for each in steps[:number]]
+        window = [place[label] for label in step.window]
         for group, colour, width in (
             (range(len(shown)), "#eceef0", 0.6),
             (window, GREY, 0.9),

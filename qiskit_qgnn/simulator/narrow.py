@@ -37,11 +37,9 @@ def _set_edges(edges: Floats, graphs: Ints, first: int) -> None:
 
 @inlined
 def _either(edges: Floats, pair: int, on_edge: complex, off_edge: complex) -> tuple[Vector, Vector]:
-    is_edge, (real, imag), (real_gap, imag_gap) = (
-        load(edges, pair),
-        _constant(edges, off_edge),
-        _constant(edges, on_edge - off_edge),
-    )
+    is_edge = load(edges, pair)
+    real, imag = _constant(edges, off_edge)
+    real_gap, imag_gap = _constant(edges, on_edge - off_edge)
     return real + is_edge * real_gap, imag + is_edge * imag_gap
 
 
@@ -50,10 +48,8 @@ def _set_phases(phases: Floats, edges: Floats, n: int, step: Floats, sign: float
     """One layer's diagonal (sign 1) or its inverse (sign -1), times the scale that the rotation leaves out."""
     on, off = sign * (step[0] + step[1]), sign * (step[2] + step[3])
     both_zero = cmath.rect(1.0, -(on + sign * step[1]) / 2), cmath.rect(1.0, -(off + sign * step[3]) / 2)
-    one_set, both_set = (
-        (cmath.rect(1.0, on), cmath.rect(1.0, off)),
-        (cmath.rect(1.0, -2 * sign * step[0]), cmath.rect(1.0, -2 * sign * step[2])),
-    )
+    one_set = (cmath.rect(1.0, on), cmath.rect(1.0, off))
+    both_set = (cmath.rect(1.0, -2 * sign * step[0]), cmath.rect(1.0, -2 * sign * step[2]))
     alone = _constant(phases, cmath.rect(1.0, sign * step[4]))
     empty_set = _constant(phases, cmath.rect(math.cos(step[RY] / 2) ** n, -sign * step[4] * n / 2))
     for i in range(n):
@@ -97,11 +93,9 @@ def evolve(states: Floats, graphs: Ints, steps: Floats) -> None:
     """As `sweeps.evolve`."""
     n, width = graphs.shape[1], 1 << lane_qubits(states)
     state, phases = np.empty((1 << n, 2, width), states.dtype), np.empty((1 << n, 2, width), states.dtype)
-    edges, cos, sin = (
-        np.empty((n * n, width), states.dtype),
-        math.cos(steps[0, RY] / 2),
-        math.sin(steps[0, RY] / 2),
-    )
+    edges = np.empty((n * n, width), states.dtype)
+    cos = math.cos(steps[0, RY] / 2)
+    sin = math.sin(steps[0, RY] / 2)
     start = np.array([cos ** (n - k) * sin**k for k in range(n + 1)])
     for first in range(0, len(graphs), width):
         _set_edges(edges, graphs, first)
@@ -141,10 +135,8 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats) -> Fl
     n, width, zero = graphs.shape[1], 1 << lane_qubits(states), splat(states, 0.0)
     work, edges = np.zeros((4, 1 << n, 2, width), states.dtype), np.empty((n * n, width), states.dtype)
     state, costate, phases, counts = work[0], work[1], work[2], work[3]
-    overlaps, found = (
-        np.zeros((len(graphs), len(steps), RY + 1)),
-        np.zeros((len(steps), RY + 1, width), states.dtype),
-    )
+    overlaps = np.zeros((len(graphs), len(steps), RY + 1))
+    found = np.zeros((len(steps), RY + 1, width), states.dtype)
     cos, sin = math.cos(steps[0, RY] / 2), math.sin(steps[0, RY] / 2)
     slopes = np.array([cos ** (n - k) * sin**k * (k * cos / sin - (n - k) * sin / cos) for k in range(n + 1)])
     for first in range(0, len(graphs), width):
@@ -162,10 +154,8 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats) -> Fl
             _set_phases(phases, edges, n, steps[step], -1.0)
             of_e = of_d = of_z = of_zz = zero
             for at in range(1 << n):
-                ket, bra = (
-                    times(load_complex(state, at), load_complex(phases, at)),
-                    times(load_complex(costate, at), load_complex(phases, at)),
-                )
+                ket = times(load_complex(state, at), load_complex(phases, at))
+                bra = times(load_complex(costate, at), load_complex(phases, at))
                 store_complex(state, at, ket)
                 store_complex(costate, at, bra)
                 w, z = bra[0] * ket[1] - bra[1] * ket[0], splat(state, n - 2 * popcount(at))

@@ -139,10 +139,8 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats) -> Fl
     overlaps = np.zeros((len(graphs), *steps.shape))
     for state, costate, graph, out in zip(states, costates, graphs, overlaps, strict=True):
         tables, signs, derivative = _prepare(state, graph, steps[0, RY], True)
-        in_row_sums, row_sums = (
-            np.empty((_PARTS, *tables.in_row[:, 0].shape), state.dtype),
-            np.empty(tables.by_row[:, 0].shape, state.dtype),
-        )
+        in_row_sums = np.empty((_PARTS, *tables.in_row[:, 0].shape), state.dtype)
+        row_sums = np.empty(tables.by_row[:, 0].shape, state.dtype)
         for at in range(len(steps) - 1, 0, -1):
             _set_step(tables, graph, steps[at], -1.0)
             tangent = math.tan(steps[at, RY] / 2)

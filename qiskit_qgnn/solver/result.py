@@ -153,11 +153,9 @@ def _checked_answer(search: Search, problem: str) -> tuple[Any, ...]:
 
 
 def make_result(search: Search, baseline: Search, settings: Settings, shots: int, seconds: float) -> Result:
-    graph, is_quantum, is_cover = (
-        search.space.graph,
-        search.guide.is_quantum,
-        settings.problem == "vertex-cover",
-    )
+    graph = search.space.graph
+    is_quantum = search.guide.is_quantum
+    is_cover = settings.problem == "vertex-cover"
     circuits = len(search.asked) * is_quantum
     return Result(
         name=graph.name,

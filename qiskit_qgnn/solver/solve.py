@@ -146,10 +146,8 @@ def _search(
         nonlocal next_report
         if options.progress and time.monotonic() >= next_report:
             circuits = sum(len(search.asked) for search in searches) * guide.is_quantum
-            done, best = (
-                sum(search.finished for search in searches),
-                max(len(search.best) for search in searches),
-            )
+            done = sum(search.finished for search in searches)
+            best = max(len(search.best) for search in searches)
             if settings.problem == "vertex-cover" and best:
                 best = min(search.space.size - len(search.best) for search in searches)
             options.progress(Progress(done, len(searches), circuits, best))

@@ -20,10 +20,8 @@ def clique_number(lab: Lab) -> None:
     """Figures 10 and 11: training the Kw and Bw models, and their accuracy by size."""
     runs = trained(lab, MODELS)
     report_dynamics(lab, "clique-number-training", "Training the clique-number models on 8 vertices", runs)
-    points, classical = (
-        metric_points(scored(lab, runs), ["expectation", "approximation", "distribution", "argmax"]),
-        baselines(lab, "kw"),
-    )
+    points = metric_points(scored(lab, runs), ["expectation", "approximation", "distribution", "argmax"])
+    classical = baselines(lab, "kw")
     points += baseline_points(["distribution"], "random guess", classical["random guess"])
     for name in ("commonest size", "R max-degree"):
         points += baseline_points(["expectation", "argmax"], name, classical[name])

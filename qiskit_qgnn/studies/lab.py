@@ -91,10 +91,8 @@ class Lab:
         for (panel, series, is_baseline), by_x in groups.items():
             xs = sorted(by_x)
             values = [[point.value for point in by_x[x]] for x in xs]
-            means, (low, high) = (
-                [float(np.mean(each)) for each in values],
-                zip(*map(mean_interval, values), strict=True),
-            )
+            means = [float(np.mean(each)) for each in values]
+            low, high = zip(*map(mean_interval, values), strict=True)
             for x, each, *figures in zip(xs, values, means, low, high, strict=True):
                 shown = ["" if np.isnan(figure) else f"{figure:.6g}" for figure in figures]
                 table.writerow(

@@ -110,10 +110,8 @@ def warm_starts(lab: Lab) -> None:
 
 def recursion(lab: Lab) -> None:
     """Figure 9: one pass of R(.), with the paper's sampled pick and with the top pick."""
-    points, classical = (
-        metric_points(scored(lab, trained(lab, MODELS, **_ARGMAX)), ["R sample", "R top"]),
-        baselines(lab),
-    )
+    points = metric_points(scored(lab, trained(lab, MODELS, **_ARGMAX)), ["R sample", "R top"])
+    classical = baselines(lab)
     for guide in ("uniform", "degree", "max-degree"):
         points += baseline_points(["R sample", "R top"], guide, classical[f"R {guide}"])
     lab.report(Chart("recursion", "One pass of R(.)", "vertices", "chance of a maximum clique"), points)

@@ -100,10 +100,8 @@ def sample_gradients(ansatz: dict[str, Any], n: int, samples: int, run: int) -> 
         return states.marginal_gradients(np.full((1, n), 1 / n))
 
     for _ in range(samples):
-        example, angles = (
-            Example.label(random_graph(n, 0.5, rng)),
-            rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles),
-        )
+        example = Example.label(random_graph(n, 0.5, rng))
+        angles = rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles)
         count: Floats = simulate(shape, angles, [example.graph], of_count)[0]
         squares.append(
             [np.mean(Adjoint(shape).gradient(angles, [example], LogWrongLoss())[1] ** 2), np.mean(count**2)]

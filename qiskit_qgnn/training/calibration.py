@@ -32,9 +32,7 @@ def calibrate(model: Model, examples: Sequence[Example]) -> Model:
     if model.observable == "bits" or not examples:
         raise InputError("calibration needs a kw or bw model, and at least one graph")
     raw = [row["raw"] for row in model_metrics(model, examples)]
-    vertices, sizes = (
-        [len(example.graph) for example in examples],
-        [example.clique_number for example in examples],
-    )
+    vertices = [len(example.graph) for example in examples]
+    sizes = [example.clique_number for example in examples]
     calibration = fit_calibration(raw, vertices, sizes, by_parity=model.observable == "bw")
     return replace(model, calibration=calibration, checked_width=max(*vertices, model.checked_width or 0))

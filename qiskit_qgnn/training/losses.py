@@ -51,10 +51,8 @@ def _log_wrong(outputs: Floats, wrong: Floats, epsilon: float) -> tuple[Floats, 
 def _errors(observable: Observable, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
     """Each expectation minus its target, and the observable's diagonal."""
     n = len(examples[0].graph)
-    diagonal, sizes = (
-        observable.diagonal(n),
-        np.array([example.clique_number for example in examples], dtype=float),
-    )
+    diagonal = observable.diagonal(n)
+    sizes = np.array([example.clique_number for example in examples], dtype=float)
     return np.einsum("gs,s->g", outputs, diagonal) - observable.target(sizes, n), diagonal
 
 

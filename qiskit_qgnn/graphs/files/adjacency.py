@@ -77,10 +77,8 @@ def looks_like_matrix(source: Source) -> bool:
         return False
     # A matrix with a flaw must reach its own reader, to be refused, and not pass for a list of edges.
     body = [cell for _, cells in sample[1:] for cell in cells[1:]]
-    zeros, numbers = (
-        sum(bool(re.fullmatch("0([.,]0*)?", cell)) for cell in body),
-        sum(_are_values([cell]) for cell in body),
-    )
+    zeros = sum(bool(re.fullmatch("0([.,]0*)?", cell)) for cell in body)
+    numbers = sum(_are_values([cell]) for cell in body)
     if (
         max(len(cells) for _, cells in sample) >= _WIDEST_EDGE_LIST
         and len(sample) <= 2 * len(sample[-1][1])
