@@ -1,7 +1,9 @@
 """How often one plain pass finds a maximum clique, on fresh graphs that networkx draws and labels."""
 
 import argparse
+from collections import Counter
 from itertools import combinations
+from random import Random
 from typing import Any
 
 import networkx as nx
@@ -26,6 +28,13 @@ def planted(seed: int) -> nx.Graph:
     return graph
 
 
+def communities(seed: int) -> nx.Graph:
+    """Two to four cliques of 16 vertices in all, with a twentieth of the edges between them."""
+    random = Random(seed)
+    sizes = Counter(random.choices(range(random.randint(2, 4)), k=16))
+    return nx.random_partition_graph(list(sizes.values()), 1, 0.05, seed=seed)
+
+
 CASES: list[tuple[str, Draw, int, dict[str, Any]]] = [
     *(
         (f"16 vertices, density {density}", random_graphs(16, density), 1000, {})
@@ -34,6 +43,7 @@ CASES: list[tuple[str, Draw, int, dict[str, Any]]] = [
     ("16 vertices, density 0.5, 1,000 shots", random_graphs(16, 0.5), 1000, {"shots": 1000}),
     ("16 vertices, 8-regular", lambda seed: nx.random_regular_graph(8, 16, seed=seed), 1000, {}),
     ("16 vertices, a planted 6-clique", planted, 1000, {}),
+    ("16 vertices in 2 to 4 communities", communities, 1000, {}),
     ("20 vertices on 16 qubits", random_graphs(20, 0.5), 1000, {}),
     ("20 vertices at full width", random_graphs(20, 0.5), 1000, {"width": 20}),
     ("24 vertices at full width", random_graphs(24, 0.5), 100, {"width": 24}),

@@ -54,6 +54,12 @@ def overlapping_graph(n: int, density: float, rng: np.random.Generator) -> BitGr
     return _from_upper_triangle(matrix)
 
 
+def communities_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Two to five separate cliques, often of nearly equal size. `density` is the chance of an edge between them."""
+    group = rng.integers(rng.integers(2, 6), size=n)
+    return _from_upper_triangle((group[:, None] == group) | (rng.random((n, n)) < density))
+
+
 def window_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
     """What the search shows a circuit: the dense core left by peeling a random graph up to four times larger."""
     graph = random_graph(int(rng.integers(n + 1, 4 * n + 1)), density, rng)
@@ -70,5 +76,6 @@ FAMILIES: dict[str, Family] = {
     "regular": regular_graph,
     "planted": planted_graph,
     "overlapping": overlapping_graph,
+    "communities": communities_graph,
     "window": window_graph,
 }

@@ -61,7 +61,9 @@ class DataSet(Record):
     is kept, and the share `keep_easy` of the others.
     """
 
-    family: Literal["random", "regular", "planted", "overlapping", "window", "all", "files"] = "random"
+    family: Literal[
+        "random", "regular", "planted", "overlapping", "communities", "window", "all", "files"
+    ] = "random"
     vertices: list[Annotated[int, Field(ge=2, le=MAX_TRAINING_VERTICES)]] = []
     densities: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.5], min_length=1)
     count: int = Field(default=100, ge=1, le=100_000)
