@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from qiskit_machine_learning.neural_networks import NeuralNetwork
 
-from qiskit_qgnn.backends import Backend, BackendOptions
-from qiskit_qgnn.circuits import Ansatz, Pub, Skeleton, graph_pub
-from qiskit_qgnn.circuits.shifts import shift_rows
+from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
+from qiskit_qgnn.circuits import Ansatz, graph_pub
+from qiskit_qgnn.circuits.shifts import shifted_pub
 from qiskit_qgnn.execution import PrimitiveExecutor
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import BitGraph, Graph, GraphLike, as_graph
@@ -71,13 +71,11 @@ class GraphQNN(NeuralNetwork):
         # An optimiser's calls cannot be foreseen, so each network has a journal of its own, named by its seed.
         task = {"kind": "qnn", "vertices": self.num_vertices, "layers": self.ansatz.layers, "seed": seed}
         one_graph = graph_pub(self.ansatz, np.zeros(self.num_weights), (0,) * self.num_vertices)
-        with ExitStack() as stack:
-            journal = stack.enter_context(backend.open_journal(lambda: task))
-            executor = stack.enter_context(
-                backend.open_executor(journal, seed, lambda: backend.estimate([([one_graph], 1)]))
-            )
-            weakref.finalize(self, stack.pop_all().close)
-        assert isinstance(executor, PrimitiveExecutor)
+        stack = ExitStack()
+        executor = stack.enter_context(
+            open_primitive(backend, lambda: task, seed, lambda: [([one_graph], 1)])
+        )
+        weakref.finalize(self, stack.close)
         return executor
 
     def _graphs(self, input_data: Floats | None, weights: Floats | None) -> tuple[list[BitGraph], Floats]:
@@ -86,17 +84,14 @@ class GraphQNN(NeuralNetwork):
                 "GraphQNN needs weights, and an input of 0 or 1 for each pair; make it with encode(graph)"
             )
         pairs = np.column_stack(np.triu_indices(self.num_vertices, 1))
-        return [
-            Graph.from_edges(range(self.num_vertices), pairs[row == 1]).to_bits() for row in input_data
-        ], weights
+        graphs = [Graph.from_edges(range(self.num_vertices), pairs[row == 1]) for row in input_data]
+        return [graph.to_bits() for graph in graphs], weights
 
     def _forward(self, input_data: Floats | None, weights: Floats | None) -> Floats:
         graphs, angles = self._graphs(input_data, weights)
         if self._executor is None:
-            return (
-                np.array(simulate(self.ansatz, angles, graphs, lambda states, _: states.marginals()))
-                @ self._mix.T
-            )
+            rows: list[Floats] = simulate(self.ansatz, angles, graphs, lambda states, _: states.marginals())
+            return np.array(rows) @ self._mix.T
         pubs = [graph_pub(self.ansatz, angles, graph) for graph in graphs]
         return np.concatenate(self._executor.measure(pubs, "marginals")) @ self._mix.T
 
@@ -115,13 +110,8 @@ class GraphQNN(NeuralNetwork):
                 simulate(self.ansatz, angles, [graph for graph in graphs for _ in self._mix], read)
             )
             return None, gradients.reshape(len(graphs), len(self._mix), -1)
-        circuits = [self.ansatz.gates(graph) for graph in graphs]
-        shifts = [shift_rows(gates, angles) for gates in circuits]
-        pubs = [
-            Pub(Skeleton.of(self.num_vertices, gates), rows.values)
-            for gates, rows in zip(circuits, shifts, strict=True)
-        ]
+        pubs, all_weights = zip(*(shifted_pub(self.ansatz, angles, graph) for graph in graphs), strict=True)
         outputs = self._executor.measure(pubs, "marginals")
         return None, np.array(
-            [self._mix @ (rows.weights @ each).T for rows, each in zip(shifts, outputs, strict=True)]
+            [self._mix @ (each @ rows).T for each, rows in zip(all_weights, outputs, strict=True)]
         )

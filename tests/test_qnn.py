@@ -69,10 +69,8 @@ def test_torch_trains_one_weight_vector_for_all_graphs(rng):
 @pytest.mark.parametrize("optimiser", [L_BFGS_B(maxiter=60), ADAM(maxiter=150, lr=0.05)])
 def test_the_regressor_learns_clique_numbers(optimiser, rng):
     graphs = [nx.gnp_random_graph(5, 0.2 + seed % 7 / 10, seed=seed) for seed in range(80)]
-    inputs, sizes = (
-        np.array([encode(graph) for graph in graphs]),
-        np.array([clique_number(graph) for graph in graphs]),
-    )
+    inputs = np.array([encode(graph) for graph in graphs])
+    sizes = np.array([clique_number(graph) for graph in graphs])
     regressor = NeuralNetworkRegressor(
         GraphQNN(5, 2, readout="count"), optimizer=optimiser, initial_point=rng.uniform(0, 0.5, 17)
     )

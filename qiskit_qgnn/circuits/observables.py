@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.arrays import Floats, Ints, walsh_transform
 from qiskit_qgnn.support.errors import check_count
 from qiskit_qgnn.support.memory import check_memory
 
@@ -45,9 +45,7 @@ class Observable:
 
         if self.name == "bw":
             check_count("the number of qubits of Bw as an operator", num_qubits, 1, 16)
-            terms = self.diagonal(num_qubits)
-            for qubit in range(num_qubits):
-                terms = (np.array([[0.5, 0.5], [0.5, -0.5]]) @ terms.reshape(-1, 2, 2**qubit)).reshape(-1)
+            (terms,) = walsh_transform(self.diagonal(num_qubits)[None])
             letters = str.maketrans("01", "IZ")
             return SparsePauliOp.from_list(
                 [(f"{mask:0{num_qubits}b}".translate(letters), terms[mask]) for mask in np.flatnonzero(terms)]

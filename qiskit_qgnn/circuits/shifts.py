@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Gate
-from qiskit_qgnn.circuits.templates import gate_values
+from qiskit_qgnn.circuits.ansatz import Ansatz, Gate
+from qiskit_qgnn.circuits.templates import Pub, Skeleton, gate_values
+from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.support.arrays import Floats
 
 # (shift, coefficient). A controlled rotation's generator has three eigenvalues, so it needs four terms.
@@ -63,3 +64,16 @@ def shift_rows(
         for index, weight in rotations[column].terms:
             weights[index, row] += weight * coefficient
     return Shifts(values, weights)
+
+
+def shifted_pub(
+    ansatz: Ansatz,
+    angles: Floats,
+    graph: BitGraph,
+    sample: int | None = None,
+    rng: np.random.Generator | None = None,
+) -> tuple[Pub, Floats]:
+    """One graph's `shift_rows` as a pub, and their weights."""
+    gates = ansatz.gates(graph)
+    values, weights = shift_rows(gates, angles, sample, rng)
+    return Pub(Skeleton.of(len(graph), gates), values), weights

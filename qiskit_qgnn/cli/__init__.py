@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import typer
 
-from qiskit_qgnn.cli import dissipative, solve, study, train
+from qiskit_qgnn.cli import clique_number, dissipative, evaluate, solve, study, train
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
@@ -20,8 +20,8 @@ app = typer.Typer(
 app.command()(solve.solve)
 app.command()(solve.resume)
 app.command()(train.train)
-app.command()(train.evaluate)
-app.command()(train.clique_number)
+app.command()(evaluate.evaluate)
+app.command()(clique_number.clique_number)
 app.command()(study.study)
 dissipative_app = typer.Typer(help="The residual dissipative network, Res-HQCNN.", rich_markup_mode=None)
 dissipative_app.command()(dissipative.train)
@@ -32,9 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status: 2 for a bad file or option, 130 after Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # a label that the terminal cannot show must not lose the answer
+        # A label that the terminal cannot show must not lose the answer.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return app(list(arguments) or ["--help"], prog_name="qgnn", standalone_mode=False) or 0
     except typer.Abort:

@@ -29,7 +29,7 @@ def train(
     perceptron: Annotated[
         str | None, Option(help="generic or can. By default generic, and can on shots.")
     ] = None,
-    step: Annotated[float | None, Option(help="The length of a step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The length of a step.")] = None,
     noisy_labels: Annotated[int, Option(help="Replace this many labels with random states.")] = 0,
     seed: shared.Seed = None,
     as_json: shared.Json = False,
@@ -55,7 +55,7 @@ def train(
         each.with_noisy_labels(noisy_labels, seed=stream(seed, 1, at))
         for at, each in enumerate(_data_sets(data, vertices, labelled, ends, repeats, seed))
     ]
-    given = {"gamma": _gamma(gamma), "epochs": epochs, "step": step}
+    given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate}
     options: dict[str, Any] = {name: value for name, value in given.items() if value not in (None, "auto")}
     options["seed"] = resolve_seed(stream(seed, 2))
     if backend != "exact" and (repeats > 1 or perceptron == "generic" or convention != "normalised"):
@@ -116,7 +116,8 @@ def _gamma(text: str) -> float | str:
 def _data_sets(
     name: str, vertices: int | None, labelled: int | None, qubits: tuple[int, int], repeats: int, seed: int
 ) -> list[Any]:
-    from qiskit_qgnn.dissipative.data import DATA_SETS, read_data
+    from qiskit_qgnn.dissipative import read_data
+    from qiskit_qgnn.dissipative.data_sets import DATA_SETS
     from qiskit_qgnn.support.seeds import stream
 
     streams = [stream(seed, 0, repeat) for repeat in range(repeats)]

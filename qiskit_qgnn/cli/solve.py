@@ -96,9 +96,9 @@ def resume(
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:
-    from qiskit_qgnn.solver import Progress
+    from qiskit_qgnn.solver import SolveProgress
 
-    def report(at: Progress) -> None:
+    def report(at: SolveProgress) -> None:
         best = f", best size {at.best_size:,}" if at.graphs == 1 and at.best_size else ""
         display.update(at.graphs_done, at.graphs, f"{at.circuits:,} circuits{best}")
 

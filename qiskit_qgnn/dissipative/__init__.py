@@ -2,15 +2,12 @@
 
 from qiskit_qgnn.dissipative.architecture import Architecture
 from qiskit_qgnn.dissipative.circuits import Branch, to_circuits
-from qiskit_qgnn.dissipative.data import StateGraph, closeness_graph, clusters, line, read_data, unitary
+from qiskit_qgnn.dissipative.data import StateGraph, closeness_graph
+from qiskit_qgnn.dissipative.data_file import read_data
+from qiskit_qgnn.dissipative.data_sets import clusters, line, unitary
 from qiskit_qgnn.dissipative.network import Network, load_network
-from qiskit_qgnn.dissipative.shots import (
-    Measured,
-    fit_on_shots,
-    measure_distance,
-    measure_fidelity,
-    measure_score,
-)
+from qiskit_qgnn.dissipative.shot_training import fit_on_shots
+from qiskit_qgnn.dissipative.shots import Measured, measure_distance, measure_fidelity, measure_score
 from qiskit_qgnn.dissipative.training import FitOptions, fit, fit_many
 
 __all__ = [

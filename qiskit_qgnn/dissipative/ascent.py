@@ -79,30 +79,30 @@ class Ascent:
         )
         return figures, isometries, channels.backward(shape, isometries, layers, seeds)
 
-    def advance(self, steps: Sequence[float]) -> None:
-        """One epoch for each step length. All perceptrons move at once, from the old weights."""
-        for step in steps:
+    def advance(self, rates: Sequence[float]) -> None:
+        """One epoch for each learning rate. All perceptrons move at once, from the old weights."""
+        for rate in rates:
             figures, isometries, slopes = self.slopes()
             if self.architecture.perceptron == "generic":
                 weights: list[Any] = [
-                    self._turn(layer, isometries[layer], slope, step) for layer, slope in enumerate(slopes)
+                    self._turn(layer, isometries[layer], slope, rate) for layer, slope in enumerate(slopes)
                 ]
             else:
                 gradient = can.angle_gradients(self.architecture, self.weights[0], isometries, slopes)
-                self._adam = self._adam.descend(-gradient, step)
-                weights = [self._adam.angles if self._adaptive else self.weights[0] + step * gradient]
+                self._adam = self._adam.descend(-gradient, rate)
+                weights = [self._adam.angles if self._adaptive else self.weights[0] + rate * gradient]
             self.weights = weights
             self.history.append(figures)
 
-    def _turn(self, layer: int, isometries: Complexes, slope: Complexes, step: float) -> Complexes:
+    def _turn(self, layer: int, isometries: Complexes, slope: Complexes, rate: float) -> Complexes:
         half = slope @ dagger(isometries)
         generator = half - dagger(half)  # i K / (eta 2^m) in the paper's terms
         if not self._adaptive:
-            return channels.turned(isometries, step * isometries.shape[-1] * generator)
+            return channels.turned(isometries, rate * isometries.shape[-1] * generator)
         # Adam with one scale for each perceptron, which keeps the step independent of the basis. It is what
         # lets the early layers of a deep network move, although their gradients are tiny.
         count = len(self.history) + 1
         self._momenta[layer] = 0.9 * self._momenta[layer] + 0.1 * generator
         self._scales[layer] = 0.99 * self._scales[layer] + 0.01 * overlaps(generator, generator)
         length = np.sqrt(np.array(self._scales[layer]) / (1 - 0.99**count)) * (1 - 0.9**count) + 1e-12
-        return channels.turned(isometries, (step / length)[..., None, None] * self._momenta[layer])
+        return channels.turned(isometries, (rate / length)[..., None, None] * self._momenta[layer])

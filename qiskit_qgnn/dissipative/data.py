@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import copy
-import zipfile
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from qiskit_qgnn.dissipative.states import as_density_matrices, fidelities, random_isometries, random_states
-from qiskit_qgnn.support.arrays import Complexes, Ints
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count
-from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.dissipative.states import as_density_matrices, fidelities, random_states
+from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.seeds import Seed
-from qiskit_qgnn.support.stored import PathName
-
-MAX_VERTICES = 1_000_000
 
 
 class StateGraph:
@@ -143,106 +138,3 @@ def closeness_graph(states: Iterable[Any], least_fidelity: float) -> sparse.csr_
     )
     upper = sparse.triu(sparse.vstack([sparse.csr_array(row[None], dtype=float) for row in close]), 1)
     return sparse.csr_array(upper + upper.T)
-
-
-def _check_sizes(vertices: int, qubits: tuple[int, int]) -> None:
-    check_count("vertices", vertices, 2, MAX_VERTICES)
-    for count in qubits:
-        check_count("the number of qubits", count, 1, 30)
-    check_memory(
-        48 * vertices * (4 ** qubits[0] + 4 ** qubits[1]), "this data set", "use fewer vertices or qubits"
-    )
-
-
-def _path(vertices: int) -> sparse.csr_array:
-    return sparse.diags_array([np.ones(vertices - 1)] * 2, offsets=[-1, 1], format="csr")
-
-
-def _between_two_states(places: Any, qubits: int) -> Complexes:
-    """(1 - x)|0> + x|1>, normalised."""
-    vectors = np.zeros((len(places), 2**qubits), complex)
-    vectors[:, 0], vectors[:, 1] = 1 - places, places
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-def line(
-    vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
-) -> StateGraph:
-    """Beer's line: the targets run from |0> to |1> along a path, and the random inputs say nothing about them."""
-    _check_sizes(vertices, qubits)
-    rng, targets = np.random.default_rng(seed), _between_two_states(np.linspace(0, 1, vertices), qubits[1])
-    return StateGraph(random_states(vertices, qubits[0], rng), targets, graph=_path(vertices)).with_labelled(
-        labelled, seed=rng
-    )
-
-
-def clusters(
-    vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
-) -> StateGraph:
-    """Beer's connected clusters: targets near |0>, targets near |1>, and one between them that joins the two."""
-    _check_sizes(vertices, qubits)
-    check_count("vertices", vertices, 4, 2000)
-    places = (
-        np.concatenate([np.linspace(0, 3, vertices // 2), np.linspace(13, 15, (vertices - 1) // 2), [8]]) / 15
-    )
-    rng, targets = np.random.default_rng(seed), _between_two_states(places, qubits[1])
-    data = StateGraph(random_states(vertices, qubits[0], rng), targets, graph=closeness_graph(targets, 0.65))
-    return data.with_labelled(labelled, seed=rng)
-
-
-def unitary(
-    vertices: int = 8, labelled: int = 4, *, qubits: tuple[int, int] = (2, 2), seed: Seed = None
-) -> StateGraph:
-    """The paper's pairs: random inputs, and their images under one random unitary. Its path is no help."""
-    _check_sizes(vertices, qubits)
-    if qubits[0] != qubits[1]:
-        raise InputError(
-            f"a unitary keeps the number of qubits, not {qubits[0]} to {qubits[1]}; make both ends equal"
-        )
-    rng = np.random.default_rng(seed)
-    inputs = random_states(vertices, qubits[0], rng)
-    (hidden,) = random_isometries(1, 2 ** qubits[0], 2 ** qubits[0], rng)
-    return StateGraph(inputs, inputs @ hidden.T, graph=_path(vertices)).with_labelled(labelled, seed=rng)
-
-
-DATA_SETS = {"line": line, "clusters": clusters, "unitary": unitary}
-
-
-def read_data(path: PathName) -> StateGraph:
-    """A NumPy .npz file with `inputs` and `targets`, and what else `StateGraph` takes.
-
-    That is `labelled`, and `adjacency` or `edges` with optional `weights`. A target that is all NaN
-    or all zero is unknown.
-    """
-    try:
-        with zipfile.ZipFile(path) as archive:
-            check_memory(
-                8 * sum(entry.file_size for entry in archive.infolist()), "reading it", "use fewer states"
-            )
-        with np.load(path) as file:
-            arrays = {name.lower(): file[name] for name in file.files}
-        for name in arrays:
-            check_choice(
-                "an array's name", name, ["inputs", "targets", "labelled", "adjacency", "edges", "weights"]
-            )
-        if not {"inputs", "targets"} <= arrays.keys():
-            raise InputError("it needs the arrays inputs and targets")
-        graph = arrays.get("adjacency")
-        if "edges" in arrays:
-            graph = _from_edges(arrays["edges"], arrays.get("weights"), len(arrays["inputs"]))
-        targets = [target if np.nan_to_num(target).any() else None for target in arrays["targets"]]
-        return StateGraph(arrays["inputs"], targets, arrays.get("labelled"), graph)
-    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _from_edges(edges: Ints, weights: Any, n: int) -> sparse.csr_array:
-    if edges.ndim != 2 or edges.shape[1] != 2 or not np.isin(edges, np.arange(n)).all():
-        raise InputError(f"edges must have one row for each edge, of two positions from 0 to {n - 1}")
-    if weights is not None and weights.shape != (len(edges),):
-        raise InputError(f"weights has shape {weights.shape}; give one for each of the {len(edges)} edges")
-    pairs, first = np.unique(np.sort(edges.astype(int), axis=1), axis=0, return_index=True)
-    upper = sparse.csr_array(
-        (np.ones(len(pairs)) if weights is None else weights[first], tuple(pairs.T)), shape=(n, n)
-    )
-    return upper + upper.T

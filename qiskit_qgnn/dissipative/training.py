@@ -1,8 +1,8 @@
 """Train dissipative networks exactly, and choose the weight of the graph term."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Percep
 from qiskit_qgnn.dissipative.ascent import Ascent, Run
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
+from qiskit_qgnn.support.adam import cosine_rate
 from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.threads import map_threads, thread_count
@@ -37,7 +38,8 @@ class FitOptions:
         convention: "normalised" takes adaptive steps on the physical network. "paper" takes the paper's plain
             steps, which with t residual layers are 2**t times as long, and weigh the graph 2**t times as much.
         epochs: By default 300, or 750 under the paper's convention.
-        step: By default 0.4 for generic perceptrons and 0.1 for CAN ones, falling to 0. The paper's is 0.01.
+        learning_rate: The length of a step. By default 0.4 for generic perceptrons and 0.1 for CAN ones, falling to
+            0. The paper's is 0.01.
         seed: For the starting weights and the folds.
         progress: Told the epochs done, and their total.
     """
@@ -47,7 +49,7 @@ class FitOptions:
     graph_term: Literal["sum", "mean"] = "sum"
     convention: Literal["normalised", "paper"] = "normalised"
     epochs: int | None = None
-    step: float | None = None
+    learning_rate: float | None = None
     seed: Seed = None
     progress: Callable[[int, int], None] | None = None
 
@@ -58,13 +60,15 @@ class FitOptions:
             check_gamma(self.gamma)
         if self.epochs is not None:
             check_count("epochs", self.epochs, 1, 1_000_000)
-        if self.step is not None:
-            check_step(self.step)
+        if self.learning_rate is not None:
+            check_learning_rate(self.learning_rate)
 
-    def steps(self, architecture: Architecture) -> list[float]:
+    def rates(self, architecture: Architecture) -> list[float]:
         if self.convention == "paper":
-            return [(self.step or 0.01) * 2**architecture.num_residual] * (self.epochs or 750)
-        return falling_steps(self.step or (0.4 if self.perceptron == "generic" else 0.1), self.epochs or 300)
+            return [(self.learning_rate or 0.01) * 2**architecture.num_residual] * (self.epochs or 750)
+        return falling_rates(
+            self.learning_rate or (0.4 if self.perceptron == "generic" else 0.1), self.epochs or 300
+        )
 
 
 def check_gamma(gamma: object) -> None:
@@ -74,13 +78,13 @@ def check_gamma(gamma: object) -> None:
         )
 
 
-def check_step(step: object) -> None:
-    if not isinstance(step, Real) or not 0 < float(step) <= 10:
-        raise InputError(f"step is {step!r}; give a number above 0 and up to 10")
+def check_learning_rate(rate: object) -> None:
+    if not isinstance(rate, Real) or not 0 < float(rate) <= 10:
+        raise InputError(f"learning_rate is {rate!r}; give a number above 0 and up to 10")
 
 
-def falling_steps(first: float, epochs: int) -> list[float]:
-    return [first * (1 + math.cos(math.pi * epoch / epochs)) / 2 for epoch in range(epochs)]
+def falling_rates(first: float, epochs: int) -> list[float]:
+    return [cosine_rate(first, 0.0, epoch, epochs) for epoch in range(epochs)]
 
 
 def fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
@@ -111,13 +115,13 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
         Ascent(runs[at : at + batch], adaptive=chosen.convention != "paper")
         for at in range(0, len(runs), batch)
     ]
-    steps = chosen.steps(architecture)
+    rates = chosen.rates(architecture)
     try:
-        for done in range(0, len(steps), _EPOCHS_A_REPORT):
-            now = steps[done : done + _EPOCHS_A_REPORT]
-            map_threads(lambda ascent, now=now: ascent.advance(now), batches)  # type: ignore[misc]
+        for done in range(0, len(rates), _EPOCHS_A_REPORT):
+            now = rates[done : done + _EPOCHS_A_REPORT]
+            map_threads(partial(Ascent.advance, rates=now), batches)
             if chosen.progress:
-                chosen.progress(done + len(now), len(steps))
+                chosen.progress(done + len(now), len(rates))
     except KeyboardInterrupt:
         raise Interrupted(_best_networks(plans, batches)) from None
     return _best_networks(plans, batches)

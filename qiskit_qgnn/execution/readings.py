@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.arrays import Floats, on_each_bit, walsh_transform
 
 Output = Literal["marginals", "probabilities"]
 
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
         if output == "marginals":
             return (self._marginals() - up) / (1 - up - down)
         inverses = [np.linalg.inv([[1 - rise, fall], [rise, 1 - fall]]) for rise, fall in self.readout_errors]
-        return _on_each_bit(self._probabilities(), inverses)
+        return on_each_bit(self._probabilities(), inverses)
 
     def _marginals(self) -> Floats:
         bits = range(len(self.readout_errors))
@@ -42,13 +42,7 @@ class Reading(NamedTuple):
         bits = len(self.readout_errors)
         if self.kind == "parities":
             parities = np.column_stack([np.ones(len(self.data)), self.data])
-            return _on_each_bit(parities, [np.array([[0.5, 0.5], [0.5, -0.5]])] * bits)
+            return walsh_transform(parities)
         if self.kind == "shots":
             return np.array([np.bincount(row, minlength=2**bits) / len(row) for row in self.data])
         return self.data
-
-
-def _on_each_bit(rows: Floats, matrices: list[Floats]) -> Floats:
-    for bit, matrix in enumerate(matrices):
-        rows = np.einsum("ab,hbl->hal", matrix, rows.reshape(-1, 2, 2**bit)).reshape(len(rows), -1)
-    return rows

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.ibm.limits import executions, split_jobs
+from qiskit_qgnn.support.text import Readable
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
@@ -20,7 +21,7 @@ _USUAL_DELAY = 2.5e-4
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Readable):
     """A forecast. `qubits`, `two_qubit_gates` and `fidelity` describe the widest circuit.
 
     The fidelity is the product of one minus the calibrated error over its gates and readouts.
@@ -35,9 +36,6 @@ class Estimate:
     jobs: int
     qpu_seconds: float
     max_qpu_seconds: float | None
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
     def __str__(self) -> str:
         limit = "" if self.max_qpu_seconds is None else f"; the run stops at {self.max_qpu_seconds:g}"

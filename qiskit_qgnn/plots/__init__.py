@@ -1,9 +1,10 @@
 """Pictures, each a function that returns a matplotlib figure and needs no screen."""
 
 from qiskit_qgnn.plots.cliques import plot_clique
-from qiskit_qgnn.plots.curves import Curve, Panel, plot_accuracy, plot_panels, plot_training
+from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
 from qiskit_qgnn.plots.figures import check_plot_path, save_figure
 from qiskit_qgnn.plots.scores import plot_marginals, plot_steps
+from qiskit_qgnn.plots.training import plot_accuracy, plot_fidelity, plot_training
 
 __all__ = [
     "Curve",
@@ -11,6 +12,7 @@ __all__ = [
     "check_plot_path",
     "plot_accuracy",
     "plot_clique",
+    "plot_fidelity",
     "plot_marginals",
     "plot_panels",
     "plot_steps",

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graph
 from qiskit_qgnn.plots.figures import GREY, ORANGE, new_figure
@@ -29,13 +30,12 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str 
     if marked.sum() != len(wanted):
         raise InputError("some of the vertices to mark are not in the graph; give them by its own labels")
     shown = _most_relevant(whole, marked)
-    edges = whole.edges()
-    edges = np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
+    edges = edges_shown(whole, shown)
     marked = marked[shown]
     inside = marked[edges].all(axis=1)
     is_clique = inside.sum() == marked.sum() * (marked.sum() - 1) // 2
     points = (
-        _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else spring_layout(len(shown), edges)
+        _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else _spring_layout(len(shown), edges)
     )
 
     figure = new_figure(8, 8)
@@ -70,6 +70,12 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str 
     return figure
 
 
+def edges_shown(graph: Graph, shown: ArrayLike) -> Ints:
+    """The edges among these sorted positions, by their places in that list."""
+    edges = graph.edges()
+    return np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
+
+
 def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool) -> None:
     text = printable(label)
     is_inside = bold and len(text) <= 3
@@ -88,7 +94,7 @@ def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool) -> N
     )
 
 
-def spring_layout(num_vertices: int, edges: Ints) -> Floats:
+def _spring_layout(num_vertices: int, edges: Ints) -> Floats:
     graph = nx.empty_graph(num_vertices)
     graph.add_edges_from(edges.tolist())
     return np.array(list(nx.spring_layout(graph, seed=0, iterations=200).values())).reshape(-1, 2)
@@ -101,7 +107,7 @@ def _most_relevant(graph: Graph, marked: Ints) -> Ints:
 
 def _ring_layout(edges: Ints, marked: Ints) -> Floats:
     """The clique on an inner ring, where springs would crush it, and the rest around it in the springs' order."""
-    springs = spring_layout(len(marked), edges)
+    springs = _spring_layout(len(marked), edges)
     springs -= springs[marked].mean(axis=0)
     points = np.zeros_like(springs)
     for group, inner, depth in ((marked, 0.55, 0.0), (~marked, 0.85, 0.3)):

@@ -1,6 +1,6 @@
-"""Lines with their intervals: accuracy by size, training curves, and the studies' panels."""
+"""Panels of lines with their intervals."""
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
@@ -14,6 +14,8 @@ from qiskit_qgnn.support.text import printable
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
 _BASELINE_STYLES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)), (0, (1, 4)))
+
+_INCHES_A_HANDLE, _INCHES_A_LETTER = 0.65, 0.075  # in the legend
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,12 @@ class Panel:
 def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -> Figure:
     """A grid of panels, with one legend beneath. A label keeps its colour in all of them."""
     columns = min(columns, len(panels))
-    rows = -(-len(panels) // columns)
+    rows = math.ceil(len(panels) / columns)
     labels = {curve.label: curve.is_baseline for panel in panels for curve in panel.curves}
-    across = min(len(labels), 2 * columns + (columns == 1)) or 1
-    figure = new_figure(max(5.2 * columns, 7), 3.6 * rows + 0.3 + 0.22 * -(-len(labels) // across))
+    width = max(5.2 * columns, 7)
+    longest = max(map(len, labels), default=0)
+    across = max(1, min(len(labels), int(width / (_INCHES_A_HANDLE + _INCHES_A_LETTER * longest))))
+    figure = new_figure(width, 3.6 * rows + 0.3 + 0.22 * math.ceil(len(labels) / across))
     colours, dashes, handles = cycle(_COLOURS), cycle(_BASELINE_STYLES), {}
     styles: dict[str, dict[str, Any]] = {
         label: {"color": "#333333", "linestyle": next(dashes)} if is_baseline else {"color": next(colours)}
@@ -55,13 +59,13 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
         for curve in panel.curves:
             style = styles[curve.label]
             dots = len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint)
-            width, alpha = (0.8, 0.45) if curve.is_faint else (1.6, 1.0)
+            thickness, alpha = (0.8, 0.45) if curve.is_faint else (1.6, 1.0)
             (handles[curve.label],) = axes.plot(
                 curve.x,
                 curve.y,
                 marker="o" if dots else "",
                 markersize=3,
-                linewidth=width,
+                linewidth=thickness,
                 alpha=alpha,
                 **style,
             )
@@ -88,40 +92,3 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
     if title:
         figure.suptitle(printable(title), parse_math=False)
     return figure
-
-
-def plot_accuracy(scores: Sequence[Any], metrics: Sequence[str] | None = None) -> Figure:
-    """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
-    by_metric = defaultdict(list)
-    for score in scores:
-        is_headline = score.is_baseline or score.metric in ("R top", "R sample", "expectation", "calibrated")
-        if score.metric in metrics if metrics else is_headline:
-            by_metric[score.metric].append(score)
-    curves = [
-        Curve(
-            name,
-            [row.vertices for row in rows],
-            [row.mean for row in rows],
-            [row.low for row in rows],
-            [row.high for row in rows],
-            rows[0].is_baseline,
-        )
-        for name, rows in by_metric.items()
-    ]
-    return plot_panels(
-        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)]
-    )
-
-
-def plot_training(history: Sequence[Any]) -> Figure:
-    """The loss and the gradient's size at each step, from a callback's `progress.fit.history`."""
-    steps = range(1, len(history) + 1)
-    losses, sizes = [step.loss for step in history], [step.gradient_size for step in history]
-    return plot_panels(
-        [
-            Panel("Loss", "step", "loss of the batch", [Curve("training", steps, losses)]),
-            Panel(
-                "Gradient", "step", "mean absolute derivative", [Curve("training", steps, sizes)], log_y=True
-            ),
-        ]
-    )

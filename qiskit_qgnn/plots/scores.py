@@ -1,7 +1,9 @@
 """What the guide saw: a graph's marginals, and the recursion step by step."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -10,10 +12,13 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import GraphLike, as_graph
-from qiskit_qgnn.plots.cliques import MAX_DRAWN, label_vertex
+from qiskit_qgnn.plots.cliques import MAX_DRAWN, edges_shown, label_vertex
 from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, new_figure
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.text import printable
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.solver import Result
 
 _MOST_STEPS = 12
 
@@ -37,7 +42,7 @@ def plot_marginals(graph: GraphLike, marginals: ArrayLike, marked: Sequence[Hash
     return figure
 
 
-def plot_steps(graph: GraphLike, result: Any) -> Figure:
+def plot_steps(graph: GraphLike, result: Result) -> Figure:
     """A panel for each of the first 12 picks of a `Result`: the answer so far, and the guide's scores."""
     whole, steps = as_graph(graph), result.steps[:_MOST_STEPS]
     position = {label: at for at, label in enumerate(whole.labels)}
@@ -45,8 +50,7 @@ def plot_steps(graph: GraphLike, result: Any) -> Figure:
     if not steps or not met <= position.keys():
         raise InputError("the result has no steps on this graph; pass the graph that was solved")
     shown = sorted(position[label] for label in met)
-    edges = whole.edges()
-    edges = np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
+    edges = edges_shown(whole, shown)
     points = np.array(list(nx.circular_layout(range(len(shown))).values()))
     place = {whole.labels[v]: at for at, v in enumerate(shown)}
 

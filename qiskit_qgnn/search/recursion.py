@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qiskit_qgnn.graphs import BitGraph
+from qiskit_qgnn.search.brake import Brake
 from qiskit_qgnn.search.guides import BASELINE, Guide
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.space import Space
@@ -16,7 +17,7 @@ from qiskit_qgnn.search.windows import narrow
 from qiskit_qgnn.support.arrays import Floats, Ints
 
 NO_PICKS = np.zeros(0, np.int32)
-MOST_PASSES_AFTER_A_STOP = 8
+_MOST_PASSES_AFTER_A_STOP = 8
 _TIE = 1e-5  # symmetric vertices differ only by rounding, in single precision too
 
 
@@ -39,7 +40,7 @@ def as_array(vertices: Sequence[int] | Answer) -> Ints:
 class Search:
     """One guide's search of one space, and the best answer that its runs have found so far.
 
-    `rounds` may be lowered while it runs. Once `stopped`, it goes on by largest degree.
+    `rounds` may be lowered while it runs. `stopped` says why it lost a pick, a pass or a round, if it did.
     """
 
     space: Space
@@ -47,13 +48,14 @@ class Search:
     width: int
     rounds: float
     random: Random
+    brake: Brake
     best: Answer = field(default_factory=dict)
     guided_picks: int = 0
     classical_picks: int = 0
     asked: set[int] = field(default_factory=set)
     finished: bool = False
     stopped: str | None = None
-    passes_at_stop: int = 0
+    passes_after_stop: int = 0
 
     @property
     def is_proved(self) -> bool:
@@ -66,27 +68,35 @@ class Search:
         if len(answer) > len(self.best):
             self.best = dict(answer)
 
-    def grow(self, candidates: Ints, picked: Ints, need: Callable[[], int]) -> Task[Answer | None]:
+    def grow(
+        self,
+        candidates: Ints,
+        picked: Ints,
+        need: Callable[[], int] = lambda: 0,
+        *,
+        must_finish: bool = False,
+    ) -> Task[Answer | None]:
         """What R(.) adds from the candidates that suit `picked`, or None if it is given up.
 
         That happens when a bound shows it to be below `need()`, and to all but a few passes after a stop.
         """
         answer: Answer = {}
-        while step := self.step(candidates, picked, need() - len(answer)):
+        while True:
+            if not must_finish and self.brake.check():
+                self.passes_after_stop += 1
+                if self.passes_after_stop > _MOST_PASSES_AFTER_A_STOP:
+                    self.stopped = self.brake.reason
+                    return None
+                must_finish = True
+            if not (step := self.step(candidates, picked, need() - len(answer))):
+                return None
             forced, candidates, windows, graphs = step
             answer |= forced
             if not windows:
                 return answer
-            was_running = not self.stopped
-            scores = yield graphs
-            if was_running and self.stopped:
-                self.passes_at_stop += 1
-                if self.passes_at_stop > MOST_PASSES_AFTER_A_STOP:
-                    return None
-            picks = self.pick(windows, graphs, scores, 1)
+            picks = self.pick(windows, graphs, (yield graphs), 1)
             answer |= picks
             picked = as_array(picks)
-        return None
 
     def step(
         self, candidates: Ints, picked: Ints, need: int
@@ -124,13 +134,15 @@ class Search:
     def pick(
         self, windows: list[Ints], graphs: list[BitGraph], all_scores: list[Floats], count: int
     ) -> Answer:
-        """Up to `count` vertices from each window, best first."""
+        """Up to `count` vertices from each window, best first. After a stop, degrees stand in for the scores."""
         picks: Answer = {}
         draw = self.random.random
-        if self.stopped:
+        is_guided = all_scores[0] is not None
+        if not is_guided:
+            self.stopped = self.brake.reason
             all_scores = BASELINE.scores(graphs)
         for window, scores in zip(windows, all_scores, strict=True):
-            if self.guide.pick == "sample" and not self.stopped:
+            if self.guide.pick == "sample" and is_guided:
                 # The first of these exponential clocks to ring is a draw in proportion to the scores.
                 keys = [self.random.expovariate(max(score, 1e-12)) for score in scores.tolist()]
             else:
@@ -141,10 +153,10 @@ class Search:
                 else sorted(range(len(keys)), key=keys.__getitem__)[:count]
             )
             for place in places:
-                picks[window.item(place)] = None if self.stopped else Choice(window, scores)
-        if self.stopped:
-            self.classical_picks += len(picks)
-        else:
+                picks[window.item(place)] = Choice(window, scores) if is_guided else None
+        if is_guided:
             self.guided_picks += len(picks)
             self.asked.update(map(hash, graphs))
+        else:
+            self.classical_picks += len(picks)
         return picks

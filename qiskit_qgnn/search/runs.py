@@ -8,7 +8,7 @@ import numpy as np
 
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.neighbourhoods import around_clique, around_conflicts, exchange, shift_members
-from qiskit_qgnn.search.recursion import MOST_PASSES_AFTER_A_STOP, NO_PICKS, Answer, Search, as_array
+from qiskit_qgnn.search.recursion import NO_PICKS, Answer, Search, as_array
 from qiskit_qgnn.support.arrays import Ints
 
 _STEP_DOWN = 0.1  # the chance that a round may end one vertex worse, to leave a local optimum
@@ -42,7 +42,10 @@ def all_runs(search: Search, runs: int, *, tries_one_first: bool = False) -> Tas
 
 def _rounds(search: Search) -> Iterator[int]:
     for number in count():
-        if number >= search.rounds or search.is_proved or search.stopped:
+        if number >= search.rounds or search.is_proved:
+            return
+        search.stopped = search.brake.check()
+        if search.stopped:
             return
         yield number
 
@@ -60,7 +63,7 @@ def _ranked_starts(search: Search, candidates: Ints, runs: int) -> Task[list[Sta
             starts.append(({**answer, vertex: choice}, candidates, as_array([vertex])))
             candidates = candidates[candidates != vertex]
         if search.stopped:
-            return starts[:MOST_PASSES_AFTER_A_STOP]
+            break
     return starts
 
 
@@ -84,9 +87,8 @@ def _clique_pass(search: Search, start: Start) -> Task[Answer | None]:
     if whole and candidates is not search.space.everything:  # a vertex that the start left out may still fit
         offsets, neighbours = search.space.lists
         first = next(iter(whole))
-        whole |= (
-            yield from search.grow(neighbours[offsets[first] : offsets[first + 1]], as_array(whole), int)
-        ) or {}
+        around = neighbours[offsets[first] : offsets[first + 1]]
+        whole |= (yield from search.grow(around, as_array(whole), must_finish=True)) or {}
     search.offer(whole)
     return whole
 
@@ -128,7 +130,9 @@ def _clique_move(search: Search, current: Answer) -> Task[Answer | None]:
 
 def _conflict_run(search: Search) -> Task[None]:
     space = search.space
-    current = (yield from search.grow(space.everything, NO_PICKS, int)) or {}
+    current = yield from search.grow(space.everything, NO_PICKS)
+    if current is None:
+        return
     search.offer(current)
     is_member, blockers = np.zeros(space.size, np.int8), np.zeros(space.size, np.int32)
     is_member[as_array(current)] = 1

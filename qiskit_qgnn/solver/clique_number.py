@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from qiskit_qgnn.backends import Backend, BackendOptions
+from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
 from qiskit_qgnn.circuits import Observable
-from qiskit_qgnn.circuits.templates import graph_pub, group_rows
-from qiskit_qgnn.execution import PrimitiveExecutor
+from qiskit_qgnn.circuits.templates import graph_pub
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graphs
 from qiskit_qgnn.models import Model, load_model
@@ -16,11 +15,11 @@ from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.support.text import printable
+from qiskit_qgnn.support.text import Readable, printable
 
 
 @dataclass(frozen=True)
-class CliqueNumber:
+class CliqueNumber(Readable):
     """A model's estimate, which nothing proves, beside the classical bounds.
 
     `estimate` is `value` rounded. `lower_bound` is the size of a clique that the max-degree search found,
@@ -98,13 +97,7 @@ def _expectations(model: Model, graphs: list[BitGraph], backend: Backend, seed: 
         return simulate(model.ansatz, model.angles, graphs, read)
     pubs = [graph_pub(model.ansatz, model.angles, graph) for graph in graphs]
     task = {"kind": "clique-number", "graphs": graphs, "angles": model.angles.tolist()}
-    with (
-        backend.open_journal(lambda: task) as journal,
-        backend.open_executor(
-            journal, seed, lambda: backend.estimate([(group_rows(pubs)[0], 1)])
-        ) as executor,
-    ):
-        assert isinstance(executor, PrimitiveExecutor)
+    with open_primitive(backend, lambda: task, seed, lambda: [(pubs, 1)]) as executor:
         if model.observable == "kw":
             return [rows.sum() for rows in executor.measure(pubs, "marginals")]
         outputs = executor.measure(pubs, "probabilities")

@@ -18,7 +18,7 @@ MAX_RUNS = 100_000
 
 
 @dataclass(frozen=True)
-class Progress:
+class SolveProgress:
     """Where a search stands after a level."""
 
     graphs_done: int
@@ -28,7 +28,7 @@ class Progress:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(BackendOptions):
+class SolveOptions(BackendOptions):
     """The keyword options of `solve`, `solve_many` and `estimate`, beside those of `BackendOptions`.
 
     Attributes:
@@ -57,7 +57,7 @@ class Options(BackendOptions):
     width: int | None = None
     seed: Seed = None
     scheduler: Any = None
-    progress: Callable[[Progress], None] | None = None
+    progress: Callable[[SolveProgress], None] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qiskit_qgnn.backends import Backend
-from qiskit_qgnn.circuits.templates import Pub, graph_pub, group_rows
+from qiskit_qgnn.backends import Backend, Level
+from qiskit_qgnn.circuits.templates import graph_pub
 from qiskit_qgnn.graphs import BitGraph, Graph
 from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
-from qiskit_qgnn.solver.options import Options
+from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
@@ -21,7 +21,7 @@ LEAST_FIDELITY = 0.1
 _NARROWEST = 2
 
 
-def settle(graphs: Sequence[Graph], options: Options, model: Model, backend: Backend) -> Settings:
+def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model, backend: Backend) -> Settings:
     given = {name: value for name, value in options.deciding().items() if name != "pick"}
     width = options.width or max(min(DEFAULT_WIDTH, model.checked_width or DEFAULT_WIDTH), 2)
     settings = Settings(**{**given, "width": int(width), "seed": resolve_seed(options.seed)})
@@ -64,12 +64,10 @@ def _supported_width(most: int, model: Model, backend: Backend) -> int:
 
 def forecast(graphs: Sequence[Graph], settings: Settings, model: Model, backend: Backend) -> Estimate:
     """Price the circuits that the same search asks for when a classical guide stands in for them."""
-    levels: list[tuple[list[Pub], int]] = []
+    levels: list[Level] = []
 
     def scores(windows: Sequence[BitGraph]) -> list[Floats]:
-        levels.append(
-            (group_rows([graph_pub(model.ansatz, model.angles, window) for window in windows])[0], 1)
-        )
+        levels.append(([graph_pub(model.ansatz, model.angles, window) for window in windows], 1))
         return CLASSICAL_GUIDES["max-triangles"].scores(windows)
 
     # Under a time limit the rounds have no end but the budget, so the forecast covers the passes.

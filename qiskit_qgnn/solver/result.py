@@ -9,7 +9,7 @@ import numpy as np
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.support.text import printable
+from qiskit_qgnn.support.text import Readable, printable
 
 
 def _plain(labels: tuple[Hashable, ...]) -> list[Any]:
@@ -38,7 +38,7 @@ class Baseline:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Readable):
     """The answer for one graph.
 
     Attributes:
@@ -109,9 +109,6 @@ class Result:
             "vertices": _plain(self.vertices),
             "baseline": baseline,
         }
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
     def __str__(self) -> str:
         bound = (

@@ -9,17 +9,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.backends import Backend
+from qiskit_qgnn.backends import Backend, open_executor, open_journal
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
 from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.ibm.journal import FILE_NAME, Journal
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, quantum_guide, run_searches
-from qiskit_qgnn.search.driver import INTERRUPTED
+from qiskit_qgnn.search.brake import INTERRUPTED
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.simulator import check_state_fits
 from qiskit_qgnn.solver import stored
-from qiskit_qgnn.solver.options import Options, Progress
+from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.planning import forecast, settle
 from qiskit_qgnn.solver.result import Result, make_result
 from qiskit_qgnn.support.errors import InputError, Interrupted
@@ -32,7 +32,7 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 def solve(graph: GraphLike, **options: Any) -> Result:
     """Find a large clique, a large independent set or a small vertex cover.
 
-    The keyword options are the fields of `Options`. Ctrl-C raises `Interrupted`, which holds the best
+    The keyword options are the fields of `SolveOptions`. Ctrl-C raises `Interrupted`, which holds the best
     answer so far.
     """
     return solve_many([graph], **options)[0]
@@ -56,9 +56,9 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
 
 
 def _solve_with_circuits(
-    converted: list[Graph], chosen: Options, model: Model, backend: Backend
+    converted: list[Graph], chosen: SolveOptions, model: Model, backend: Backend
 ) -> tuple[list[Result], bool]:
-    with backend.open_journal(lambda: stored.describe(converted, chosen, model)) as journal:
+    with open_journal(backend, lambda: stored.describe(converted, chosen, model)) as journal:
         if journal:
             journal.set_fact("names", stored.describe_names(converted))
             settings = Settings(
@@ -69,8 +69,8 @@ def _solve_with_circuits(
         if backend.name in ("exact", "aer"):
             check_state_fits(min(settings.width, max((graph.num_vertices for graph in converted), default=0)))
         seed = resolve_seed(stream(settings.seed, 0))
-        with backend.open_executor(
-            journal, seed, lambda: forecast(converted, settings, model, backend), chosen.scheduler
+        with open_executor(
+            backend, journal, seed, lambda: forecast(converted, settings, model, backend), chosen.scheduler
         ) as executor:
             # A journalled level stays one job, whatever the clock says.
             work = math.inf if journal else 2**22 if backend.is_exact else 2**16
@@ -123,8 +123,8 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
 
 def _prepare(
     graphs: Iterable[GraphLike], options: dict[str, Any]
-) -> tuple[list[Graph], Options, Model, Backend]:
-    chosen = Options(**options)
+) -> tuple[list[Graph], SolveOptions, Model, Backend]:
+    chosen = SolveOptions(**options)
     if chosen.seed is not None:
         chosen = replace(chosen, seed=resolve_seed(chosen.seed))
     backend = Backend(chosen)
@@ -137,7 +137,7 @@ def _prepare(
 
 
 def _search(
-    graphs: list[Graph], guide: Guide, settings: Settings, options: Options, shots: int | None
+    graphs: list[Graph], guide: Guide, settings: Settings, options: SolveOptions, shots: int | None
 ) -> tuple[list[Result], bool]:
     """The results, and whether Ctrl-C cut them short."""
     next_report = 0.0
@@ -150,7 +150,7 @@ def _search(
             best = max(len(search.best) for search in searches)
             if settings.problem == "vertex-cover" and best:
                 best = min(search.space.size - len(search.best) for search in searches)
-            options.progress(Progress(done, len(searches), circuits, best))
+            options.progress(SolveProgress(done, len(searches), circuits, best))
             next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     started = time.perf_counter()

@@ -10,7 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.solver.options import Options
+from qiskit_qgnn.solver.options import SolveOptions
 
 
 def _plain_label(label: Any) -> Any:
@@ -23,7 +23,7 @@ def _restored_label(label: Any) -> Any:
     return tuple(map(_restored_label, label)) if isinstance(label, list) else label
 
 
-def describe(graphs: Sequence[Graph], options: Options, model: Model) -> dict[str, Any]:
+def describe(graphs: Sequence[Graph], options: SolveOptions, model: Model) -> dict[str, Any]:
     """What makes two calls the same problem. Labels are left out: an object's text may change between runs."""
     edges = [base64.b64encode(graph.edges().astype("<i4").tobytes()).decode() for graph in graphs]
     return {

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.models import Model
+from qiskit_qgnn.studies.charts import Chart, Point, baseline_points
 from qiskit_qgnn.studies.clique_runs import baselines, scored, trained
-from qiskit_qgnn.studies.lab import Chart, Lab, Point, baseline_points
+from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.studies.max_clique import metric_points, report_dynamics
 from qiskit_qgnn.training import DataSet, calibrate, make_examples
 from qiskit_qgnn.training.calibration import fit_calibration
@@ -61,17 +62,10 @@ def calibration(lab: Lab) -> None:
                 here = vertices == n
                 for series, apply in {"uncorrected": lambda value, _: value, **fits}.items():
                     right = np.round([apply(value, n) for value in raw[here]]) == sizes[here]
-                    accuracy.append(Point(name, series, n, float(right.mean()), run))
+                    accuracy.append(Point(name, series, n, float(right.mean())))
                 for size in sorted({3, 4, 5, 6} & set(sizes[here])):
-                    drift.append(
-                        Point(
-                            name,
-                            f"clique number {size:.0f}",
-                            n,
-                            float(raw[here & (sizes == size)].mean()),
-                            run,
-                        )
-                    )
+                    mean = float(raw[here & (sizes == size)].mean())
+                    drift.append(Point(name, f"clique number {size:.0f}", n, mean))
     commonest = {
         n: value for n, value in baselines(lab, "kw")["commonest size"].items() if int(n) >= _SMALLEST
     }

@@ -20,6 +20,8 @@ from qiskit_qgnn.training import (
 from qiskit_qgnn.training.evaluation import TEST_SEED, baseline_metrics, model_metrics
 from qiskit_qgnn.training.loop import split_data
 
+BY_ARGMAX = {"validation": {"metric": "argmax"}}  # the paper's usual selection
+
 Run = dict[str, Any]
 """A trained model as stored, and each stage's history."""
 Scores = dict[str, dict[str, float]]
@@ -51,7 +53,7 @@ def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Run:
     model = train(
         Recipe(**recipe),
         start=start and Model.from_dict(start),
-        callbacks=[lambda at: fits.update({at.fit.stage: at.fit})],
+        progress=lambda at: fits.update({at.fit.stage: at.fit}),
     )
     return {
         "model": model.to_dict(),

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.studies.clique_runs import Run, baselines, run_recipes, scored, train_run, trained
-from qiskit_qgnn.studies.lab import Chart, Lab, Point, baseline_points
+from qiskit_qgnn.studies.charts import Chart, Point, baseline_points
+from qiskit_qgnn.studies.clique_runs import BY_ARGMAX, Run, baselines, run_recipes, scored, train_run, trained
+from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.training import load_recipe
 
 ON_EIGHT = ["symka-5", "symka-20", "asymka-5", "asymka-20"]
 MODELS = [*ON_EIGHT, *(f"{name}-small" for name in ON_EIGHT), "symka-all"]
-_ARGMAX = {"validation": {"metric": "argmax"}}  # the paper's usual selection
 _DYNAMICS = {
     "gradient size": "mean absolute derivative",
     "loss": "loss of the batch",
@@ -22,13 +22,13 @@ _DYNAMICS = {
 def report_dynamics(lab: Lab, name: str, title: str, runs: dict[str, list[Run]]) -> None:
     def points() -> Iterator[Point]:
         for series, each in runs.items():
-            for number, run in enumerate(each):
+            for run in each:
                 for step, record in enumerate(run["history"], 1):
                     if step == 1 or record["score"] is not None:
-                        yield Point("gradient size", series, step, record["gradient_size"], number)
-                        yield Point("loss", series, step, record["loss"], number)
+                        yield Point("gradient size", series, step, record["gradient_size"])
+                        yield Point("loss", series, step, record["loss"])
                     if record["score"] is not None:
-                        yield Point("validation score", series, step, record["score"], number)
+                        yield Point("validation score", series, step, record["score"])
 
     lab.report(Chart(name, title, "step", _DYNAMICS, columns=3, log_panels=("gradient size",)), points())
 
@@ -36,23 +36,24 @@ def report_dynamics(lab: Lab, name: str, title: str, runs: dict[str, list[Run]])
 def metric_points(results: dict[str, list[dict[str, Any]]], metrics: list[str]) -> list[Point]:
     """One panel for each metric that a model has, with a series for each model."""
     return [
-        Point(metric, name, int(n), value, run)
+        Point(metric, name, int(n), value)
         for metric in metrics
         for name, each in results.items()
-        for run, result in enumerate(each)
+        for result in each
         for n, value in result["scores"].get(metric, {}).items()
     ]
 
 
 def training_dynamics(lab: Lab) -> None:
     """Figure 5: gradient size, loss and Argmax accuracy during training."""
-    report_dynamics(lab, "training-dynamics", "Training on 8 vertices", trained(lab, ON_EIGHT, **_ARGMAX))
+    report_dynamics(lab, "training-dynamics", "Training on 8 vertices", trained(lab, ON_EIGHT, **BY_ARGMAX))
 
 
 def generalisation(lab: Lab) -> None:
     """Figure 6: the raw circuits' accuracy by size."""
     points = metric_points(
-        scored(lab, trained(lab, MODELS, **_ARGMAX)), ["distribution", "argmax", "sureness", "approximation"]
+        scored(lab, trained(lab, MODELS, **BY_ARGMAX)),
+        ["distribution", "argmax", "sureness", "approximation"],
     )
     points += baseline_points(["distribution", "argmax"], "random guess", baselines(lab)["random guess"])
     lab.report(Chart("generalisation", "Raw output by size", "vertices", "mean over test graphs"), points)
@@ -60,7 +61,7 @@ def generalisation(lab: Lab) -> None:
 
 def fixed_angles(lab: Lab) -> None:
     """Figure 7: models trained on one size, beside SymKA-All."""
-    results = scored(lab, trained(lab, [*(f"symka-5-n{n}" for n in (7, 8, 9, 10)), "symka-all"], **_ARGMAX))
+    results = scored(lab, trained(lab, [*(f"symka-5-n{n}" for n in (7, 8, 9, 10)), "symka-all"], **BY_ARGMAX))
     points = metric_points(results, ["distribution", "argmax"])
     for name, each in results.items():
         # As in the paper, the best run is chosen on the test graphs, which flatters it.
@@ -88,11 +89,9 @@ def warm_starts(lab: Lab) -> None:
         runs |= {f"warm to {n}": warm, f"cold on {n}": cold}
         previous = warm
         for series, each in (("warm start", warm), ("random start", cold)):
-            for number, run in enumerate(each):
-                dynamics.append(
-                    Point("first gradient", series, n, run["history"][0]["gradient_size"], number)
-                )
-                dynamics.append(Point("last loss", series, n, run["history"][-1]["loss"], number))
+            for run in each:
+                dynamics.append(Point("first gradient", series, n, run["history"][0]["gradient_size"]))
+                dynamics.append(Point("last loss", series, n, run["history"][-1]["loss"]))
     chart = Chart("warm-starts", "Models for one size", "vertices", "mean over test graphs")
     lab.report(chart, metric_points(scored(lab, runs), ["distribution", "argmax"]))
     labels = {"first gradient": "mean absolute derivative", "last loss": "LogWrong"}
@@ -110,7 +109,7 @@ def warm_starts(lab: Lab) -> None:
 
 def recursion(lab: Lab) -> None:
     """Figure 9: one pass of R(.), with the paper's sampled pick and with the top pick."""
-    points = metric_points(scored(lab, trained(lab, MODELS, **_ARGMAX)), ["R sample", "R top"])
+    points = metric_points(scored(lab, trained(lab, MODELS, **BY_ARGMAX)), ["R sample", "R top"])
     classical = baselines(lab)
     for guide in ("uniform", "degree", "max-degree"):
         points += baseline_points(["R sample", "R top"], guide, classical[f"R {guide}"])
@@ -119,12 +118,9 @@ def recursion(lab: Lab) -> None:
 
 def single_runs(lab: Lab) -> None:
     """Figures 17 to 20: every run on its own, raw and in R(.)."""
-    results = scored(lab, trained(lab, MODELS, **_ARGMAX))
+    results = scored(lab, trained(lab, MODELS, **BY_ARGMAX))
     for name, metric in (("single-runs", "distribution"), ("single-runs-recursion", "R sample")):
-        points = [
-            Point(each.series, "mean", each.x, each.value, each.run)
-            for each in metric_points(results, [metric])
-        ]
+        points = [Point(each.series, "mean", each.x, each.value) for each in metric_points(results, [metric])]
         lab.report(
             Chart(
                 name,

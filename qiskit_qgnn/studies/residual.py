@@ -10,14 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.dissipative import Architecture, StateGraph, fit, fit_many, measure_score
-from qiskit_qgnn.dissipative.data import DATA_SETS
-from qiskit_qgnn.studies.lab import Chart, Lab, Point
-from qiskit_qgnn.support.seeds import stream
+from qiskit_qgnn.dissipative.data_sets import DATA_SETS
+from qiskit_qgnn.studies.charts import Chart, Point
+from qiskit_qgnn.studies.lab import Lab
+from qiskit_qgnn.studies.residual_runs import compare, data_recipe, train_repeats, under_device_noise
 
-_SEED = 40_000_001
-_REPEATS = 8  # as in the paper's Figure 6
-_KEPT_EPOCHS = 25
 _CONSTANT = "constant output"
 
 # Test fidelity of the 3,1 network by labelled vertices, without and with the graph. From the result files of
@@ -28,71 +25,14 @@ _PUBLISHED = {
 }
 
 
-def _data_sets(layers: str, data: dict[str, Any], repeats: int) -> list[StateGraph]:
-    widths = Architecture.parse(layers).widths
-    streams = [stream(_SEED, repeat) for repeat in range(repeats)]
-    made = (
-        DATA_SETS[data["name"]](data["vertices"], data["labelled"], qubits=(widths[0], widths[-1]), seed=rng)
-        for rng in streams
-    )
-    return [each.with_noisy_labels(data["noisy"], seed=rng) for each, rng in zip(made, streams, strict=True)]
-
-
-def train_repeats(layers: str, data: dict[str, Any], repeats: int, options: dict[str, Any]) -> dict[str, Any]:
-    """Every network of one shape starts from the same weights on the same data, so differences are paired."""
-    data_sets = _data_sets(layers, data, repeats)
-    networks = fit_many(layers, data_sets, seed=_SEED + 1, **options)
-    epochs = np.unique(np.linspace(0, options["epochs"], _KEPT_EPOCHS + 1).astype(int)).tolist()
-    return {
-        "epochs": epochs,
-        "test": [[network.history["test_fidelity"][epoch] for epoch in epochs] for network in networks],
-        "labelled": [network.history["labelled_fidelity"][-1] for network in networks],
-        "constant": [each.constant_baseline() for each in data_sets],
-    }
-
-
-def _data(name: str, labelled: int, *, vertices: int = 8, noisy: int = 0) -> dict[str, Any]:
-    return {"name": name, "vertices": vertices, "labelled": labelled, "noisy": noisy}
-
-
-def _compare(
-    lab: Lab,
-    cases: Iterable[tuple[Any, str, dict[str, Any], int, float]],
-    gammas: tuple[bool, ...] = (True, False),
-) -> dict[Any, dict[str, Any]]:
-    """For each (key, layers, data, epochs, gamma): the residual, plain and step-matched networks' results."""
-    tasks = {}
-    for key, layers, data, epochs, gamma in cases:
-        plain, matched = layers.replace("r", ""), 0.01 * 2 ** layers.count("r")
-        for has_graph in gammas:
-            for name, shape, step in (
-                ("residual", layers, 0.01),
-                ("plain", plain, 0.01),
-                ("plain, matched step", plain, matched),
-            ):
-                options = {
-                    "convention": "paper",
-                    "gamma": gamma if has_graph else 0.0,
-                    "step": step,
-                    "epochs": 2 if lab.quick else epochs,
-                }
-                tasks[key, name + " + graph" * has_graph] = shape, data, 2 if lab.quick else _REPEATS, options
-    found: dict[Any, dict[str, Any]] = {}
-    for (key, series), result in zip(tasks, lab.map(train_repeats, tasks.values()), strict=True):
-        found.setdefault(key, {})[series] = result
-    return found
-
-
 def _curves(found: dict[Any, dict[str, Any]]) -> Iterable[Point]:
     for panel, results in found.items():
         for series, result in results.items():
-            for run, curve in enumerate(result["test"]):
-                yield from (
-                    Point(panel, series, *at, run) for at in zip(result["epochs"], curve, strict=True)
-                )
-        for run, value in enumerate(result["constant"]):
+            for curve in result["test"]:
+                yield from (Point(panel, series, *at) for at in zip(result["epochs"], curve, strict=True))
+        for value in result["constant"]:
             yield from (
-                Point(panel, _CONSTANT, epoch, value, run, True) for epoch in (0, result["epochs"][-1])
+                Point(panel, _CONSTANT, x, value, is_baseline=True) for x in (0, result["epochs"][-1])
             )
 
 
@@ -100,10 +40,8 @@ def _finals(found: dict[Any, dict[str, Any]]) -> Iterable[Point]:
     """For keys of (panel, x)."""
     for (panel, x), results in found.items():
         for series, result in results.items():
-            yield from (Point(panel, series, x, curve[-1], run) for run, curve in enumerate(result["test"]))
-        yield from (
-            Point(panel, _CONSTANT, x, value, run, True) for run, value in enumerate(result["constant"])
-        )
+            yield from (Point(panel, series, x, curve[-1]) for curve in result["test"])
+        yield from (Point(panel, _CONSTANT, x, value, is_baseline=True) for value in result["constant"])
 
 
 def _effects(found: dict[Any, dict[str, Any]]) -> Iterable[Point]:
@@ -121,10 +59,7 @@ def _effects(found: dict[Any, dict[str, Any]]) -> Iterable[Point]:
         final[_CONSTANT] = np.array(results["residual + graph"]["constant"])
         for series, (first, second) in pairs.items():
             if first in final and second in final:
-                yield from (
-                    Point(panel, series, x, gap, run)
-                    for run, gap in enumerate((final[first] - final[second]).tolist())
-                )
+                yield from (Point(panel, series, x, gap) for gap in (final[first] - final[second]).tolist())
 
 
 def beer(lab: Lab) -> None:
@@ -138,7 +73,7 @@ def beer(lab: Lab) -> None:
     tasks = [
         (
             "3,1",
-            _data(name, labelled, vertices=10 if name == "line" else 8),
+            data_recipe(name, labelled, vertices=10 if name == "line" else 8),
             2 if lab.quick else 30,
             {"convention": "paper", "gamma": gamma, "epochs": 2 if lab.quick else 1000},
         )
@@ -151,7 +86,7 @@ def beer(lab: Lab) -> None:
             {(name, labelled): {series: {**result, "constant": result["constant"] if gamma else []}}}
         )
         points.append(
-            Point(name, f"published, {series}", labelled, _PUBLISHED[name][labelled][bool(gamma)], 0, True)
+            Point(name, f"published, {series}", labelled, _PUBLISHED[name][labelled][bool(gamma)], True)
         )
     lab.report(Chart("beer", "The 3,1 network", "labelled vertices", "test fidelity"), points)
 
@@ -159,13 +94,13 @@ def beer(lab: Lab) -> None:
 def residual_shallow(lab: Lab) -> None:
     """Figures 5 and 7: one hidden layer during training, at gamma -0.5 and -0.8."""
     cases = [
-        (f"{name}, gamma {gamma}", "2,3r,2", _data(name, 3), 250, gamma)
+        (f"{name}, gamma {gamma}", "2,3r,2", data_recipe(name, 3), 250, gamma)
         for gamma in (-0.5, -0.8)
         for name in DATA_SETS
     ]
     lab.report(
         Chart("residual-shallow", "2,3r,2 with 3 of 8 labelled", "epoch", "test fidelity", columns=3),
-        _curves(_compare(lab, cases)),
+        _curves(compare(lab, cases)),
     )
 
 
@@ -173,17 +108,17 @@ def residual_labels(lab: Lab) -> None:
     """Figures 6, 7 and 9: by the number of labelled vertices, with the graph."""
     settings = [("2,3r,2", 250, -0.5), ("2,3r,2", 250, -0.8), ("2,3r,3r,2", 750, -0.5)]
     cases = [
-        ((f"{layers}, {name}, gamma {gamma}", labelled), layers, _data(name, labelled), epochs, gamma)
+        ((f"{layers}, {name}, gamma {gamma}", labelled), layers, data_recipe(name, labelled), epochs, gamma)
         for layers, epochs, gamma in settings
         for name in ("line", "clusters")
         for labelled in ((1, 7) if lab.quick else range(1, 8))
     ]
-    found = _compare(lab, cases, (True,))
+    found = compare(lab, cases, (True,))
     points = list(_finals(found))
     for (panel, x), results in found.items():
         points += [
-            Point(panel, "residual + graph, on its labels", x, value, run)
-            for run, value in enumerate(results["residual + graph"]["labelled"])
+            Point(panel, "residual + graph, on its labels", x, value)
+            for value in results["residual + graph"]["labelled"]
         ]
     lab.report(
         Chart("residual-labels", "By the number of labels", "labelled vertices", "test fidelity"), points
@@ -200,18 +135,18 @@ def residual_deep(lab: Lab) -> None:
         (f"2,{'3r,' * depth}2", 3 if depth < 3 else 4, 250 if depth == 1 else 750)
         for depth in ((1, 2) if lab.quick else range(1, 6))
     ]
-    found = _compare(
+    found = compare(
         lab,
         [
-            ((name, layers.count("r")), layers, _data(name, labelled), epochs, -0.5)
+            ((name, layers.count("r")), layers, data_recipe(name, labelled), epochs, -0.5)
             for layers, labelled, epochs in shapes
             for name in DATA_SETS
         ],
     )
-    wide = _compare(
+    wide = compare(
         lab,
         [
-            (f"2,3r,4r,2, {name}", "2,3r,4r,2", _data(name, labelled), 750, -0.5)
+            (f"2,3r,4r,2, {name}", "2,3r,4r,2", data_recipe(name, labelled), 750, -0.5)
             for name, labelled in (("line", 3), ("clusters", 6))
         ],
     )
@@ -229,30 +164,16 @@ def residual_deep(lab: Lab) -> None:
     )
 
 
-def under_device_noise(
-    layers: str, perceptron: str, backend: str, run: int, options: dict[str, Any]
-) -> list[float]:
-    """The exact test fidelity, the same on the fake device, and the constant baseline."""
-    data = _data_sets(layers, _data("unitary", 6), run + 1)[run]
-    kind: Any = perceptron
-    network = fit(layers, data, perceptron=kind, gamma=0, epochs=options["epochs"], seed=run)
-    return [
-        network.score(data),
-        measure_score(network, data, backend=backend, shots=options["shots"], seed=run).value,
-        data.constant_baseline(),
-    ]
-
-
 def residual_noise(lab: Lab) -> None:
     """Labels replaced by random states, and trained networks under FakeBoston's noise."""
     cases = [
-        ((name, noisy), "2,3r,2", _data(name, 6, noisy=noisy), 250, -0.5)
+        ((name, noisy), "2,3r,2", data_recipe(name, 6, noisy=noisy), 250, -0.5)
         for name in ("unitary", "line")
         for noisy in ((0, 2) if lab.quick else range(5))
     ]
     lab.report(
         Chart("residual-noise", "2,3r,2 with 6 of 8 labelled", "noisy labels", "test fidelity"),
-        _finals(_compare(lab, cases)),
+        _finals(compare(lab, cases)),
     )
     effort = {"epochs": 2, "shots": 50} if lab.quick else {"epochs": 300, "shots": 2000}
     shapes = (
@@ -272,13 +193,13 @@ def residual_noise(lab: Lab) -> None:
         [(shapes[name].format(width), kind, "fake_boston", run, effort) for kind, name, width, run in runs],
     )
     points = []
-    for (kind, name, width, run), (exact, noisy, constant) in zip(runs, found, strict=True):
+    for (kind, name, width, _), (exact, noisy, constant) in zip(runs, found, strict=True):
         panel = f"{kind} perceptrons"
         points += [
-            Point(panel, f"{name}, exact", width, exact, run),
-            Point(panel, f"{name}, FakeBoston", width, noisy, run),
+            Point(panel, f"{name}, exact", width, exact),
+            Point(panel, f"{name}, FakeBoston", width, noisy),
         ]
-        points += [Point(panel, _CONSTANT, width, constant, run, True)] * (name == "plain")
+        points += [Point(panel, _CONSTANT, width, constant, is_baseline=True)] * (name == "plain")
     lab.report(
         Chart("residual-device", "Unitary data with 6 of 8 labelled", "hidden qubits", "test fidelity"),
         points,

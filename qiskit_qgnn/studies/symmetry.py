@@ -1,5 +1,6 @@
 """Symmetry and trainability: Figures 14 to 16 and Definition 3.3 of the clique paper."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,15 @@ from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.simulator.asymka import pair_matrices
-from qiskit_qgnn.studies.clique_runs import by_size, trained
-from qiskit_qgnn.studies.lab import Chart, Lab, Point
+from qiskit_qgnn.studies.charts import Chart, Point
+from qiskit_qgnn.studies.clique_runs import BY_ARGMAX, by_size, trained
+from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.support.arrays import Complexes, Floats
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.training import Adjoint, Example, LogWrongLoss, Recipe
 from qiskit_qgnn.training.loop import split_data
-from qiskit_qgnn.training.metrics import output_metrics
+from qiskit_qgnn.training.metrics import mean_metrics
 
-_ARGMAX = {"validation": {"metric": "argmax"}}
 _SWAP = np.eye(4)[[0, 2, 1, 3]]
 
 
@@ -31,11 +32,7 @@ def score_relabelled(content: dict[str, Any]) -> dict[str, dict[str, float]]:
         Example.label(induced(each.graph, rng.permutation(len(each.graph)).tolist())) for each in examples * 2
     ]
 
-    def accuracy(outputs: Floats, batch: Any) -> Floats:
-        return np.array(
-            [output_metrics("bits", *pair)["distribution"] for pair in zip(outputs, batch, strict=True)]
-        )
-
+    accuracy = partial(mean_metrics, "bits", ["distribution"])
     scores: dict[str, dict[str, float]] = {}
     for name, graphs in (("as trained", examples), ("relabelled", relabelled)):
         values = Adjoint(model.ansatz, "single").measure(model.angles, graphs, "probabilities", accuracy)
@@ -47,12 +44,12 @@ def equivariance(lab: Lab) -> None:
     """Figure 14: what relabelling its training graphs costs a model."""
     points = []
     for model in ("asymka-5", "asymka-20", "symka-5"):
-        for runs in trained(lab, [f"{model}-small", model], **_ARGMAX).values():
-            for run, scores in enumerate(lab.map(score_relabelled, [(run["model"],) for run in runs])):
+        for runs in trained(lab, [f"{model}-small", model], **BY_ARGMAX).values():
+            for scores in lab.map(score_relabelled, [(run["model"],) for run in runs]):
                 for n, before in scores["as trained"].items():
-                    points += [Point(model, name, int(n), values[n], run) for name, values in scores.items()]
+                    points += [Point(model, name, int(n), values[n]) for name, values in scores.items()]
                     points.append(
-                        Point("loss from relabelling", model, int(n), before - scores["relabelled"][n], run)
+                        Point("loss from relabelling", model, int(n), before - scores["relabelled"][n])
                     )
     lab.report(
         Chart("equivariance", "Training graphs, relabelled", "vertices", "distribution accuracy"), points
@@ -78,13 +75,13 @@ def edge_axioms(gate: Complexes) -> dict[str, float]:
 def edge_symmetries(lab: Lab) -> None:
     """Figures 15 and 16: how nearly AsymKA's trained gates obey the relations that SymKA's obey exactly."""
     points = []
-    for name, runs in trained(lab, ["asymka-5", "asymka-20"], **_ARGMAX).items():
-        for number, run in enumerate(runs):
+    for name, runs in trained(lab, ["asymka-5", "asymka-20"], **BY_ARGMAX).items():
+        for run in runs:
             model = Model.from_dict(run["model"])
             for layer, gates in enumerate(pair_matrices(model.angles, model.ansatz.inner_layers), 1):
                 for kind, gate in zip(("edges", "non-edges"), gates, strict=True):
                     points += [
-                        Point(axiom, f"{name}, {kind}", layer, value, number)
+                        Point(axiom, f"{name}, {kind}", layer, value)
                         for axiom, value in edge_axioms(gate).items()
                     ]
     lab.report(
@@ -126,8 +123,8 @@ def gradient_variance(lab: Lab) -> None:
         sample_gradients, [(shapes[name], n, 2 if lab.quick else 30, run) for name, n, run in cases]
     )
     points = [
-        Point(loss, name, n, value, run)
-        for (name, n, run), each in zip(cases, found, strict=True)
+        Point(loss, name, n, value)
+        for (name, n, _), each in zip(cases, found, strict=True)
         for loss, value in each.items()
     ]
     lab.report(

@@ -1,10 +1,15 @@
-"""Adam, as a pure step, so that a checkpoint of its state resumes exactly."""
+"""Adam, as a pure step so that a checkpoint of its state resumes exactly, and its falling rate."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats
+
+
+def cosine_rate(first: float, final: float, step: int, steps: int) -> float:
+    return final + (first - final) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
 class Adam(NamedTuple):

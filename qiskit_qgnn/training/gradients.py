@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Ansatz, Pub, Skeleton, graph_pub
-from qiskit_qgnn.circuits.shifts import shift_rows
+from qiskit_qgnn.circuits import Ansatz, Pub, graph_pub
+from qiskit_qgnn.circuits.shifts import shifted_pub
 from qiskit_qgnn.execution import PrimitiveExecutor
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.execution.readings import Output
@@ -58,6 +58,30 @@ class Adjoint:
         return float(mean[0]), mean[1:][self.ansatz.trained_positions()]
 
 
+def plain_circuits(ansatz: Ansatz, angles: Floats, examples: Sequence[Example]) -> list[Pub]:
+    return [graph_pub(ansatz, angles, example.graph) for example in examples]
+
+
+def step_circuits(
+    ansatz: Ansatz, method: Method, angles: Floats, examples: Sequence[Example], rng: np.random.Generator
+) -> tuple[list[Pub], list[Floats]]:
+    """Each example's rows, and weights[angle, row] that turn those rows' values into a gradient."""
+    if method == "spsa":
+        direction = rng.choice([-1.0, 1.0], len(angles))
+        sides = [plain_circuits(ansatz, angles + sign * _SPSA_STEP * direction, examples) for sign in (1, -1)]
+        pubs = [
+            Pub(up.skeleton, np.vstack([up.values, down.values])) for up, down in zip(*sides, strict=True)
+        ]
+        return pubs, [np.outer(direction, [1, -1]) / (2 * _SPSA_STEP)] * len(examples)
+    sample, numbers = 1 if method == "sampled-shift" else None, 0
+    for example in examples:
+        gates = len(ansatz.gates(example.graph))
+        numbers += (len(angles) if sample else gates) * (gates + len(angles) + 2 ** len(example.graph))
+    check_memory(64 * numbers, "one step of parameter shifts", "use a smaller batch, sampled-shift or spsa")
+    shifted = [shifted_pub(ansatz, angles, example.graph, sample, rng) for example in examples]
+    return [pub for pub, _ in shifted], [weights for _, weights in shifted]
+
+
 @dataclass
 class OnPrimitive:
     """Gradients from a Sampler or an Estimator. A step is one job, with one array pub for each template.
@@ -71,48 +95,17 @@ class OnPrimitive:
     executor: PrimitiveExecutor
     method: Method = "parameter-shift"
 
-    def plain_circuits(self, angles: Floats, examples: Sequence[Example]) -> list[Pub]:
-        return [graph_pub(self.ansatz, angles, example.graph) for example in examples]
-
-    def step_circuits(
-        self, angles: Floats, examples: Sequence[Example], rng: np.random.Generator
-    ) -> tuple[list[Pub], list[Floats]]:
-        """Each example's rows, and weights[angle, row] that turn those rows' values into a gradient."""
-        if self.method == "spsa":
-            direction = rng.choice([-1.0, 1.0], len(angles))
-            sides = [
-                self.plain_circuits(angles + sign * _SPSA_STEP * direction, examples) for sign in (1, -1)
-            ]
-            pubs = [
-                Pub(up.skeleton, np.vstack([up.values, down.values])) for up, down in zip(*sides, strict=True)
-            ]
-            return pubs, [np.outer(direction, [1, -1]) / (2 * _SPSA_STEP)] * len(examples)
-        circuits = [self.ansatz.gates(example.graph) for example in examples]
-        is_sampled = self.method == "sampled-shift"
-        sizes = [
-            (len(angles) if is_sampled else len(gates)) * (len(gates) + len(angles) + 2 ** len(example.graph))
-            for gates, example in zip(circuits, examples, strict=True)
-        ]
-        check_memory(
-            64 * sum(sizes), "one step of parameter shifts", "use a smaller batch, sampled-shift or spsa"
-        )
-        shifts = [shift_rows(gates, angles, 1 if is_sampled else None, rng) for gates in circuits]
-        skeletons = [
-            Skeleton.of(len(example.graph), gates) for example, gates in zip(examples, circuits, strict=True)
-        ]
-        return [Pub(skeleton, rows.values) for skeleton, rows in zip(skeletons, shifts, strict=True)], [
-            rows.weights for rows in shifts
-        ]
-
     def measure(self, angles: Floats, examples: Sequence[Example], output: Output, of: Measure) -> Floats:
-        outputs = self.executor.measure(self.plain_circuits(angles, examples), output)
+        outputs = self.executor.measure(plain_circuits(self.ansatz, angles, examples), output)
         return np.array([of(rows, [example])[0] for rows, example in zip(outputs, examples, strict=True)])
 
     def gradient(
         self, angles: Floats, examples: Sequence[Example], loss: Loss, rng: np.random.Generator | None = None
     ) -> tuple[float, Floats]:
         """The mean loss, and its gradient in the angles."""
-        pubs, all_weights = self.step_circuits(angles, examples, np.random.default_rng(rng))
+        pubs, all_weights = step_circuits(
+            self.ansatz, self.method, angles, examples, np.random.default_rng(rng)
+        )
         values, gradients = [], []
         for example, weights, outputs in zip(
             examples, all_weights, self.executor.measure(pubs, loss.reads), strict=True

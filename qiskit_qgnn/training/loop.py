@@ -2,13 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.support.adam import cosine_rate
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import stream
@@ -16,8 +18,8 @@ from qiskit_qgnn.training.checkpoint import Checkpoint, Fit, StepRecord
 from qiskit_qgnn.training.data import Example, make_examples
 from qiskit_qgnn.training.gradients import Adjoint, OnPrimitive
 from qiskit_qgnn.training.losses import Loss, observable_of
-from qiskit_qgnn.training.metrics import output_metrics
-from qiskit_qgnn.training.recipe import Recipe, Stage
+from qiskit_qgnn.training.metrics import mean_metrics
+from qiskit_qgnn.training.recipe import Recipe
 
 # The random streams of a run.
 DATA, VALIDATION, START, MINING, BATCHES, FOLDS, GRADIENT, SHOTS, CALIBRATION = range(9)
@@ -26,7 +28,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 10
 
 @dataclass(frozen=True)
 class TrainingProgress:
-    """What a callback is told after each step. `done` and `total` count steps over the whole recipe."""
+    """Where training stands after a step. `done` and `total` count steps over the whole recipe."""
 
     done: int
     total: int
@@ -68,20 +70,15 @@ def batch_of(recipe: Recipe, fit: tuple[int, int], step: int, examples: list[Exa
     ]
 
 
-def _learning_rate(stage: Stage, step: int) -> float:
-    final = stage.learning_rate if stage.final_learning_rate is None else stage.final_learning_rate
-    return final + (stage.learning_rate - final) * (1 + math.cos(math.pi * step / stage.steps)) / 2
-
-
 @dataclass
-class Run:
+class Trainer:
     """One recipe being trained. `state` holds all that has been done, and is saved to `path` now and then."""
 
     state: Checkpoint
     path: Path | None
     engine: Adjoint | OnPrimitive
     loss: Loss
-    callbacks: Sequence[Callable[[TrainingProgress], None]]
+    progress: Callable[[TrainingProgress], None] | None
     _data: dict[int, tuple[list[Example], list[Example]]] = field(default_factory=dict)
 
     def finish(self, start: Floats | None) -> Fit:
@@ -121,11 +118,7 @@ class Run:
         metric, observable = self.state.recipe.validation.metric, observable_of(self.loss)
         if metric == "loss":
             return -float(self._losses(angles, examples).mean())
-
-        def measure(outputs: Floats, batch: Sequence[Example]) -> Floats:
-            rows = (output_metrics(observable, *pair) for pair in zip(outputs, batch, strict=True))
-            return np.array([[row[name] for name in metric.split("-")] for row in rows]).mean(axis=1)
-
+        measure = partial(mean_metrics, observable, metric.split("-"))
         return float(self.engine.measure(angles, examples, "probabilities", measure).mean())
 
     def _begin(self, stage: int, restart: int, start: list[float]) -> Fit:
@@ -159,8 +152,8 @@ class Run:
             if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
                 self.state.save(self.path)
                 saved = time.monotonic()
-            for callback in self.callbacks:
-                callback(TrainingProgress(sum(len(fit.history) for fit in fits), self._total, fits[at]))
+            if self.progress:
+                self.progress(TrainingProgress(sum(len(fit.history) for fit in fits), self._total, fits[at]))
         return fits[at]
 
     def _step(self, fit: Fit) -> Fit:
@@ -175,7 +168,8 @@ class Run:
             raise InputError(
                 f"the loss or its gradient is not finite at step {adam.steps + 1}; check the loss"
             )
-        adam = adam.descend(gradient, _learning_rate(stage, adam.steps))
+        final_rate = stage.learning_rate if stage.final_learning_rate is None else stage.final_learning_rate
+        adam = adam.descend(gradient, cosine_rate(stage.learning_rate, final_rate, adam.steps, stage.steps))
 
         changes: dict[str, object] = {"optimiser": tuple(part.tolist() for part in adam[:3])}
         score = None

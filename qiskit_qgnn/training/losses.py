@@ -100,9 +100,8 @@ class ArgmaxLoss(_OnProbabilities):
     name: Literal["argmax"] = "argmax"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
-        return _wrong_states(outputs, examples)[
-            np.arange(len(outputs)), outputs.argmax(axis=1)
-        ], np.zeros_like(outputs)
+        likeliest = np.arange(len(outputs)), outputs.argmax(axis=1)
+        return _wrong_states(outputs, examples)[likeliest], np.zeros_like(outputs)
 
 
 class MseLoss(_OnProbabilities):
@@ -131,9 +130,8 @@ class KwLoss(_OnProbabilities):
             outputs, (hamming_weights(len(examples[0].graph)) != sizes).astype(float), self.epsilon
         )
         rest = 1 - self.alpha
-        return rest * errors**2 + self.alpha * logs, rest * 2 * errors[
-            :, None
-        ] * diagonal + self.alpha * slopes
+        values = rest * errors**2 + self.alpha * logs
+        return values, rest * 2 * errors[:, None] * diagonal + self.alpha * slopes
 
 
 class BwLoss(_OnProbabilities):
@@ -145,9 +143,8 @@ class BwLoss(_OnProbabilities):
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         errors, diagonal = _errors(BW, outputs, examples)
-        return errors**2 + self.alpha * (abs(errors) > 1 / len(examples[0].graph)), 2 * errors[
-            :, None
-        ] * diagonal
+        is_outside = abs(errors) > 1 / len(examples[0].graph)
+        return errors**2 + self.alpha * is_outside, 2 * errors[:, None] * diagonal
 
 
 NamedLoss = Annotated[

@@ -12,6 +12,7 @@ The paper names these metrics but defines only the first two. The others are thi
 An outcome is a set of vertices for Bits, and a count for Kw. Bw has only the last two metrics.
 """
 
+from collections.abc import Sequence
 from math import comb
 
 import numpy as np
@@ -65,6 +66,14 @@ def output_metrics(observable: ObservableName, probabilities: Floats, example: E
         counts = np.bincount(hamming_weights(len(example.graph)), probabilities).astype(float)
         found |= _ranked(counts, [example.clique_number])
     return found
+
+
+def mean_metrics(
+    observable: ObservableName, names: Sequence[str], outputs: Floats, examples: Sequence[Example]
+) -> Floats:
+    """For each of outputs[graph, basis state], the mean of the named metrics."""
+    rows = (output_metrics(observable, *pair) for pair in zip(outputs, examples, strict=True))
+    return np.array([[row[name] for name in names] for row in rows]).mean(axis=1)
 
 
 def random_guess(observable: ObservableName, example: Example) -> float:

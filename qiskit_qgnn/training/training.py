@@ -1,6 +1,8 @@
 """Train a model from a recipe, on any backend."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -8,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.backends import Backend, BackendOptions
-from qiskit_qgnn.circuits.templates import group_rows
-from qiskit_qgnn.execution import PrimitiveExecutor
+from qiskit_qgnn.backends import Backend, BackendOptions, Level, open_primitive
 from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.errors import InputError, check_choice, check_count
@@ -19,8 +19,15 @@ from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.training.calibration import calibrate
 from qiskit_qgnn.training.checkpoint import Checkpoint
 from qiskit_qgnn.training.data import make_examples
-from qiskit_qgnn.training.gradients import METHODS, Adjoint, Method, OnPrimitive
-from qiskit_qgnn.training.loop import CALIBRATION, SHOTS, Run, TrainingProgress, batch_of, split_data
+from qiskit_qgnn.training.gradients import (
+    METHODS,
+    Adjoint,
+    Method,
+    OnPrimitive,
+    plain_circuits,
+    step_circuits,
+)
+from qiskit_qgnn.training.loop import CALIBRATION, SHOTS, Trainer, TrainingProgress, batch_of, split_data
 from qiskit_qgnn.training.losses import ArgmaxLoss, Loss, observable_of
 from qiskit_qgnn.training.metrics import METRICS
 from qiskit_qgnn.training.recipe import Recipe, load_recipe
@@ -37,7 +44,7 @@ class TrainingOptions(BackendOptions):
         loss: Your own `Loss`, in place of the recipe's.
         start: A model whose angles replace the random start: a warm start.
         checkpoint: A file that keeps the run's state. The same call resumes from it, with the same result.
-        callbacks: Each is called with a `TrainingProgress` after every step.
+        progress: Called after each step.
     """
 
     seed: Seed = None
@@ -45,7 +52,7 @@ class TrainingOptions(BackendOptions):
     loss: Loss | None = None
     start: PathName | Model | None = None
     checkpoint: PathName | None = None
-    callbacks: Sequence[Callable[[TrainingProgress], None]] = ()
+    progress: Callable[[TrainingProgress], None] | None = None
 
 
 def train(recipe: PathName | Recipe, **options: Any) -> Model:
@@ -69,23 +76,17 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
     path = Path(chosen.checkpoint) if chosen.checkpoint else None
     state = Checkpoint.open(path, recipe, {**setting, **backend.description()})
 
-    with (
-        backend.open_journal(
-            lambda: {"kind": "train", "recipe": recipe.model_dump(mode="json"), **setting}
-        ) as journal,
-        backend.open_executor(
-            journal, resolve_seed(stream(recipe.seed, SHOTS)), lambda: _forecast(recipe, method, backend)
-        ) as executor,
-    ):
-        engine = (
-            OnPrimitive(recipe.ansatz, executor, method)
-            if isinstance(executor, PrimitiveExecutor)
-            else Adjoint(recipe.ansatz, recipe.precision)
-        )
-        run = Run(state, path, engine, loss, chosen.callbacks)
-        best = run.finish(None if start is None else start.angles)
+    with ExitStack() as stack:
+        engine: Adjoint | OnPrimitive = Adjoint(recipe.ansatz, recipe.precision)
+        if not backend.is_exact:
+            task = {"kind": "train", "recipe": recipe.model_dump(mode="json"), **setting}
+            seed = resolve_seed(stream(recipe.seed, SHOTS))
+            opened = open_primitive(backend, lambda: task, seed, lambda: _levels(recipe, method))
+            engine = OnPrimitive(recipe.ansatz, stack.enter_context(opened), method)
+        trainer = Trainer(state, path, engine, loss, chosen.progress)
+        best = trainer.finish(None if start is None else start.angles)
 
-    validation = run.data(best.stage)[1]
+    validation = trainer.data(best.stage)[1]
     provenance = {
         "recipe": recipe.model_dump(mode="json"),
         "setting": state.setting,
@@ -104,7 +105,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
 def estimate_training(recipe: PathName | Recipe, **options: Any) -> Estimate:
     """What `train` would cost on a real or fake device. Nothing is submitted or stored."""
     recipe, _, method, backend = _prepare(recipe, options)
-    return _forecast(recipe, method, backend)
+    return backend.estimate(_levels(recipe, method))
 
 
 def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) -> list[Recipe]:
@@ -169,18 +170,14 @@ def _check_fit(recipe: Recipe, loss: Loss, method: Method) -> None:
         raise InputError("only a kw or bw model is calibrated; remove calibration from the recipe")
 
 
-def _forecast(recipe: Recipe, method: Method, backend: Backend) -> Estimate:
-    """Price each stage by its first batch."""
-    if not backend.is_device:
-        return backend.estimate([])
-    engine = OnPrimitive(recipe.ansatz, PrimitiveExecutor(backend.runner, backend.shots, 0), method)
-    angles, levels = np.zeros(recipe.ansatz.num_angles), []
+def _levels(recipe: Recipe, method: Method) -> Iterator[Level]:
+    """Each stage's jobs, with its first batch standing for the others."""
+    angles = np.zeros(recipe.ansatz.num_angles)
     for at, stage in enumerate(recipe.stages):
         (examples, validation), runs = split_data(recipe, at), 1 if at else recipe.restarts
-        step = engine.step_circuits(angles, batch_of(recipe, (at, 0), 0, examples), stream(0))[0]
-        levels.append((group_rows(step)[0], runs * stage.steps))
-        checks = -(-stage.steps // recipe.validation.every)
-        levels.append((group_rows(engine.plain_circuits(angles, validation))[0], runs * checks))
+        batch = batch_of(recipe, (at, 0), 0, examples)
+        yield step_circuits(recipe.ansatz, method, angles, batch, stream(0))[0], runs * stage.steps
+        checks = math.ceil(stage.steps / recipe.validation.every)
+        yield plain_circuits(recipe.ansatz, angles, validation), runs * checks
         if stage.keep_worst < 1:
-            levels.append((group_rows(engine.plain_circuits(angles, examples))[0], runs))
-    return backend.estimate(levels)
+            yield plain_circuits(recipe.ansatz, angles, examples), runs

@@ -27,11 +27,9 @@ from qiskit_qgnn.support.seeds import stream
 )
 def test_the_circuits_reproduce_the_exact_output(perceptron, layers, qubits, count):
     network = Network.random(layers, perceptron=perceptron, seed=1)
-    state, branches, mixture = (
-        random_density_matrix(2 ** network.architecture.widths[0], seed=1),
-        to_circuits(network),
-        0,
-    )
+    state = random_density_matrix(2 ** network.architecture.widths[0], seed=1)
+    branches = to_circuits(network)
+    mixture = 0
     for branch in branches:
         n = branch.circuit.num_qubits
         final = (
@@ -55,10 +53,8 @@ def test_the_circuits_reproduce_the_exact_output(perceptron, layers, qubits, cou
 def test_shot_estimates_lie_within_five_sigma(backend, perceptron):
     data = unitary(4, 3, qubits=(1, 1), seed=1)
     network = fit("1,2r,1", data, perceptron=perceptron, gamma=0, epochs=30, seed=1)
-    states, target = (
-        [random_density_matrix(2, seed=2), random_statevector(2, seed=3)],
-        random_statevector(2, seed=4),
-    )
+    states = [random_density_matrix(2, seed=2), random_statevector(2, seed=3)]
+    target = random_statevector(2, seed=4)
     first, second = network.predict(states)
     options = {"backend": backend, "shots": 2000, "seed": 1}
     for found, exact in (
@@ -80,7 +76,9 @@ def test_parameter_shift_takes_the_exact_gradients_step():
     start = Network.random("1,1r,1", perceptron="can", seed=stream(1, 0))
     ascent = Ascent([Run(start, data, data.labelled, data.test, -0.5)], adaptive=True)
     (gradient,) = can.angle_gradients(start.architecture, ascent.weights[0], *ascent.slopes()[1:])
-    trained = fit_on_shots("1,1r,1", data, gamma=-0.5, epochs=1, step=0.1, backend=QMLSampler(), seed=1)
+    trained = fit_on_shots(
+        "1,1r,1", data, gamma=-0.5, epochs=1, learning_rate=0.1, backend=QMLSampler(), seed=1
+    )
     assert (trained.weights[0] - start.weights[0]) == pytest.approx(
         0.1 * gradient / (abs(gradient) + 1e-8), abs=1e-6
     )

@@ -51,10 +51,8 @@ def weighted_data(inputs, outputs, mixed_labels=False):
 def test_one_update_equals_the_papers_equations(layers):
     start = Network.random(layers, seed=stream(5, 0))
     shape = start.architecture
-    data, literal = (
-        weighted_data(shape.widths[0], shape.widths[-1]),
-        LiteralNetwork(shape.widths, shape.residual, start.weights),
-    )
+    data = weighted_data(shape.widths[0], shape.widths[-1])
+    literal = LiteralNetwork(shape.widths, shape.residual, start.weights)
     assert (
         abs(start.predict(data.inputs[0]) - literal.output(data.inputs[0]) / 2**shape.num_residual).max()
         < 1e-10
@@ -69,10 +67,8 @@ def test_one_update_equals_the_papers_equations(layers):
 @pytest.mark.parametrize("perceptron", ["generic", "can"])
 @pytest.mark.parametrize("mixed_labels", [False, True])
 def test_gradients_match_finite_differences_with_five_hidden_layers(perceptron, mixed_labels, rng):
-    start, data = (
-        Network.random("2,3r,3r,2,3r,3r,2", perceptron=perceptron, seed=1),
-        weighted_data(2, 2, mixed_labels),
-    )
+    start = Network.random("2,3r,3r,2,3r,3r,2", perceptron=perceptron, seed=1)
+    data = weighted_data(2, 2, mixed_labels)
 
     def cost(weights):
         outputs = Network(start.architecture, weights).predict(data.inputs)
@@ -156,10 +152,8 @@ def test_beers_published_figures(make, gamma, published):
 
 
 def test_auto_drops_a_misleading_graph_and_keeps_a_true_one():
-    useless, useful = (
-        [unitary(8, 6, qubits=(1, 1), seed=seed) for seed in range(8)],
-        [line(8, 5, seed=seed) for seed in range(8)],
-    )
+    useless = [unitary(8, 6, qubits=(1, 1), seed=seed) for seed in range(8)]
+    useful = [line(8, 5, seed=seed) for seed in range(8)]
     assert [network.gamma for network in fit_many("1,1", useless, epochs=100, seed=1)] == [0] * 8
     assert [network.gamma for network in fit_many("3,1", useful, epochs=100, seed=1)].count(-0.5) >= 5
 

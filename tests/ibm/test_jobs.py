@@ -115,7 +115,10 @@ def test_a_killed_process_resumes_to_the_same_answer(moment, how, ibm, unbroken)
     process = subprocess.Popen(
         [sys.executable, "-c", script, *COMMAND, "--yes"], stderr=subprocess.PIPE, text=True
     )
-    _, errors = process.communicate()
+    try:
+        _, errors = process.communicate(timeout=120)
+    finally:
+        process.kill()
     assert process.returncode == (130 if how == signal.SIGINT else -how), errors
     assert how != signal.SIGINT or "qgnn resume" in errors
     ibm.on_poll = lambda job: None

@@ -1,8 +1,16 @@
 import networkx as nx
 import pytest
 
-from qiskit_qgnn import InputError, solve
-from qiskit_qgnn.plots import plot_clique, plot_marginals, plot_steps
+from qiskit_qgnn import InputError, dissipative, solve
+from qiskit_qgnn.plots import (
+    Curve,
+    Panel,
+    plot_clique,
+    plot_fidelity,
+    plot_marginals,
+    plot_panels,
+    plot_steps,
+)
 
 
 def texts(axes):
@@ -29,3 +37,21 @@ def test_steps_have_a_panel_for_each_pick():
     assert (len(panels), texts(panels[-1])) == (result.size, set(map(str, result.vertices)))
     with pytest.raises(InputError, match="graph that was solved"):
         plot_steps(nx.path_graph("ab"), result)
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+@pytest.mark.parametrize("label", ["short", "residuals at a matched step, without the graph"])
+def test_the_legend_stays_inside_the_figure(label, columns):
+    curves = [Curve(f"{label} {number}", [0, 1], [0, number]) for number in range(9)]
+    figure = plot_panels([Panel("title", "x", "y", curves)] * columns, columns=columns)
+    figure.draw_without_rendering()
+    box = figure.legends[0].get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
+
+
+def test_a_networks_fidelities_are_drawn_beside_its_baseline():
+    network = dissipative.fit("1,1", dissipative.unitary(4, 2, qubits=(1, 1), seed=1), epochs=3, seed=1)
+    drawn = [list(line.get_ydata()) for line in plot_fidelity(network, 0.5).axes[0].lines]
+    assert drawn == [network.history["labelled_fidelity"], network.history["test_fidelity"], [0.5, 0.5]]
+    with pytest.raises(InputError, match="no history"):
+        plot_fidelity(dissipative.Network.random("1,1"))

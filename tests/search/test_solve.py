@@ -54,10 +54,8 @@ def test_a_batch_gives_what_single_calls_give():
 
 def test_one_quantum_pass_beats_largest_degree():
     graphs = [nx.gnp_random_graph(16, 0.5, seed=seed) for seed in range(200)]
-    results, best = (
-        solve_many(graphs, seed=1, **ONE_PASS),
-        np.array([clique_number(graph) for graph in graphs]),
-    )
+    results = solve_many(graphs, seed=1, **ONE_PASS)
+    best = np.array([clique_number(graph) for graph in graphs])
     assert np.mean([result.size for result in results] == best) >= 0.98
     assert 0.75 < np.mean([result.baseline.size for result in results] == best) < 0.95
 
@@ -278,14 +276,17 @@ def test_ctrl_c_keeps_the_best_so_far(place):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-def test_after_a_stop_only_a_few_of_many_passes_are_finished():
-    graph, options = (
-        nx.random_regular_graph(3, 300, seed=1),
-        {"problem": "independent-set", "guide": "max-degree"},
-    )
-    few, many = (solve(graph, runs=runs, time_limit=0, seed=1, **options) for runs in (8, 200))
-    assert many.size > 120
-    assert many.classical_picks / 200 < few.classical_picks / 8 / 2
+@pytest.mark.parametrize("problem", ["clique", "independent-set"])
+@pytest.mark.parametrize("pick", ["top", "sample"])
+def test_after_a_stop_the_work_does_not_grow_with_the_runs(problem, pick):
+    graph = nx.gnp_random_graph(300, 0.2, seed=1)
+    options = {"problem": problem, "guide": "max-degree", "pick": pick, "time_limit": 0, "seed": 1}
+    few, many = (solve(graph, runs=runs, **options) for runs in (20, 2000))
+    assert (many.classical_picks, many.vertices) == (few.classical_picks, few.vertices)
+    assert many.stopped == "the time limit was reached"
+    chosen = set(many.vertices)
+    compatible = graph if problem == "clique" else nx.complement(graph)
+    assert not any(chosen <= set(compatible[vertex]) for vertex in graph)
 
 
 def test_a_huge_dense_part_gives_a_maximal_clique():

@@ -11,11 +11,9 @@ from tests.reference.graphs import bits
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 6, 11])
 def test_state_and_gradient(precision, tolerance, n, rng):
     graphs = [nx.gnp_random_graph(n, 0.5, seed=seed) for seed in range(2)]
-    rows, angles, diagonals = (
-        [bits(graph) for graph in graphs],
-        rng.normal(size=49),
-        rng.normal(size=(2, 2**n)),
-    )
+    rows = [bits(graph) for graph in graphs]
+    angles = rng.normal(size=49)
+    diagonals = rng.normal(size=(2, 2**n))
     batch = AsymkaBatch(rows, angles, 2, precision)
     assert abs(batch.amplitudes() - [reference_state(graph, angles, 2) for graph in graphs]).max() < tolerance
     gradients = batch.expectations_and_gradients(diagonals)[1]

@@ -41,11 +41,9 @@ def test_state_matches_on_any_graph_at_awkward_angles(graph, kind, seed):
 @pytest.mark.parametrize("kind", ANGLE_KINDS)
 @pytest.mark.parametrize("n", [1, 2, 3, 5])
 def test_gradient_matches_finite_differences_of_statevector(kind, n, rng):
-    graph, angles, diagonal = (
-        nx.gnp_random_graph(n, 0.5, seed=n),
-        ANGLE_KINDS[kind](rng),
-        rng.normal(size=2**n),
-    )
+    graph = nx.gnp_random_graph(n, 0.5, seed=n)
+    angles = ANGLE_KINDS[kind](rng)
+    diagonal = rng.normal(size=2**n)
 
     def expectation(at):
         return diagonal @ abs(reference_state(graph, at)) ** 2

@@ -65,10 +65,8 @@ def test_losses_match_their_definitions(rng):
     ids=["symka", "asymka", "bare"],
 )
 def test_adjoint_matches_finite_differences_and_parameter_shift_matches_adjoint(loss, ansatz, rng):
-    examples, angles = (
-        [*DataSet(vertices=[3], count=2).examples(rng), *EXAMPLES],
-        rng.normal(size=ansatz.num_angles),
-    )
+    examples = [*DataSet(vertices=[3], count=2).examples(rng), *EXAMPLES]
+    angles = rng.normal(size=ansatz.num_angles)
     value, gradient = Adjoint(ansatz).gradient(angles, examples, loss)
     expected = finite_differences(lambda at: Adjoint(ansatz).gradient(at, examples, loss)[0], angles, 1e-6)
     assert gradient == pytest.approx(expected, abs=1e-6)
@@ -97,10 +95,8 @@ def test_gradients_from_aers_shots_lie_within_five_sigma(ansatz, method, repeats
     angles, loss = rng.normal(size=ansatz.num_angles), MseLoss()
     engine = OnPrimitive(ansatz, make_executor("aer", shots=400, seed=1), method)
     draws = np.array([engine.gradient(angles, EXAMPLES[:1], loss, rng)[1] for _ in range(repeats)])
-    exact, sigma = (
-        Adjoint(ansatz).gradient(angles, EXAMPLES[:1], loss)[1],
-        draws.std(axis=0, ddof=1) / np.sqrt(repeats),
-    )
+    exact = Adjoint(ansatz).gradient(angles, EXAMPLES[:1], loss)[1]
+    sigma = draws.std(axis=0, ddof=1) / np.sqrt(repeats)
     assert (abs(draws.mean(axis=0) - exact) < 5 * sigma).all()
     assert (abs(exact) > 5 * sigma).any()  # or a gradient of zero would pass
 

@@ -43,7 +43,7 @@ def test_hard_graphs_are_those_where_largest_degree_can_fail(rng):
 def test_training_lowers_the_loss_on_fresh_graphs_and_ignores_thread_count(rng):
     starts, fresh = [], DataSet(vertices=[7], count=100).examples(rng)
     with thread_limit(1):
-        model = train(RECIPE, callbacks=[lambda at: starts.append(at.fit.start)])
+        model = train(RECIPE, progress=lambda at: starts.append(at.fit.start))
     before, after = (
         Adjoint(model.ansatz).gradient(np.array(at), fresh, PickLoss())[0] for at in (starts[0], model.angles)
     )
@@ -62,8 +62,8 @@ def test_a_resumed_run_equals_an_unbroken_one(stop_at, tmp_path):
 
     path, steps = tmp_path / "state.json", []
     with pytest.raises(KeyboardInterrupt):
-        train(RECIPE, checkpoint=path, callbacks=[interrupt])
-    resumed = train(RECIPE, checkpoint=path, callbacks=[steps.append])
+        train(RECIPE, checkpoint=path, progress=interrupt)
+    resumed = train(RECIPE, checkpoint=path, progress=steps.append)
     assert np.array_equal(resumed.angles, train(RECIPE).angles)
     assert len(steps) == 70 - stop_at
     with pytest.raises(InputError, match="another recipe, seed"):
@@ -101,7 +101,7 @@ def test_a_run_on_shots_resumes_exactly(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(recipe, checkpoint=tmp_path / "state.json", callbacks=[interrupt], **options)
+        train(recipe, checkpoint=tmp_path / "state.json", progress=interrupt, **options)
     assert np.array_equal(
         train(recipe, checkpoint=tmp_path / "state.json", **options).angles, train(recipe, **options).angles
     )
@@ -113,10 +113,8 @@ def test_training_on_a_device_states_its_cost_and_keeps_to_the_journal_and_budge
         stages=[{"data": [{"family": "all", "vertices": [3]}], "steps": 2}],
         validation={"folds": 4},
     )
-    shown, options = (
-        [],
-        {"backend": "ibm_boston", "profile": "generic", "shots": 64, "gradient": "sampled-shift"},
-    )
+    shown = []
+    options = {"backend": "ibm_boston", "profile": "generic", "shots": 64, "gradient": "sampled-shift"}
     with pytest.raises(JobError, match="6 of 8 are spent"):
         train(
             recipe,
@@ -138,7 +136,7 @@ def test_a_users_own_loss_and_a_warm_start():
     recipe, starts = RECIPE.changed(stages=[{"data": DATA, "steps": 60, "learning_rate": 0.05}]), []
     model = train(recipe, loss=AllOnes())
     assert marginals(nx.bull_graph(), model.angles).min() > 0.9
-    train(recipe, start=model, callbacks=[lambda at: starts.append(at.fit.start)])
+    train(recipe, start=model, progress=lambda at: starts.append(at.fit.start))
     assert starts == [model.angles.tolist()] * 60
 
 

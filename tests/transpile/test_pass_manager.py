@@ -69,6 +69,8 @@ def test_gate_count_depth_and_distribution(name, n, rng):
 CIRCUITS = {
     "symka": lambda: symka(nx.bull_graph(), 3),
     "complete": lambda: symka(nx.complete_graph(4), 2),
+    # With an even size and one layer, the network's permutation is not its own inverse.
+    "six vertices": lambda: symka(nx.path_graph(6), 1),
     "one vertex": lambda: symka(nx.empty_graph(1), 2),
     "two vertices": lambda: symka(nx.path_graph(2), 2),
     "no non-edges": lambda: symka(nx.gnp_random_graph(7, 0.5, seed=1), 2, non_edges=False, start="plus"),

@@ -1,0 +1,32 @@
+"""qgnn clique-number."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from qiskit_qgnn.cli import shared
+
+
+def clique_number(
+    files: shared.Files,
+    model: Annotated[str, Option(help="A Kw or Bw model's name or file.")] = "clique-number",
+    format: shared.Format = None,
+    as_json: shared.Json = False,
+    backend: shared.BackendName = "exact",
+    shots: shared.Shots = None,
+    seed: shared.Seed = None,
+    run_dir: shared.RunDir = None,
+    max_qpu_seconds: shared.Budget = None,
+    yes: shared.Yes = False,
+) -> None:
+    """Estimate the size of each graph's largest clique from one circuit, beside classical bounds."""
+    from qiskit_qgnn import clique_numbers, read_graphs
+
+    graphs = [graph for file in files for graph in read_graphs(file, format=format)]
+    options = {"backend": backend, "shots": shots, "run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
+    with shared.watched("estimating", yes) as (_, watching):
+        found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
+    for each in found:
+        print(json.dumps(asdict(each)) if as_json else each)

@@ -1,0 +1,53 @@
+"""Read a data set from a NumPy file."""
+
+import zipfile
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from qiskit_qgnn.dissipative.data import StateGraph
+from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.errors import InputError, check_choice
+from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.stored import PathName
+
+
+def read_data(path: PathName) -> StateGraph:
+    """A NumPy .npz file with `inputs` and `targets`, and what else `StateGraph` takes.
+
+    That is `labelled`, and `adjacency` or `edges` with optional `weights`. A target that is all NaN
+    or all zero is unknown.
+    """
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_memory(
+                8 * sum(entry.file_size for entry in archive.infolist()), "reading it", "use fewer states"
+            )
+        with np.load(path) as file:
+            arrays = {name.lower(): file[name] for name in file.files}
+        for name in arrays:
+            check_choice(
+                "an array's name", name, ["inputs", "targets", "labelled", "adjacency", "edges", "weights"]
+            )
+        if not {"inputs", "targets"} <= arrays.keys():
+            raise InputError("it needs the arrays inputs and targets")
+        graph = arrays.get("adjacency")
+        if "edges" in arrays:
+            graph = _from_edges(arrays["edges"], arrays.get("weights"), len(arrays["inputs"]))
+        targets = [target if np.nan_to_num(target).any() else None for target in arrays["targets"]]
+        return StateGraph(arrays["inputs"], targets, arrays.get("labelled"), graph)
+    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _from_edges(edges: Ints, weights: Any, n: int) -> sparse.csr_array:
+    if edges.ndim != 2 or edges.shape[1] != 2 or not np.isin(edges, np.arange(n)).all():
+        raise InputError(f"edges must have one row for each edge, of two positions from 0 to {n - 1}")
+    if weights is not None and weights.shape != (len(edges),):
+        raise InputError(f"weights has shape {weights.shape}; give one for each of the {len(edges)} edges")
+    pairs, first = np.unique(np.sort(edges.astype(int), axis=1), axis=0, return_index=True)
+    upper = sparse.csr_array(
+        (np.ones(len(pairs)) if weights is None else weights[first], tuple(pairs.T)), shape=(n, n)
+    )
+    return upper + upper.T

@@ -1,0 +1,76 @@
+"""The data sets of the papers."""
+
+import numpy as np
+from scipy import sparse
+
+from qiskit_qgnn.dissipative.data import StateGraph, closeness_graph
+from qiskit_qgnn.dissipative.states import random_isometries, random_states
+from qiskit_qgnn.support.arrays import Complexes, Floats
+from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.seeds import Seed
+
+MAX_VERTICES = 1_000_000
+
+
+def _check_sizes(vertices: int, qubits: tuple[int, int]) -> None:
+    check_count("vertices", vertices, 2, MAX_VERTICES)
+    for count in qubits:
+        check_count("the number of qubits", count, 1, 30)
+    check_memory(
+        48 * vertices * (4 ** qubits[0] + 4 ** qubits[1]), "this data set", "use fewer vertices or qubits"
+    )
+
+
+def _path(vertices: int) -> sparse.csr_array:
+    return sparse.diags_array([np.ones(vertices - 1)] * 2, offsets=[-1, 1], format="csr")
+
+
+def _between_two_states(places: Floats, qubits: int) -> Complexes:
+    """(1 - x)|0> + x|1>, normalised."""
+    vectors = np.zeros((len(places), 2**qubits), complex)
+    vectors[:, 0], vectors[:, 1] = 1 - places, places
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def line(
+    vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
+) -> StateGraph:
+    """Beer's line: the targets run from |0> to |1> along a path, and the random inputs say nothing about them."""
+    _check_sizes(vertices, qubits)
+    rng, targets = np.random.default_rng(seed), _between_two_states(np.linspace(0, 1, vertices), qubits[1])
+    return StateGraph(random_states(vertices, qubits[0], rng), targets, graph=_path(vertices)).with_labelled(
+        labelled, seed=rng
+    )
+
+
+def clusters(
+    vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
+) -> StateGraph:
+    """Beer's connected clusters: targets near |0>, targets near |1>, and one between them that joins the two."""
+    _check_sizes(vertices, qubits)
+    check_count("vertices", vertices, 4, 2000)
+    places = (
+        np.concatenate([np.linspace(0, 3, vertices // 2), np.linspace(13, 15, (vertices - 1) // 2), [8]]) / 15
+    )
+    rng, targets = np.random.default_rng(seed), _between_two_states(places, qubits[1])
+    data = StateGraph(random_states(vertices, qubits[0], rng), targets, graph=closeness_graph(targets, 0.65))
+    return data.with_labelled(labelled, seed=rng)
+
+
+def unitary(
+    vertices: int = 8, labelled: int = 4, *, qubits: tuple[int, int] = (2, 2), seed: Seed = None
+) -> StateGraph:
+    """The paper's pairs: random inputs, and their images under one random unitary. Its path is no help."""
+    _check_sizes(vertices, qubits)
+    if qubits[0] != qubits[1]:
+        raise InputError(
+            f"a unitary keeps the number of qubits, not {qubits[0]} to {qubits[1]}; make both ends equal"
+        )
+    rng = np.random.default_rng(seed)
+    inputs = random_states(vertices, qubits[0], rng)
+    (hidden,) = random_isometries(1, 2 ** qubits[0], 2 ** qubits[0], rng)
+    return StateGraph(inputs, inputs @ hidden.T, graph=_path(vertices)).with_labelled(labelled, seed=rng)
+
+
+DATA_SETS = {"line": line, "clusters": clusters, "unitary": unitary}

@@ -1,0 +1,67 @@
+"""How a model or a network trained, and how well it does."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+
+from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
+from qiskit_qgnn.support.errors import InputError
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.dissipative import Network
+    from qiskit_qgnn.training import Score, TrainingProgress
+
+
+def plot_accuracy(scores: Sequence[Score], metrics: Sequence[str] | None = None) -> Figure:
+    """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
+    by_metric = defaultdict(list)
+    for score in scores:
+        is_headline = score.is_baseline or score.metric in ("R top", "R sample", "expectation", "calibrated")
+        if score.metric in metrics if metrics else is_headline:
+            by_metric[score.metric].append(score)
+    curves = [
+        Curve(
+            name,
+            [row.vertices for row in rows],
+            [row.mean for row in rows],
+            [row.low for row in rows],
+            [row.high for row in rows],
+            rows[0].is_baseline,
+        )
+        for name, rows in by_metric.items()
+    ]
+    return plot_panels(
+        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)]
+    )
+
+
+def plot_training(progress: TrainingProgress) -> Figure:
+    """The loss and the gradient's size at each step of a stage, from the last report to `train`'s `progress`."""
+    history = progress.fit.history
+    steps = range(1, len(history) + 1)
+    losses = Curve("training", steps, [step.loss for step in history])
+    sizes = Curve("training", steps, [step.gradient_size for step in history])
+    return plot_panels(
+        [
+            Panel("Loss", "step", "loss of the batch", [losses]),
+            Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=True),
+        ]
+    )
+
+
+def plot_fidelity(network: Network, baseline: float | None = None) -> Figure:
+    """A dissipative network's fidelities at each epoch, beside the data's `constant_baseline()` if it is given."""
+    curves = [
+        Curve(f"{name} vertices", range(len(values)), values)
+        for name in ("labelled", "test")
+        if (values := network.history.get(f"{name}_fidelity"))
+    ]
+    if not curves:
+        raise InputError("this network has no history; pass one that fit returned")
+    if baseline is not None:
+        curves.append(Curve("constant output", [0, curves[0].x[-1]], [baseline] * 2, is_baseline=True))
+    return plot_panels([Panel(f"Training {network.architecture}", "epoch", "fidelity", curves)])
