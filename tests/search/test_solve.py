@@ -304,3 +304,10 @@ def test_later_runs_leave_out_what_cannot_beat_the_first():
     )
     assert solve(graph, guide=misleading, runs=8, seed=1).size == 4
     assert solve(graph, guide=misleading, seed=1).size == 5
+
+
+@pytest.mark.parametrize("model", ["default", "hardware"])
+@pytest.mark.parametrize("sizes", [(6, 5, 3), (5, 4, 4), (8, 7), (4, 3, 3, 3), (3, 2, 2, 2, 2)])
+def test_one_pass_takes_the_largest_of_separate_cliques(model, sizes):
+    graph = nx.disjoint_union_all(map(nx.complete_graph, sizes))
+    assert solve(graph, model=model, runs=1, rounds=0, seed=1).size == max(sizes)
