@@ -14,11 +14,12 @@ from qiskit_qgnn.dissipative.terms import Term, fidelity_terms, overlap_terms
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import digest_of
-from qiskit_qgnn.support.text import Readable
+from qiskit_qgnn.support.text import readable
 
 
+@readable
 @dataclass(frozen=True)
-class Measured(Readable):
+class Measured:
     """An estimate and its standard error from shot noise. A device's other errors are not in it."""
 
     value: float

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.ibm.limits import executions, split_jobs
-from qiskit_qgnn.support.text import Readable
+from qiskit_qgnn.support.text import readable
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
@@ -20,8 +20,9 @@ _LEAST_SECONDS_A_SHOT = 1e-4  # beside the delay between shots, by IBM's rule of
 _USUAL_DELAY = 2.5e-4
 
 
+@readable
 @dataclass(frozen=True)
-class Estimate(Readable):
+class Estimate:
     """A forecast. `qubits`, `two_qubit_gates` and `fidelity` describe the widest circuit.
 
     The fidelity is the product of one minus the calibrated error over its gates and readouts.

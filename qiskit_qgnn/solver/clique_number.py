@@ -15,11 +15,12 @@ from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.support.text import Readable, printable
+from qiskit_qgnn.support.text import printable, readable
 
 
+@readable
 @dataclass(frozen=True)
-class CliqueNumber(Readable):
+class CliqueNumber:
     """A model's estimate, which nothing proves, beside the classical bounds.
 
     `estimate` is `value` rounded. `lower_bound` is the size of a clique that the max-degree search found,

@@ -9,7 +9,7 @@ import numpy as np
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.support.text import Readable, printable
+from qiskit_qgnn.support.text import printable, readable
 
 
 def _plain(labels: tuple[Hashable, ...]) -> list[Any]:
@@ -37,8 +37,9 @@ class Baseline:
         return len(self.vertices)
 
 
+@readable
 @dataclass(frozen=True, kw_only=True)
-class Result(Readable):
+class Result:
     """The answer for one graph.
 
     Attributes:

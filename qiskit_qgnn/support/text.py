@@ -1,6 +1,8 @@
 """Text for terminals and notebooks."""
 
-from typing import Any
+from typing import TypeVar
+
+Kind = TypeVar("Kind", bound=type)
 
 
 def printable(value: object) -> str:
@@ -8,8 +10,7 @@ def printable(value: object) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(value))
 
 
-class Readable:
-    """A result that a notebook shows as `print` does."""
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
+def readable(kind: Kind) -> Kind:
+    """Let a notebook show the class as `print` does. IPython would ignore this in a dataclass's base."""
+    kind._repr_pretty_ = lambda self, printer, _: printer.text(str(self))  # type: ignore[attr-defined]
+    return kind
