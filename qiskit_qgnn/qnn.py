@@ -15,7 +15,7 @@ from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import BitGraph, Graph, GraphLike, as_graph
 from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, as_options, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import validate
 
@@ -62,7 +62,9 @@ class GraphQNN(NeuralNetwork):
         super().__init__(
             num_vertices * (num_vertices - 1) // 2, self.ansatz.num_angles, False, len(self._mix)
         )
-        backend = Backend(BackendOptions(backend="exact" if sampler is None else sampler, **options))
+        if sampler is not None and options.setdefault("backend", sampler) is not sampler:
+            raise InputError("sampler and backend both say where the circuits run; give one of them")
+        backend = Backend(as_options(BackendOptions, options))
         if backend.is_exact and backend.shots:
             raise InputError('the exact network takes no shots; pass sampler="aer"')
         self._executor = None if backend.is_exact else self._open(backend, resolve_seed(seed))

@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Annotated
 
 import typer
 
@@ -12,8 +13,8 @@ from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
 app = typer.Typer(
-    help="Quantum graph neural networks for Qiskit.",
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -26,6 +27,23 @@ app.command()(study.study)
 dissipative_app = typer.Typer(help="The residual dissipative network, Res-HQCNN.", rich_markup_mode=None)
 dissipative_app.command()(dissipative.train)
 app.add_typer(dissipative_app, name="dissipative")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"qiskit-qgnn {version('qiskit-qgnn')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Quantum graph neural networks for Qiskit."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -17,6 +17,8 @@ def clique_number(
     backend: shared.BackendName = "exact",
     shots: shared.Shots = None,
     seed: shared.Seed = None,
+    profile: shared.Profile = None,
+    mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
     yes: shared.Yes = False,
@@ -25,7 +27,14 @@ def clique_number(
     from qiskit_qgnn import clique_numbers, read_graphs
 
     graphs = [graph for file in files for graph in read_graphs(file, format=format)]
-    options = {"backend": backend, "shots": shots, "run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
+    options = {
+        "backend": backend,
+        "shots": shots,
+        "profile": profile,
+        "mode": mode,
+        "run_dir": run_dir,
+        "max_qpu_seconds": max_qpu_seconds,
+    }
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
     for each in found:

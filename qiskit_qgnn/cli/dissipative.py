@@ -36,6 +36,8 @@ def train(
     out: Annotated[Path | None, Option(help="Save the first repeat's network in this .json file.")] = None,
     backend: shared.BackendName = "exact",
     shots: shared.Shots = None,
+    profile: shared.Profile = None,
+    mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
     yes: shared.Yes = False,
@@ -83,6 +85,8 @@ def train(
                 where: dict[str, Any] = {
                     "backend": backend,
                     "shots": shots,
+                    "profile": profile,
+                    "mode": mode,
                     "run_dir": run_dir,
                     "max_qpu_seconds": max_qpu_seconds,
                 }

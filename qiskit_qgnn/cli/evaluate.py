@@ -15,7 +15,7 @@ from qiskit_qgnn.support.errors import InputError
 def evaluate(
     model: Annotated[str, Argument(metavar="MODEL", help="A shipped model's name, or a model file.")],
     files: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="Your own graphs, in place of random ones.")
+        list[str] | None, Argument(metavar="FILE", help="Your own graphs, in place of random ones.")
     ] = None,
     sizes: Annotated[str, Option(help="Vertex counts, such as 8,10 or 7-16.")] = "7-16",
     graphs: Annotated[int, Option(help="Distinct random graphs of density 0.5 for each size above 6.")] = 200,

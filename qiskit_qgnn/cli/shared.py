@@ -12,7 +12,7 @@ from typer import Option
 from qiskit_qgnn.cli.console import Display, check_writable, notify, progress_bar
 from qiskit_qgnn.support.errors import InputError
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Graph files, or - for standard input.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Graph files, or - for standard input.")]
 Format = Annotated[str | None, Option(help="The files' format. By default it is detected.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]

@@ -17,7 +17,7 @@ def solve(
     files: shared.Files,
     problem: Annotated[str, Option(help="clique, independent-set or vertex-cover.")] = "clique",
     model: Annotated[
-        str | None, Option(help="A shipped name or a file. By default default, or hardware on a device.")
+        str | None, Option(help="A shipped name or a file. By default 'default', or 'hardware' on a device.")
     ] = None,
     backend: shared.BackendName = "exact",
     guide: Annotated[str, Option(help="quantum, max-degree, max-triangles, degree or uniform.")] = "quantum",
@@ -25,10 +25,11 @@ def solve(
         str | None, Option(help="top or sample. By default top; degree and uniform sample.")
     ] = None,
     runs: Annotated[
-        int | None, Option(help="Passes of the recursion. By default 8, or up to 4 on a device.")
+        int | None, Option(help="Passes of the recursion. By default up to 8, or up to 4 on a device.")
     ] = None,
     rounds: Annotated[
-        int | None, Option(help="Improvement rounds after each pass. By default 25, or 0 on a device.")
+        int | None,
+        Option(help="Improvement rounds after each pass. By default 25; 0 on a small graph or a device."),
     ] = None,
     time_limit: Annotated[
         float | None, Option(help="Keep improving until the answer is proved or these seconds pass.")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
 from pydantic import model_validator
 
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.stored import Record, validate
 
@@ -46,6 +47,9 @@ class Architecture(Record):
     @classmethod
     def parse(cls, layers: LayerSpec, perceptron: Perceptron = "generic") -> "Architecture":
         """From "2,3r,2" or [2, "3r", 2], where r marks a residual layer."""
+        check_type(
+            "layers", layers, str | Sequence | np.ndarray, 'the qubits of each layer, such as "2,3r,2"'
+        )
         words = re.split(r"[\s,]+", layers.strip("[] ")) if isinstance(layers, str) else map(str, layers)
         matches = [re.fullmatch(r"([0-9]{1,9})(r?)", word.lower()) for word in words]
         if not all(matches):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from qiskit_qgnn.dissipative.states import as_density_matrices, fidelities, random_states
 from qiskit_qgnn.support.arrays import Ints
-from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.errors import InputError, check_count, check_type
 from qiskit_qgnn.support.seeds import Seed
 
 
@@ -23,8 +24,9 @@ class StateGraph:
         targets: The wanted output of each vertex, or None where it is unknown.
         labelled: The positions of the vertices whose targets training may see. By default, all that have
             one. The other vertices with a target are the test set.
-        graph: A networkx graph, in its own vertex order and with its "weight"s, or a symmetric dense or
-            sparse matrix of weights. By default there are no edges.
+        graph: A networkx graph with its "weight"s, or a symmetric dense or sparse matrix of weights. Vertices
+            that are integers meet the states in increasing order, and any others in the order of `list(graph)`.
+            By default there are no edges.
     """
 
     def __init__(
@@ -46,6 +48,9 @@ class StateGraph:
         self.weights = _as_weights(graph, len(self.inputs))
 
     def _checked_labels(self, labelled: Iterable[int]) -> Ints:
+        check_type(
+            "labelled", labelled, Iterable, "their positions, or draw that many by with_labelled(count)"
+        )
         chosen = np.array(list(labelled))
         # Three or more zeros and ones cannot be distinct positions, so they are a mask too.
         is_mask = chosen.dtype == bool or (len(chosen) > 2 and np.isin(chosen, (0, 1)).all())
@@ -108,7 +113,8 @@ def _as_weights(graph: Any, n: int) -> sparse.csr_array:
         if hasattr(graph, "adjacency"):
             from networkx import to_scipy_sparse_array
 
-            graph = to_scipy_sparse_array(graph)
+            is_numbered = all(isinstance(vertex, Integral) for vertex in graph)
+            graph = to_scipy_sparse_array(graph, sorted(graph) if is_numbered else None)
         weights = sparse.coo_array(
             (n, n) if graph is None else graph if sparse.issparse(graph) else np.asarray(graph), dtype=float
         )

@@ -19,7 +19,7 @@ from qiskit_qgnn.dissipative.states import (
     random_isometries,
 )
 from qiskit_qgnn.support.arrays import Complexes
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.support.stored import PathName, Record, read_json, write_atomically
 
@@ -72,6 +72,8 @@ class Network:
 
     def predict(self, states: Any) -> Any:
         """The output for one state, or for each of several. Arrays give arrays, and Qiskit states `DensityMatrix`."""
+        if hasattr(states, "qubits"):
+            raise InputError("got a circuit; pass its state, Statevector(circuit)")
         states = states if hasattr(states, "dims") or isinstance(states, np.ndarray) else list(states)
         several = [states] if (is_one := is_one_state(states)) else states
         outputs: Any = self._outputs(as_density_matrices(several, "input"))
@@ -107,7 +109,7 @@ class Network:
 
 
 def load_network(path: PathName) -> Network:
-    stored = read_json(_NetworkFile, Path(path))
+    stored = read_json(_NetworkFile, Path(path), "dissipative network")
     shape, is_generic = stored.architecture, stored.architecture.perceptron == "generic"
     sizes = (
         [4 * width * 4**before for before, width, _ in shape.steps]
@@ -130,6 +132,7 @@ def load_network(path: PathName) -> Network:
 
 
 def check_matches(architecture: Architecture, data: StateGraph) -> None:
+    check_type("data", data, StateGraph, "a StateGraph; read_data loads one from a file")
     if data.num_qubits != (ends := (architecture.widths[0], architecture.widths[-1])):
         raise InputError(
             f"the data goes from {data.num_qubits[0]} qubits to {data.num_qubits[1]}, "

@@ -11,7 +11,7 @@ from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.dissipative.states import as_density_matrix
 from qiskit_qgnn.dissipative.terms import Term, fidelity_terms, overlap_terms
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, as_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import digest_of
 from qiskit_qgnn.support.text import readable
@@ -33,7 +33,7 @@ def choose_sampler(options: dict[str, Any]) -> tuple[Backend, bool]:
     """The backend, Aer by default, and whether circuits there may reset a qubit and use it again."""
     from qiskit.primitives import BaseEstimatorV2, StatevectorSampler
 
-    backend = Backend(BackendOptions(**{"backend": "aer", **options}))
+    backend = Backend(as_options(BackendOptions, {"backend": "aer", **options}))
     if backend.is_exact or isinstance(options.get("backend"), BaseEstimatorV2):
         raise InputError("this needs shots; choose aer, a device or a Sampler")
     # A state-vector sampler draws one outcome of a reset for all its shots, so it gets fresh qubits.

@@ -13,7 +13,7 @@ from qiskit_qgnn.dissipative.ascent import Ascent, Run
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
 from qiskit_qgnn.support.adam import cosine_rate
-from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, Interrupted, as_options, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.threads import map_threads, thread_count
 
@@ -97,7 +97,9 @@ def fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
 
 def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any) -> list[Network]:
     """One network for each data set, each from its own random start. Training them together is far quicker."""
-    chosen = FitOptions(**options)
+    if {"backend", "shots"} & options.keys():
+        raise InputError("fit trains exactly; to train on a backend's shots, use fit_on_shots")
+    chosen = as_options(FitOptions, options)
     architecture, seed = Architecture.parse(layers, chosen.perceptron), resolve_seed(chosen.seed)
     for data in data_sets:
         check_matches(architecture, data)

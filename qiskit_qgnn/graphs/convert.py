@@ -27,7 +27,7 @@ def as_graph(graph: GraphLike) -> Graph:
         return _from_rustworkx(graph, directed=isinstance(graph, rx.PyDiGraph))
     if isinstance(graph, str | PathLike):
         raise InputError(f"expected a graph and got the path {str(graph)!r}; load it with read_graphs first")
-    if isinstance(graph, list) and graph and isinstance(graph[0], Graph):
+    if isinstance(graph, list) and graph and is_one_graph(graph[0]) and not isinstance(graph[0], str):
         raise InputError(
             "expected one graph and got a list of them; take the first with [0], or use solve_many"
         )
@@ -38,12 +38,14 @@ def as_graph(graph: GraphLike) -> Graph:
     return _from_matrix(graph)
 
 
+def is_one_graph(given: Any) -> bool:
+    """Whether this is a graph or a path, and not a collection of them."""
+    return isinstance(given, str | PathLike) or hasattr(given, "edges") or getattr(given, "ndim", 3) == 2
+
+
 def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
-    if (
-        isinstance(graphs, Graph | str | PathLike)
-        or hasattr(graphs, "edges")
-        or getattr(graphs, "ndim", 3) == 2
-    ):
+    if is_one_graph(graphs):
+        as_graph(graphs)  # a path has its own message
         raise InputError(
             f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
         )

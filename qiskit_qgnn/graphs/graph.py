@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.errors import InputError, TooLargeError
+from qiskit_qgnn.support.text import plural
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,10 +35,6 @@ def distinct(values: Ints) -> Ints:
     values.sort()
     repeated = values[1:] == values[:-1]
     return values[np.append(True, ~repeated)] if repeated.any() else values
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.ibm.limits import executions, split_jobs
-from qiskit_qgnn.support.text import readable
+from qiskit_qgnn.support.text import plural, readable
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
@@ -45,7 +45,7 @@ class Estimate:
             f"circuits  about {self.circuits:,}, of {self.shots:,} shots each\n"
             f"widest    {self.qubits} qubits, {self.two_qubit_gates:,} two-qubit gates, "
             f"expected fidelity {self.fidelity:.2f}\n"
-            f"cost      about {self.jobs:,} jobs and {self.qpu_seconds:,.1f} QPU seconds{limit}"
+            f"cost      about {plural(self.jobs, 'job')} and {self.qpu_seconds:,.1f} QPU seconds{limit}"
         )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from qiskit_qgnn.execution.readings import Reading
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.stored import check_version
 
 FILE_NAME = "journal.sqlite"
 FORMAT_VERSION = 1
@@ -71,9 +72,7 @@ class Journal:
             raise InputError(f"{folder}: cannot read {FILE_NAME}: {error}") from None
         if version > FORMAT_VERSION:
             self.close()
-            raise InputError(
-                f"{folder}: format version {version} is newer than {FORMAT_VERSION}; upgrade qiskit-qgnn"
-            )
+        check_version(folder, version, FORMAT_VERSION)
 
     def close(self) -> None:
         self._db.close()

@@ -97,7 +97,7 @@ def load_model(model: PathName | Model = "default") -> Model:
     if isinstance(model, Model):
         return model
     path = locate(model, "qiskit_qgnn.models.shipped", ".json", "model")
-    content = read_json(_ModelFile, path).model_dump()
+    content = read_json(_ModelFile, path, "model").model_dump()
     try:
         return Model.from_dict(content)
     except InputError as error:

@@ -1,4 +1,7 @@
-"""Pictures, each a function that returns a matplotlib figure and needs no screen."""
+"""Pictures, each a function that returns a matplotlib figure and needs no screen.
+
+A notebook shows it. In a script, call its `savefig`, or `save_figure`.
+"""
 
 from qiskit_qgnn.plots.cliques import plot_clique
 from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graph
 from qiskit_qgnn.plots.figures import GREY, ORANGE, new_figure
+from qiskit_qgnn.solver import Result
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import printable
@@ -19,19 +20,16 @@ from qiskit_qgnn.support.text import printable
 MAX_DRAWN = 200
 
 
-def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str = "") -> Figure:
-    """Draw a graph with these vertices, and the edges among them, in colour.
+def plot_clique(graph: GraphLike, vertices: Collection[Hashable] | Result, *, title: str = "") -> Figure:
+    """Draw a graph with these vertices or those of a result, and the edges among them, in colour.
 
     A graph of more than 200 vertices is cut down to the marked ones and those most tied to them.
     """
     whole = as_graph(graph)
-    wanted = set(vertices)
-    marked = np.array([label in wanted for label in whole.labels], dtype=bool)
-    if marked.sum() != len(wanted):
-        raise InputError("some of the vertices to mark are not in the graph; give them by its own labels")
+    marked = marked_vertices(whole, vertices)
     shown = _most_relevant(whole, marked)
     edges = edges_shown(whole, shown)
-    marked = marked[shown]
+    count, marked = marked.sum(), marked[shown]
     inside = marked[edges].all(axis=1)
     is_clique = inside.sum() == marked.sum() * (marked.sum() - 1) // 2
     points = (
@@ -63,11 +61,20 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable], *, title: str 
     part = (
         f" ({len(shown)} of {whole.num_vertices:,} vertices shown)" if len(shown) < whole.num_vertices else ""
     )
-    axes.set_title(printable(title or f"{len(wanted)} marked vertices") + part, parse_math=False, wrap=False)
+    axes.set_title(printable(title or f"{count} marked vertices") + part, parse_math=False, wrap=False)
     axes.set_aspect("equal")
     axes.margins(0.06)
     axes.set_axis_off()
     return figure
+
+
+def marked_vertices(graph: Graph, vertices: Collection[Hashable] | Result) -> Ints:
+    """For each of the graph's vertices, whether it is one of these."""
+    wanted = set(vertices.vertices if isinstance(vertices, Result) else vertices)
+    marked = np.array([label in wanted for label in graph.labels], dtype=bool)
+    if marked.sum() != len(wanted):
+        raise InputError("some of the vertices to mark are not in the graph; give them by its own labels")
+    return marked
 
 
 def edges_shown(graph: Graph, shown: ArrayLike) -> Ints:

@@ -1,9 +1,6 @@
 """What the guide saw: a graph's marginals, and the recursion step by step."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Hashable, Sequence
 
 import networkx as nx
 import numpy as np
@@ -12,20 +9,24 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import GraphLike, as_graph
-from qiskit_qgnn.plots.cliques import MAX_DRAWN, edges_shown, label_vertex
+from qiskit_qgnn.plots.cliques import MAX_DRAWN, edges_shown, label_vertex, marked_vertices
 from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, new_figure
-from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.solver import Result
+from qiskit_qgnn.support.errors import InputError, check_count, check_type
 from qiskit_qgnn.support.text import printable
-
-if TYPE_CHECKING:
-    from qiskit_qgnn.solver import Result
 
 _MOST_STEPS = 12
 
 
-def plot_marginals(graph: GraphLike, marginals: ArrayLike, marked: Sequence[Hashable] = ()) -> Figure:
+def plot_marginals(
+    graph: GraphLike, marginals: ArrayLike, marked: Collection[Hashable] | Result = ()
+) -> Figure:
     """Each vertex's probability of reading 1, with the `marked` vertices in colour."""
-    labels, heights = as_graph(graph).labels, np.asarray(marginals, dtype=float)
+    check_type(
+        "marginals", marginals, Sequence | np.ndarray, "a list or an array, in the order of the vertices"
+    )
+    whole = as_graph(graph)
+    labels, heights = whole.labels, np.asarray(marginals, dtype=float)
     if heights.shape != (len(labels),):
         raise InputError(
             f"the marginals have shape {heights.shape}; give one for each of {len(labels)} vertices"
@@ -33,17 +34,20 @@ def plot_marginals(graph: GraphLike, marginals: ArrayLike, marked: Sequence[Hash
     check_count("the number of bars", len(labels), 1, MAX_DRAWN)
     figure, names = new_figure(max(6, 0.3 * len(labels)), 3.4), [printable(label)[:20] for label in labels]
     axes = figure.subplots()
-    axes.bar(range(len(labels)), heights, color=[ORANGE if label in marked else BLUE for label in labels])
+    axes.bar(range(len(labels)), heights, color=np.where(marked_vertices(whole, marked), ORANGE, BLUE))
     axes.set_xticks(
         range(len(labels)), names, rotation=90 if max(map(len, names)) > 3 else 0, parse_math=False
     )
-    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=(0, 1))
+    # Corrected shots can stray outside 0 to 1, and no bar may be hidden.
+    limits = heights.min(initial=0), heights.max(initial=1)
+    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=limits)
     axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 def plot_steps(graph: GraphLike, result: Result) -> Figure:
     """A panel for each of the first 12 picks of a `Result`: the answer so far, and the guide's scores."""
+    check_type("result", result, Result, "what solve returned")
     whole, steps = as_graph(graph), result.steps[:_MOST_STEPS]
     position = {label: at for at, label in enumerate(whole.labels)}
     met = {label for step in steps for label in (step.vertex, *step.window)}

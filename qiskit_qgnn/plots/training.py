@@ -1,23 +1,22 @@
 """How a model or a network trained, and how well it does."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from numbers import Real
 
 from matplotlib.figure import Figure
 
+from qiskit_qgnn.dissipative import Network
 from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
-from qiskit_qgnn.support.errors import InputError
-
-if TYPE_CHECKING:
-    from qiskit_qgnn.dissipative import Network
-    from qiskit_qgnn.training import Score, TrainingProgress
+from qiskit_qgnn.support.errors import InputError, check_choice, check_type
+from qiskit_qgnn.training import Score, TrainingProgress
 
 
 def plot_accuracy(scores: Sequence[Score], metrics: Sequence[str] | None = None) -> Figure:
     """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
+    known = dict.fromkeys(score.metric for score in scores)
+    for metric in metrics or ():
+        check_choice("a metric", metric, known)
     by_metric = defaultdict(list)
     for score in scores:
         is_headline = score.is_baseline or score.metric in ("R top", "R sample", "expectation", "calibrated")
@@ -41,6 +40,9 @@ def plot_accuracy(scores: Sequence[Score], metrics: Sequence[str] | None = None)
 
 def plot_training(progress: TrainingProgress) -> Figure:
     """The loss and the gradient's size at each step of a stage, from the last report to `train`'s `progress`."""
+    check_type(
+        "progress", progress, TrainingProgress, "the last report that train passed to its progress function"
+    )
     history = progress.fit.history
     steps = range(1, len(history) + 1)
     losses = Curve("training", steps, [step.loss for step in history])
@@ -55,6 +57,8 @@ def plot_training(progress: TrainingProgress) -> Figure:
 
 def plot_fidelity(network: Network, baseline: float | None = None) -> Figure:
     """A dissipative network's fidelities at each epoch, beside the data's `constant_baseline()` if it is given."""
+    check_type("network", network, Network, "what dissipative.fit returned")
+    check_type("baseline", baseline, Real | None, "a number, such as data.constant_baseline()")
     curves = [
         Curve(f"{name} vertices", range(len(values)), values)
         for name in ("labelled", "test")

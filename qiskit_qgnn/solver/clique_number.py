@@ -12,7 +12,7 @@ from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graphs
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.solver.solve import solve_many
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, as_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import printable, readable
@@ -53,7 +53,11 @@ def clique_numbers(
     **options: Any,
 ) -> list[CliqueNumber]:
     """Each graph's estimated clique number, by a Kw or Bw model. The other options are those of `BackendOptions`."""
-    model, converted, backend = load_model(model), as_graphs(graphs), Backend(BackendOptions(**options))
+    model, converted, backend = (
+        load_model(model),
+        as_graphs(graphs),
+        Backend(as_options(BackendOptions, options)),
+    )
     if model.observable == "bits":
         raise InputError(
             "this model finds cliques, not their size; use it with solve, or choose a kw or bw model"

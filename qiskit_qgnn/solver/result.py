@@ -9,7 +9,7 @@ import numpy as np
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.support.text import printable, readable
+from qiskit_qgnn.support.text import plural, printable, readable
 
 
 def _plain(labels: tuple[Hashable, ...]) -> list[Any]:
@@ -117,16 +117,16 @@ class Result:
         )
         proof = "proved optimal" if self.optimal else f"not proved optimal ({bound})"
         names = ", ".join(printable(label) for label in self.vertices[:100])
+        widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
         lines = {
             "file": printable(self.name),
-            "graph": f"{self.num_vertices:,} vertices, {self.num_edges:,} edges",
+            "graph": f"{self.num_vertices:,} vertices, {plural(self.num_edges, 'edge')}",
             self.problem: f"size {self.size:,}, {proof}",
             "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
             "baseline": f"size {self.baseline.size:,} with the max-degree guide in the same search",
             "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
-            "cost": f"{self.circuits:,} circuits of up to {min(self.width, self.num_vertices)} qubits, "
-            f"{self.shots:,} shots, "
-            f"{self.seconds:.2f} s, seed {self.seed}",
+            "cost": f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s, "
+            f"seed {self.seed}",
             "jobs": f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds" if self.jobs else "",
             "journal": printable(self.run_dir or ""),
             "stopped": self.stopped,

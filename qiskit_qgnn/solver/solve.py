@@ -11,6 +11,7 @@ from typing import Any
 
 from qiskit_qgnn.backends import Backend, open_executor, open_journal
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
+from qiskit_qgnn.graphs.convert import is_one_graph
 from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.ibm.journal import FILE_NAME, Journal
 from qiskit_qgnn.models import Model, load_model
@@ -22,7 +23,7 @@ from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.planning import forecast, settle
 from qiskit_qgnn.solver.result import Result, make_result
-from qiskit_qgnn.support.errors import InputError, Interrupted
+from qiskit_qgnn.support.errors import InputError, Interrupted, as_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
 
@@ -32,8 +33,9 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 def solve(graph: GraphLike, **options: Any) -> Result:
     """Find a large clique, a large independent set or a small vertex cover.
 
-    The keyword options are the fields of `SolveOptions`. Ctrl-C raises `Interrupted`, which holds the best
-    answer so far.
+    The keyword options are the fields of `qiskit_qgnn.solver.SolveOptions`, such as `problem`, `backend`,
+    `model`, `guide`, `runs`, `rounds`, `time_limit`, `shots` and `seed`. Ctrl-C raises `Interrupted`, which
+    holds the best answer so far.
     """
     return solve_many([graph], **options)[0]
 
@@ -85,9 +87,9 @@ def _solve_with_circuits(
         ], is_interrupted
 
 
-def estimate(graphs: Iterable[GraphLike], **options: Any) -> Estimate:
-    """What `solve_many` would cost on a real or fake device. Nothing is submitted or stored."""
-    converted, chosen, model, backend = _prepare(graphs, options)
+def estimate(graphs: GraphLike | Iterable[GraphLike], **options: Any) -> Estimate:
+    """What `solve` or `solve_many` would cost on a real or fake device. Nothing is submitted or stored."""
+    converted, chosen, model, backend = _prepare([graphs] if is_one_graph(graphs) else graphs, options)
     if chosen.guide != "quantum":
         raise InputError("a classical guide runs no circuit, so there is no cost to estimate")
     return forecast(converted, settle(converted, chosen, model, backend), model, backend)
@@ -124,11 +126,12 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
 def _prepare(
     graphs: Iterable[GraphLike], options: dict[str, Any]
 ) -> tuple[list[Graph], SolveOptions, Model, Backend]:
-    chosen = SolveOptions(**options)
+    chosen = as_options(SolveOptions, options)
     if chosen.seed is not None:
         chosen = replace(chosen, seed=resolve_seed(chosen.seed))
     backend = Backend(chosen)
-    model = load_model(chosen.model or ("hardware" if backend.is_device else "default"))
+    usual_model = "hardware" if backend.is_device else "default"
+    model = load_model(usual_model if chosen.model is None else chosen.model)
     if model.observable != "bits":
         raise InputError(
             f"this is a {model.observable} model, which estimates a size; use it with clique-number"

@@ -47,7 +47,7 @@ class Lab:
                 json.dumps(_StoredResult(task=name, arguments=list(arguments), result=result).model_dump()),
             )
             self.progress(done, len(missing), name.replace("_", " "))
-        return [read_json(_StoredResult, path).result for path in paths]
+        return [read_json(_StoredResult, path, "study's result").result for path in paths]
 
     def report(self, chart: Chart, points: Iterable[Point]) -> None:
         """Write the means with their 95% intervals over runs as CSV, and draw them."""

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_type
 
 PathName = str | PathLike[str]
 
@@ -41,6 +41,9 @@ def shipped_names(package: str, suffix: str) -> list[str]:
 def locate(name_or_path: PathName, package: str, suffix: str, what: str) -> Path:
     """The file that the package ships under this name, or else the user's own."""
     names = shipped_names(package, suffix)
+    check_type(
+        f"the {what}", name_or_path, str | PathLike, f"a {what.title()}, a shipped name or a {suffix} file"
+    )
     if name_or_path in names:
         return Path(str(files(package) / f"{name_or_path}{suffix}"))
     if not Path(name_or_path).is_file():
@@ -67,26 +70,34 @@ def validate(kind: type[RecordType], content: Any, source: object) -> RecordType
         raise InputError(f"{source}: {key + ': ' if key else ''}{cause}") from None
 
 
-def _parse(path: Path, parser: Callable[[str], Any]) -> Any:
+def _parse(path: Path, parser: Callable[[str], Any], language: str) -> Any:
     try:
         return parser(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid {language}: {error}") from None
 
 
 def read_toml(kind: type[RecordType], path: Path) -> RecordType:
-    return validate(kind, _parse(path, tomllib.loads), path)
+    return validate(kind, _parse(path, tomllib.loads, "TOML"), path)
 
 
-def read_json(kind: type[RecordType], path: Path) -> RecordType:
+def check_version(path: object, version: int, current: int) -> None:
+    if version > current:
+        raise InputError(f"{path}: format version {version} is newer than {current}; upgrade qiskit-qgnn")
+
+
+def read_json(kind: type[RecordType], path: Path, what: str) -> RecordType:
     """Read a stored record, whose class gives the current version as the default of `format_version`."""
-    content = _parse(path, json.loads)
+    content = _parse(path, json.loads, "JSON")
     current = kind.model_fields["format_version"].default
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int):
         raise InputError(f"{path}: no format_version, so qiskit-qgnn did not write this file")
-    if version > current:
-        raise InputError(f"{path}: format version {version} is newer than {current}; upgrade qiskit-qgnn")
+    check_version(path, version, current)
+    if not any(name in content for name, field in kind.model_fields.items() if field.is_required()):
+        raise InputError(f"{path}: this file holds something other than a {what}")
     return validate(kind, content, path)
 
 

@@ -10,6 +10,10 @@ def printable(value: object) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(value))
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def readable(kind: Kind) -> Kind:
     """Let a notebook show the class as `print` does. IPython would ignore this in a dataclass's base."""
     kind._repr_pretty_ = lambda self, printer, _: printer.text(str(self))  # type: ignore[attr-defined]

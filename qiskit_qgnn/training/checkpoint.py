@@ -55,7 +55,7 @@ class Checkpoint(Record):
         """The stored run at `path`, or a new one."""
         if path is None or not path.exists():
             return cls(recipe=recipe, setting=setting)
-        stored = read_json(cls, path)
+        stored = read_json(cls, path, "checkpoint")
         if (stored.recipe, stored.setting) != (recipe, setting):
             raise InputError(
                 f"{path} belongs to another recipe, seed or backend; delete it or choose another path"

@@ -15,7 +15,7 @@ from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
 from qiskit_qgnn.graphs.families import FAMILIES
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.stored import Record
 
@@ -112,6 +112,7 @@ def make_examples(data: Sequence[DataSet], seed: int, *task: int) -> list[Exampl
     """The examples of several data sets, each drawn from its own stream."""
     examples = []
     for index, part in enumerate(data):
+        check_type("a data set", part, DataSet, "a DataSet; evaluate takes your own graphs as they are")
         # Sorting out isomorphic repeats is slow, and every fold of a cross-validation asks for the same graphs.
         if part.distinct and not part.files:
             examples += _remembered(part.model_dump_json(), seed, *task, index)

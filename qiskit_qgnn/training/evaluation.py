@@ -1,19 +1,21 @@
 """Compare a model with the baselines, size by size."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.graphs.convert import GraphLike, as_graph, is_one_graph
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES
 from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.intervals import share_interval
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.training.data import Example, make_examples, paper_test_data
+from qiskit_qgnn.training.data import Example, make_examples, paper_test_data, small_graph
 from qiskit_qgnn.training.metrics import output_metrics, random_guess, raw_clique_number, size_metrics
 from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
 
@@ -89,14 +91,19 @@ def baseline_metrics(observable: str, examples: Sequence[Example]) -> list[dict[
 
 def evaluate(
     model: PathName | Model,
-    examples: Sequence[Example] | None = None,
+    graphs: Iterable[Example | GraphLike] | None = None,
     *,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Score]:
-    """The model's metrics beside the baselines', on exact outputs. By default on the paper's test set."""
+    """The model's metrics beside the baselines', on exact outputs. On your graphs, or the paper's test set."""
     model = load_model(model)
     by_size = defaultdict(list)
-    for example in make_examples(paper_test_data(), TEST_SEED) if examples is None else examples:
+    if is_one_graph(graphs):
+        raise InputError(
+            "expected several graphs and got one, or a path; give a list, such as read_graphs returns"
+        )
+    for graph in make_examples(paper_test_data(), TEST_SEED) if graphs is None else graphs:
+        example = graph if isinstance(graph, Example) else Example.label(small_graph(as_graph(graph)))
         by_size[len(example.graph)].append(example)
     scores = []
     for done, (n, group) in enumerate(sorted(by_size.items())):

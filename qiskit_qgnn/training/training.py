@@ -13,7 +13,7 @@ import numpy as np
 from qiskit_qgnn.backends import Backend, BackendOptions, Level, open_primitive
 from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, as_options, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.training.calibration import calibrate
@@ -128,7 +128,10 @@ def cross_validate(
     recipe: PathName | Recipe, folds: int = 5, repeats: int = 2, **options: Any
 ) -> list[Model]:
     """One model for each of `fold_recipes`. Its score on its fold is `provenance["validation"]["score"]`."""
-    if Backend(TrainingOptions(**options)).is_paid or {"seed", "checkpoint", "run_dir"} & options.keys():
+    if (
+        Backend(as_options(TrainingOptions, options)).is_paid
+        or {"seed", "checkpoint", "run_dir"} & options.keys()
+    ):
         raise InputError(
             "each run needs its own seed, checkpoint and budget; call train on each of fold_recipes"
         )
@@ -138,7 +141,7 @@ def cross_validate(
 def _prepare(
     recipe: PathName | Recipe, options: dict[str, Any]
 ) -> tuple[Recipe, TrainingOptions, Method, Backend]:
-    chosen, recipe = TrainingOptions(**options), load_recipe(recipe)
+    chosen, recipe = as_options(TrainingOptions, options), load_recipe(recipe)
     if chosen.seed is not None:
         recipe = recipe.changed(seed=resolve_seed(chosen.seed))
     backend = Backend(chosen)

@@ -47,6 +47,9 @@ PAW_FILES = {
     "tags.csv": "source,target,tags\n" + EDGES.replace(" ", ",").replace("\n", ",x;y\n"),
     "two-line-cell.csv": 'source,target,note\n1,2,"met in\nParis, France"\n2,3,x\n1,3,y\n3,4,z\n',
     "floats.csv": "source,target\n" + EDGES.replace(" ", ",").replace("\n", ".0\n"),
+    "scientific.csv": "source,target\n" + "".join(f"{a:.0E},{b}\n" for a, b in PAW),
+    "units.csv": "from,to\n-,-\n" + EDGES.replace(" ", ","),
+    "gaps.csv": "from,to\n" + EDGES.replace(" ", ",") + "1,NA\n4,NA\n#DIV/0!,2\n",
     "arrows.txt": EDGES.replace(" ", " -> "),
     "tuples.txt": "(1, 2)\n(2, 3)\n(1, 3)\n(3, 4)\n",
     "matrix.csv": ",1,2,3,4\n1,0,1,1,0\n2,1,0,1,0\n3,1,1,0,1\n4,0,0,1,0\n",
@@ -108,6 +111,7 @@ def test_every_way_to_save_a_graph_reads_alike(name, resaving, write):
         ",ÅSE,BO LI,CY,DI,\nÅse,0,1,1,0,\nBo Li,1,0,1,0,\nCy,1,1,0,1,\nDi,0,0,1,0,\n",
         NAMES.replace("Åse", "A\u030ase", 1).replace("Bo Li", "Bo\xa0Li", 1),
         "source,target,weight\n" + NAMES.replace("\n", ",1\n") + "Total,,4\n",
+        ",Åse,Bo Li,Cy,Di\nA\u030ase,0,1,1,0\nBo Li,1,0,1,0\nCy,1,1,0,1\nDi,0,0,1,0\n",
         "who,Åse,Bo Li,Cy,Di\nÅse,0,1,1,0\nBo Li,1,0,1,0\nCy,1,1,0,1\nDi,0,0,1,0\n",
         "Åse,Bo Li,Cy,Di\nFALSE,TRUE,TRUE,FALSE\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
         '*Vertices 4\n1 Åse\n2 "Bo Li" 0.5\n3 "Cy"\n4 Di\n*Edges\n' + EDGES,
@@ -135,6 +139,7 @@ def test_names_are_kept(text, write):
         ("% bip unweighted\n1 1\n1 2\n", ["left 1", "right 1", "right 2"]),
         ("% sym unweighted\n% 1 3 3\n1 2\n", [1, 2, 3]),
         ("p edge 3 1\ne 1 2\n", [1, 2, 3]),
+        ("source,target\nNA,ZA\nZA,BW\n", ["NA", "ZA", "BW"]),
     ],
 )
 def test_labels_and_isolated_vertices(text, labels, write):
@@ -163,6 +168,20 @@ def test_labels_with_blanks_need_another_separator(graph, data, write):
         read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, data=data))))
     (found,) = read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, "\t", data=data))))
     assert edge_set(found) == {frozenset(map(str, edge)) for edge in graph.edges}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Person,Knows\nAnn,Bob\nCy,Di\n", "is a header or an edge"),
+        ("source,target\n1,\n2,\n", "no row holds two vertices"),
+        ("source,target\n1.23457E+11,5\n5,6\n", "rounded an id to 1.23457E"),
+        (",a,b,c\na,0,1,1\nbee,1,0,1\nc,1,1,0\n", "line 3: the row 'bee' has no column"),
+    ],
+)
+def test_a_table_that_lost_its_meaning_is_refused(text, cause, write):
+    with pytest.raises(InputError, match=cause):
+        read_graphs(write("a.csv", text))
 
 
 def test_a_pajek_project_holds_many_graphs(write):

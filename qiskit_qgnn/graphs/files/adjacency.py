@@ -10,7 +10,15 @@ import numpy as np
 from qiskit_qgnn.graphs.convert import as_graph
 from qiskit_qgnn.graphs.files.layout import named_columns
 from qiskit_qgnn.graphs.files.source import Source, quoted
-from qiskit_qgnn.graphs.files.table import MISSING, NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
+from qiskit_qgnn.graphs.files.table import (
+    MISSING,
+    NUMBER,
+    SAMPLE_ROWS,
+    Row,
+    normalised,
+    read_rows,
+    typed_labels,
+)
 from qiskit_qgnn.graphs.graph import Graph
 
 _WORDS = {"": "0", "true": "1", "false": "0"}
@@ -47,7 +55,7 @@ def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]
         and (len(sample[0][1]) < width - 1 or not any(sample[0][1][1:]))
     ):
         sample = sample[1:]  # a title
-    top, side = sample[0][1], [cells[0] for _, cells in sample[1:]]
+    top, side = list(map(normalised, sample[0][1])), [normalised(cells[0]) for _, cells in sample[1:]]
     labels = top[len(top) - width + 1 :]
     spelling = {name.casefold(): name for name in side}
     if not set(side) <= set(labels) and len(spelling) == len(side):
@@ -59,6 +67,10 @@ def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]
         and set(side) <= set(labels)
     )
     is_labels = not _are_values(list(map(_zero_if_missing, top)))
+    # Under an empty corner, words down the side are labels even if one of them has no column.
+    has_side |= (
+        bool(side) and not top[0] and 2 * len(set(side) & set(labels)) > len(side) and not _are_values(side)
+    )
     if has_side and (is_labels or not top[0] or len(top) < width):
         return labels, True, sample[1:]
     is_numbered = (
@@ -128,6 +140,7 @@ def read_adjacency(source: Source) -> list[Graph]:
                 f"a matrix of {n} columns has {n} rows of {n} values; for edges, name the format edge-list",
                 number,
             )
+        cells[0] = normalised(cells[0])
         if has_side and cells[0] not in waiting:
             raise source.error(f"the row {quoted(cells[0])} has no column of its own", number)
         texts = cells[has_side:]

@@ -11,14 +11,16 @@ import numpy as np
 
 from qiskit_qgnn.graphs.files.layout import Layout, find_layout
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
-from qiskit_qgnn.graphs.files.table import SAMPLE_ROWS, Row, read_rows, typed_labels
-from qiskit_qgnn.graphs.graph import MAX_EDGES, MAX_VERTICES, Graph, plural
+from qiskit_qgnn.graphs.files.table import MISSING, NUMBER, SAMPLE_ROWS, Row, read_rows, typed_labels
+from qiskit_qgnn.graphs.graph import MAX_EDGES, MAX_VERTICES, Graph
 from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.text import plural
 
 _SNAP_COUNTS = re.compile(rb"^\W*#\s*nodes:\s*\d+\s+edges:\s*(\d{1,18})", re.IGNORECASE | re.MULTILINE)
 _KONECT = re.compile(
     rb"\W*%\s*(sym|asym|bip)\b[^\r\n]*\s+(?:%\s*(\d{1,18})\s+(\d{1,18})\s+\d+)?", re.IGNORECASE
 )
+_ROUNDED = re.compile(r"\d([.,]\d{1,9})?E\+[1-9]\d")  # how a spreadsheet saves a long id
 _WIDEST_RAGGED_ROW = 3  # a weight may be left out, but longer rows of differing lengths are neighbour lists
 
 
@@ -29,12 +31,7 @@ def _refuse_doubtful_first_row(
     (number, cells), rest = first, edges[1:]
     degrees = np.bincount(edges.reshape(-1), minlength=len(labels))
     is_lone = (degrees[edges] == 1).all(axis=1)
-    if (
-        isinstance(labels[0], str)
-        and is_lone[0]
-        and not is_lone.all()
-        and (is_delimited or not is_lone[1:].any())
-    ):
+    if isinstance(labels[0], str) and is_lone[0] and len(rest) and (is_delimited or not is_lone[1:].any()):
         raise source.error(
             f"cannot tell whether {quoted(', '.join(cells[:2]))} is a header or an edge; "
             "make 'source' and 'target' the header",
@@ -83,11 +80,25 @@ def _read_edges(
             source.check_size(len(position), 0, number)
         weighted = weighted or (len(cells) > last + 1 and cells[-1] not in ("", "{}", "1"))
         is_whole = len(cells) >= width and bool(second)
-    if not position:
-        raise source.error("a header and no edges")
+    if not ends:
+        raise source.error("no row holds two vertices" if position else "a header and no edges")
     if not is_whole and not source.data.endswith((b"\n", b"\r")):
         raise source.error("the file is cut short: its last line is incomplete", number)
     return position, np.asarray(ends).reshape(-1, 2), weighted, number
+
+
+def _without_gaps(source: Source, names: list[str], edges: Ints) -> tuple[list[str], Ints, list[str]]:
+    """Among numbered vertices, a cell such as NA is a gap. As a vertex, it would join all the rows that have one."""
+    odd = [name for name in names if not name.isdigit()]
+    if rounded := next(filter(_ROUNDED.fullmatch, odd), None):
+        raise source.error(f"a spreadsheet has rounded an id to {rounded}; save those columns as text")
+    gaps = set(filter(MISSING.fullmatch, odd))
+    if not gaps or len(gaps) == len(names) or not all(name in gaps or NUMBER.fullmatch(name) for name in odd):
+        return names, edges, []
+    is_kept = np.array([name not in gaps for name in names])
+    whole = edges[is_kept[edges].all(axis=1)]
+    note = f"dropped {plural(len(edges) - len(whole), 'row')} with a gap such as {quoted(min(gaps))}"
+    return [name for name in names if name not in gaps], (np.cumsum(is_kept) - 1)[whole], [note]
 
 
 def read_edge_list(source: Source) -> list[Graph]:
@@ -112,16 +123,17 @@ def read_edge_list(source: Source) -> list[Graph]:
         source.check_size(int(konect[3]), 0)
         for isolated in range(1, int(konect[3]) + 1):
             position.setdefault(str(isolated), len(position))
-    names = typed_labels(position)
+    texts, edges, gap_notes = _without_gaps(source, list(position), edges)
+    names = typed_labels(texts)
     labels = list(dict.fromkeys(names))
     if len(labels) < len(names):  # such as "2" in one column and "2.0" in the other
         place = {label: at for at, label in enumerate(labels)}
         edges = np.array([place[name] for name in names])[edges]
-    if not layout.has_header and not declared and len(edges):
+    if not (layout.has_header or declared or gap_notes):
         _refuse_doubtful_first_row(source, sample[layout.first_row], labels, edges, separator is not None)
     directed = bool(re.match(rb"\W*(directed|asym)\b", source.data[:100], re.IGNORECASE))
     graph = Graph.from_edges(labels, edges, directed=directed, weighted=weighted)
-    notes = [*layout.notes, *graph.notes]
+    notes = [*layout.notes, *gap_notes, *graph.notes]
     # Many identifiers really differ in case alone, so these are not merged.
     if isinstance(labels[0], str) and (
         alike := len(labels) - len({str(label).casefold() for label in labels})

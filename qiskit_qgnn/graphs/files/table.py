@@ -13,25 +13,29 @@ Row = tuple[int, list[str]]
 
 SAMPLE_ROWS = 50
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
-MISSING = re.compile(r"|#?n/?a|[+-]?(nan|inf)|null|none|unknown|missing|<na>|[-?.]", re.IGNORECASE)
+MISSING = re.compile(
+    r"|#?n/?a|#[\w/]+[!?]|[+-]?(nan|inf(inity)?)|null|none|unknown|missing|<na>|[-?.]", re.IGNORECASE
+)
 
 _REMARK = re.compile(r"\s*(\"?[#%]+([\s#%!-]|$)|//|[#%][\d\s,;.]*$|\"?sep=.\"?\s*$|\x1a)")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\{.*)|(?<=\s)#\s.*|(\S+)')
 _BRACKETED = re.compile(r"\s*[(\[](.*)[)\]],?\s*")
-_INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?|\d\.\d{6,20}e\+(0\d|1[0-5])", re.ASCII)
+_INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?|\d(\.\d{1,20})?[eE]\+(0\d|1[0-5])", re.ASCII)
+
+
+def normalised(text: str) -> str:
+    """Spellings that look the same are the same: composed accents, and no-break spaces."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def typed_labels(names: Iterable[str]) -> list[Hashable]:
     """Integers if every name is plainly one ("7" or "7.0", not "007"), and otherwise the names themselves."""
     texts: list = list(names)
     if all(map(_INTEGER.fullmatch, texts)):
-        numbers = [float(text) if "e" in text else int(re.split("[.,]", text)[0]) for text in texts]
+        numbers = [float(text) if "+" in text else int(re.split("[.,]", text)[0]) for text in texts]
         if all(number == int(number) for number in numbers):
             return [int(number) for number in numbers]
-    # Spellings that look the same are the same: composed accents, and no-break spaces.
-    return [
-        text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in texts
-    ]
+    return list(map(normalised, texts))
 
 
 def _is_content(line: str, separator: str | None) -> bool:
