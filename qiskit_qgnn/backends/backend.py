@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.backends.options import BackendOptions
-from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.circuits.templates import group_rows
 from qiskit_qgnn.execution.executor import DEFAULT_SHOTS
-from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, estimate_cost
+from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, Level, estimate_cost
 from qiskit_qgnn.support.errors import InputError
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
     from qiskit_qgnn.transpile import Device
-
-Level = tuple[Sequence[Pub], int]
-"""The circuits of one job, and how many times such a job runs."""
 
 
 class Backend:

@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.backends.backend import Backend, Level
+from qiskit_qgnn.backends.backend import Backend
 from qiskit_qgnn.backends.options import BackendOptions
 from qiskit_qgnn.execution import ExactExecutor, PrimitiveExecutor
-from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate
+from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, Level
 from qiskit_qgnn.ibm.journal import Journal
 from qiskit_qgnn.support.cluster import open_cluster
 from qiskit_qgnn.support.errors import InputError, JobError

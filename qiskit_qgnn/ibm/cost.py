@@ -13,6 +13,9 @@ from qiskit_qgnn.support.text import plural, readable
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
 
+Level = tuple[Sequence[Pub], int]
+"""The circuits of one job, and how many times such a job runs."""
+
 DEFAULT_QPU_SECONDS = 60.0  # a tenth of the Open Plan's month
 
 _SECONDS_A_JOB = 2.0
@@ -68,7 +71,7 @@ def job_seconds(runner: PrimitiveRunner, pubs: Sequence[Pub]) -> float:
 
 
 def estimate_cost(
-    runner: PrimitiveRunner, levels: Iterable[tuple[Sequence[Pub], int]], max_qpu_seconds: float | None
+    runner: PrimitiveRunner, levels: Iterable[Level], max_qpu_seconds: float | None
 ) -> Estimate:
     """The cost of running each level's pubs the given number of times."""
     assert runner.device is not None

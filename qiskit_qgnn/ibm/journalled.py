@@ -100,14 +100,14 @@ class JournalledRunner:
     def _affordable(self, parts: list[list[Pub]], missing: list[int]) -> dict[int, float]:
         """The cost of each missing job. Half a level is of no use, so they must all fit the budget."""
         costs = {at: job_seconds(self._open_runner(), parts[at]) for at in missing}
-        needed, limit = sum(map(math.ceil, costs.values())), self._terms.max_qpu_seconds
+        needed, budget = sum(map(math.ceil, costs.values())), self._terms.max_qpu_seconds
         if self._terms.is_paid:
-            self._remote.read_bills(patiently=self._journal.committed() + needed > limit)
+            self._remote.read_bills(patiently=self._journal.committed() + needed > budget)
             self._modes.settle(close=False)
-        if missing and (spent := self._journal.committed()) + needed > limit:
+        if missing and (spent := self._journal.committed()) + needed > budget:
             raise BudgetSpentError(
                 f"the next step needs about {sum(costs.values()):.0f} QPU seconds, "
-                f"and {spent:.0f} of {limit:g} are spent"
+                f"and {spent:.0f} of {budget:g} are spent"
             )
         return costs
 

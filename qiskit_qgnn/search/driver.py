@@ -89,7 +89,7 @@ def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
     settings: Settings,
-    after_level: Callable[[list[Search]], None] | None = None,
+    before_level: Callable[[list[Search]], None] | None = None,
 ) -> tuple[list[Search], list[Search], str | None]:
     """The guide's searches, the baseline's, and the reason for an early stop.
 
@@ -103,8 +103,8 @@ def run_searches(
         baseline = own if guide == BASELINE else Team(spaces, BASELINE, settings, brake)
         while own.questions is not None or baseline.questions is not None:
             if own.questions is not None:
-                if after_level:
-                    after_level(own.searches)
+                if before_level:
+                    before_level(own.searches)
                 own.advance()
             if baseline is not own and baseline.questions is not None:
                 for search, rival in (

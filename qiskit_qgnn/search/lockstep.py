@@ -5,7 +5,7 @@ its outcome.
 """
 
 from collections import OrderedDict
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 from qiskit_qgnn.graphs import BitGraph
@@ -18,8 +18,8 @@ Task = Generator[list[BitGraph], list[Floats], Outcome]
 _REMEMBERED_GRAPHS = 200_000
 
 
-def in_step(tasks: Sequence[Task[Outcome]]) -> Task[list[Outcome]]:
-    """One task that runs all of these side by side."""
+def in_step(tasks: Sequence[Task[Outcome]], until: Callable[[], bool] = lambda: False) -> Task[list[Outcome]]:
+    """One task that runs all of these side by side. Once `until()` holds, their open questions are dropped."""
     outcomes: list[Any] = [None] * len(tasks)
     replies: dict[int, Any] = dict.fromkeys(range(len(tasks)))
     while True:
@@ -33,7 +33,7 @@ def in_step(tasks: Sequence[Task[Outcome]]) -> Task[list[Outcome]]:
             else:
                 spans[index] = slice(len(questions), len(questions) + len(asked))
                 questions += asked
-        if not spans:
+        if not spans or until():
             return outcomes
         scores = yield questions
         replies = {index: scores[span] for index, span in spans.items()}

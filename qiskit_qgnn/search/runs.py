@@ -27,7 +27,7 @@ def all_runs(search: Search, runs: int, *, tries_one_first: bool = False) -> Tas
     if tries_one_first:
         yield from _clique_pass(search, ({}, space.everything, NO_PICKS))
     if space.conflicts:
-        yield from in_step([_conflict_run(search) for _ in range(runs)])
+        yield from in_step([_conflict_run(search) for _ in range(runs)], lambda: search.is_proved)
     elif not search.is_proved:
         # After a first pass, the others leave out the vertices that cannot lie in a larger clique.
         candidates = np.sort(space.core(len(search.best))) if search.best else space.everything
@@ -36,7 +36,7 @@ def all_runs(search: Search, runs: int, *, tries_one_first: bool = False) -> Tas
             ranked = yield from _ranked_starts(search, candidates, runs)
             starts = [*ranked, *[None] * (runs - len(ranked))]
         sweep = _sweep(search)
-        yield from in_step([_clique_run(search, start, sweep) for start in starts])
+        yield from in_step([_clique_run(search, start, sweep) for start in starts], lambda: search.is_proved)
     search.finished = True
 
 

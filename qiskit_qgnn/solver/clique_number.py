@@ -10,6 +10,7 @@ from qiskit_qgnn.circuits.templates import graph_pub
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graphs
 from qiskit_qgnn.models import Model, load_model
+from qiskit_qgnn.search.guides import BASELINE
 from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError, as_options
@@ -73,7 +74,7 @@ def clique_numbers(
     expectations = _expectations(model, rows, backend, resolve_seed(seed))
     found = []
     for graph, expectation, classical in zip(
-        converted, expectations, solve_many(converted, guide="max-degree", seed=0), strict=True
+        converted, expectations, solve_many(converted, guide=BASELINE, seed=0), strict=True
     ):
         n = graph.num_vertices
         value = float(model.calibration.apply(float(readout.clique_number(expectation, n)), n))

@@ -19,7 +19,7 @@ MAX_RUNS = 100_000
 
 @dataclass(frozen=True)
 class SolveProgress:
-    """Where a search stands after a level."""
+    """Where a search stands between two levels."""
 
     graphs_done: int
     graphs: int
@@ -44,7 +44,7 @@ class SolveOptions(BackendOptions):
         width: The most qubits in a circuit. By default 16, or fewer if the model or the device needs it.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
         scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
-        progress: Called after each level.
+        progress: Called between levels, at most ten times a second.
     """
 
     problem: Problem = "clique"

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qiskit_qgnn.backends import Backend, Level
+from qiskit_qgnn.backends import Backend
 from qiskit_qgnn.circuits.templates import graph_pub
 from qiskit_qgnn.graphs import BitGraph, Graph
-from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate
+from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, Level
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
 from qiskit_qgnn.solver.options import SolveOptions
@@ -72,5 +72,9 @@ def forecast(graphs: Sequence[Graph], settings: Settings, model: Model, backend:
 
     # Under a time limit the rounds have no end but the budget, so the forecast covers the passes.
     rounds = 0 if settings.rounds is None else settings.rounds
-    run_searches(graphs, Guide("forecast", scores), replace(settings, rounds=rounds, time_limit=None))
+    *_, stop = run_searches(
+        graphs, Guide("forecast", scores), replace(settings, rounds=rounds, time_limit=None)
+    )
+    if stop:  # only Ctrl-C can stop it, and half a forecast must not be approved
+        raise KeyboardInterrupt
     return backend.estimate(levels)

@@ -8,6 +8,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.search import Settings
+from qiskit_qgnn.search.guides import BASELINE
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.support.text import plural, printable, readable
 
@@ -56,7 +57,7 @@ class Result:
         jobs: Those that the whole run has completed, if it keeps a journal.
         qpu_seconds: What the whole run has spent: billed on hardware, and forecast on a fake device.
         run_dir: The folder of its journal.
-        stopped: Why the search ended early, if it did. Any pass under way was finished by classical picks.
+        stopped: Why the search or its baseline ended early, if so. Classical picks finished the passes under way.
         seed: Repeats this result. With shots, solve the same graphs together again.
         notes: What was changed or ignored in the input.
         steps: How each vertex of the answer was chosen; for a cover, each vertex left out.
@@ -99,7 +100,7 @@ class Result:
         shown = {name: value for name, value in vars(self).items() if name != "steps"}
         del shown["lower_bound" if self.lower_bound is None else "upper_bound"]
         baseline = {
-            "guide": "max-degree",
+            "guide": BASELINE.name,
             "size": self.baseline.size,
             "vertices": _plain(self.baseline.vertices),
         }
@@ -123,7 +124,7 @@ class Result:
             "graph": f"{self.num_vertices:,} vertices, {plural(self.num_edges, 'edge')}",
             self.problem: f"size {self.size:,}, {proof}",
             "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
-            "baseline": f"size {self.baseline.size:,} with the max-degree guide in the same search",
+            "baseline": f"size {self.baseline.size:,} with the {BASELINE.name} guide in the same search",
             "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
             "cost": f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s, "
             f"seed {self.seed}",
@@ -171,7 +172,7 @@ def make_result(search: Search, baseline: Search, settings: Settings, shots: int
         classical_picks=search.classical_picks + search.guided_picks * (not is_quantum),
         seconds=seconds,
         baseline=Baseline(_checked_answer(baseline, settings.problem)),
-        stopped=search.stopped,
+        stopped=search.stopped or baseline.stopped,
         seed=settings.seed,
         notes=graph.notes,
         steps=tuple(

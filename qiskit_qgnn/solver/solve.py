@@ -23,6 +23,7 @@ from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.planning import forecast, settle
 from qiskit_qgnn.solver.result import Result, make_result
+from qiskit_qgnn.solver.warm_up import warm_up
 from qiskit_qgnn.support.errors import InputError, Interrupted, as_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
@@ -44,7 +45,7 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     """`solve` for many graphs at once. They advance in step, so each level is one batch of circuits."""
     converted, chosen, model, backend = _prepare(graphs, options)
     if chosen.time_limit is not None:
-        _compile_kernels(model, backend)
+        warm_up(chosen, model, backend)
     if chosen.guide == "quantum":
         results, is_interrupted = _solve_with_circuits(converted, chosen, model, backend)
     else:
@@ -163,21 +164,3 @@ def _search(
     seconds = (time.perf_counter() - started) / max(len(graphs), 1)
     pairs = zip(searches, baselines, strict=True)
     return [make_result(*pair, settings, shots or 0, seconds) for pair in pairs], reason == INTERRUPTED
-
-
-def _compile_kernels(model: Model, backend: Backend) -> None:
-    """A first run compiles for some seconds, which must not come out of its time limit."""
-    ring = Graph.from_edges(
-        range(70), [(vertex, (vertex + step) % 70) for vertex in range(70) for step in (1, 3, 8)]
-    )
-    for problem in ("clique", "independent-set"):
-        solve(
-            ring,
-            problem=problem,
-            model=model,
-            guide="quantum" if backend.is_exact else "uniform",
-            width=4,
-            runs=2,
-            rounds=8,
-            seed=0,
-        )

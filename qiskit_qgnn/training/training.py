@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.backends import Backend, BackendOptions, Level, open_primitive
-from qiskit_qgnn.ibm.cost import Estimate
+from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
+from qiskit_qgnn.ibm.cost import Estimate, Level
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.errors import InputError, as_options, check_choice, check_count
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream

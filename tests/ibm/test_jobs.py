@@ -22,6 +22,7 @@ from qiskit_qgnn.cli import main
 from qiskit_qgnn.ibm import limits, remote, service
 from qiskit_qgnn.ibm.journal import Journal
 from qiskit_qgnn.simulator import marginals
+from qiskit_qgnn.solver import planning
 from qiskit_qgnn.transpile import Profile
 from tests.ibm.stand_in import DEVICE, SECONDS_A_JOB, TOKEN
 from tests.reference.graphs import is_clique
@@ -124,6 +125,17 @@ def test_a_killed_process_resumes_to_the_same_answer(moment, how, ibm, unbroken)
     ibm.on_poll = lambda job: None
     (result,) = resume("run")
     assert (result.steps, runs(ibm), result.qpu_seconds) == (unbroken, [1, 1], 2 * SECONDS_A_JOB)
+
+
+@pytest.mark.parametrize("runs", [None, 1], ids=["choosing the runs", "before the question"])
+def test_ctrl_c_during_a_forecast_sends_nothing(runs, ibm, monkeypatch):
+    def interrupted(*_):
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(planning, "graph_pub", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        solve(GRAPH, **{**RUN, "runs": runs}, width=6, confirm=lambda _: True)
+    assert ibm.submissions == 0
 
 
 def test_a_429_is_retried(ibm, unbroken):

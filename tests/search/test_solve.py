@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -10,7 +12,7 @@ from scipy.optimize import milp
 
 from qiskit_qgnn import InputError, Interrupted, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
 from qiskit_qgnn.search.peeling import induce, peel
 from qiskit_qgnn.search.recursion import NO_PICKS
 from qiskit_qgnn.search.windows import narrow
@@ -311,3 +313,38 @@ def test_later_runs_leave_out_what_cannot_beat_the_first():
 def test_one_pass_takes_the_largest_of_separate_cliques(model, sizes):
     graph = nx.disjoint_union_all(map(nx.complete_graph, sizes))
     assert solve(graph, model=model, runs=1, rounds=0, seed=1).size == max(sizes)
+
+
+def test_nothing_is_asked_once_the_answer_is_proved():
+    searches = []
+
+    def scores(windows):
+        assert not searches[0].is_proved
+        return CLASSICAL_GUIDES["max-triangles"].scores(windows)
+
+    proved = 0
+    for seed in range(60):
+        graph = as_graph(nx.gnp_random_graph(20, 0.6, seed=seed))
+        settings = Settings("clique", width=16, runs=4, rounds=0, time_limit=None, seed=seed)
+        searches.clear()
+        (search,), _, _ = run_searches([graph], Guide("mine", scores), settings, searches.extend)
+        proved += search.is_proved
+    assert proved > 20
+
+
+def test_no_kernel_is_first_loaded_within_the_time_limit():
+    script = """
+import gc, networkx as nx, numba
+from qiskit_qgnn import solve
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher)
+    return {(kernel.__name__, signature) for kernel in kernels for signature in kernel.signatures}
+
+solve(nx.path_graph(2), time_limit=0)
+before = loaded()
+for density in (0.1, 0.5, 0.9):
+    solve(nx.gnp_random_graph(100, density, seed=1), rounds=5, seed=1)
+print(loaded() - before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=500) == "set()\n"
