@@ -30,11 +30,8 @@ format: $(VENV)/.dev
 docs: $(VENV)/.docs
 	$(BIN)/mkdocs build --strict
 
-# Runs the notebooks in a scratch folder, and saves their new outputs.
 tutorials: $(VENV)/.dev $(VENV)/.kernels
-	mkdir -p build/tutorials && cp tutorials/*.ipynb build/tutorials
-	$(BIN)/jupyter-execute --inplace --NotebookClient.record_timing=False --NotebookClient.coalesce_streams=True build/tutorials/*.ipynb
-	mv build/tutorials/*.ipynb tutorials && rm -r build/tutorials
+	$(BIN)/python tutorials/refresh.py
 
 dist: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet build

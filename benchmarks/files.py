@@ -23,9 +23,8 @@ def exact_size(graphs: list[Graph], problem: str) -> tuple[int, float]:
     searched = (
         graph.to_networkx() if problem == "clique" else nx.complement(graph.to_networkx()) for graph in graphs
     )
-    return sum(
-        nx.max_weight_clique(graph, weight=None)[1] for graph in searched
-    ), time.perf_counter() - started
+    size = sum(nx.max_weight_clique(graph, weight=None)[1] for graph in searched)
+    return size, time.perf_counter() - started
 
 
 def exact_cell(graphs: list[Graph], problem: str, seconds: float) -> str:

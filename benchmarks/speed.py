@@ -97,18 +97,9 @@ def time_training_step(calls: int) -> None:
 def _multiply_add(numbers: Any, rounds: int) -> None:
     """Twelve independent chains, which keep the processor's multiply-add units full."""
     t = load(numbers, 12)
-    a = load(numbers, 0)
-    b = load(numbers, 1)
-    c = load(numbers, 2)
-    d = load(numbers, 3)
-    e = load(numbers, 4)
-    f = load(numbers, 5)
-    g = load(numbers, 6)
-    h = load(numbers, 7)
-    i = load(numbers, 8)
-    j = load(numbers, 9)
-    k = load(numbers, 10)
-    m = load(numbers, 11)
+    a, b, c, d = load(numbers, 0), load(numbers, 1), load(numbers, 2), load(numbers, 3)
+    e, f, g, h = load(numbers, 4), load(numbers, 5), load(numbers, 6), load(numbers, 7)
+    i, j, k, m = load(numbers, 8), load(numbers, 9), load(numbers, 10), load(numbers, 11)
     for _ in range(rounds):
         a, b, c, d, e, f = a * t + t, b * t + t, c * t + t, d * t + t, e * t + t, f * t + t
         g, h, i, j, k, m = g * t + t, h * t + t, i * t + t, j * t + t, k * t + t, m * t + t

@@ -205,9 +205,8 @@ class PauliProgram:
                 qubit, half = (x | z).bit_length() - 1, angles[rotation] / 2
                 top, bottom = columns[layer, qubit]
                 turned = (-1j * bottom, 1j * top) if x and z else (bottom, top) if x else (top, -bottom)
-                columns[layer, qubit] = np.cos(half) * columns[layer, qubit] - 1j * np.sin(half) * np.array(
-                    turned
-                )
+                kept = np.cos(half) * columns[layer, qubit]
+                columns[layer, qubit] = kept - 1j * np.sin(half) * np.array(turned)
                 used[layer, qubit] = 1
             for (first, second), rotations in couplings.items():
                 zz[layer, first, second] = zz[layer, second, first] = angles[rotations].sum(axis=0)

@@ -116,20 +116,9 @@ class Search:
         if not len(ends):
             return None
         self.classical_picks += len(taken)
-        if len(ends) <= 2:  # a clique's search has one window at most
-            return (
-                dict.fromkeys(taken.tolist()),
-                candidates,
-                [members][: len(ends) - 1],
-                [tuple(rows.tolist())][: len(ends) - 1],
-            )
         spans, all_rows = list(pairwise(ends.tolist())), tuple(rows.tolist())
-        return (
-            dict.fromkeys(taken.tolist()),
-            candidates,
-            [members[a:b] for a, b in spans],
-            [all_rows[a:b] for a, b in spans],
-        )
+        windows, graphs = [members[a:b] for a, b in spans], [all_rows[a:b] for a, b in spans]
+        return dict.fromkeys(taken.tolist()), candidates, windows, graphs
 
     def pick(
         self, windows: list[Ints], graphs: list[BitGraph], all_scores: list[Floats], count: int

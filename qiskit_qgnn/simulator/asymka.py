@@ -37,9 +37,8 @@ def fuse(generators: list[Floats], angles: Floats) -> tuple[Complexes, Complexes
 def pair_matrices(angles: Floats, inner_layers: int) -> Complexes:
     """[layer, edge or non-edge]: the matrix on a pair, for the full angle vector."""
     size = 5 * inner_layers
-    return fuse(_SIM4 * inner_layers, angles[3:].reshape(-1, 2 * size + 3)[:, :-3].reshape(-1, size))[
-        0
-    ].reshape(-1, 2, 4, 4)
+    blocks = angles[3:].reshape(-1, 2 * size + 3)[:, :-3].reshape(-1, size)
+    return fuse(_SIM4 * inner_layers, blocks)[0].reshape(-1, 2, 4, 4)
 
 
 class _Plan(NamedTuple):

@@ -87,9 +87,8 @@ class Batch(ABC):
 
     def amplitudes(self) -> Complexes:
         """[graph, basis state], up to a global phase."""
-        return (self._states[:, :, 0] + 1j * self._states[:, :, 1]).reshape(len(self._graphs), -1)[
-            :, : 2**self.num_qubits
-        ]
+        padded = self._states[:, :, 0] + 1j * self._states[:, :, 1]
+        return padded.reshape(len(self._graphs), -1)[:, : 2**self.num_qubits]
 
     def marginals(self) -> Floats:
         """[graph, vertex]: the probability of reading 1."""

@@ -122,9 +122,8 @@ def evolve(states: Floats, graphs: Ints, steps: Floats) -> None:
     for state, graph in zip(states, graphs, strict=True):
         tables, signs, start = _prepare(state, graph, steps[0, RY], False)
         owed = math.nan
-        for step in (
-            steps[1:] if len(steps) > 1 else np.zeros_like(steps)
-        ):  # with no layer, an empty step fills it
+        # With no layer, an empty step fills the state.
+        for step in steps[1:] if len(steps) > 1 else np.zeros_like(steps):
             _set_step(tables, graph, step, 1.0)
             tangent = math.tan(step[RY] / 2)
             _on_parts(_forward_rows, state, tables, signs, start, owed, tangent)

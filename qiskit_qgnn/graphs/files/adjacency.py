@@ -41,9 +41,8 @@ def _rows(source: Source) -> tuple[list[Row], Iterator[Row]]:
         not cell for _, cells in sample[-1:] for cell in cells[1:-1]
     ):
         return sample, rows
-    return [(number, cells[:-1]) for number, cells in sample], (
-        (number, cells[:-1]) for number, cells in rows
-    )
+    trimmed = ((number, cells[:-1]) for number, cells in chain(sample, rows))
+    return list(islice(trimmed, len(sample))), trimmed
 
 
 def _split_header(sample: list[Row]) -> tuple[list[str] | None, bool, list[Row]]:

@@ -1,0 +1,14 @@
+"""Run the notebooks, each in a scratch folder, and save their new outputs."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+
+for path in sorted(Path(__file__).parent.glob("*.ipynb")):
+    print(path.name, flush=True)
+    notebook = nbformat.read(path, as_version=4)
+    with TemporaryDirectory() as folder:
+        NotebookClient(notebook, record_timing=False, coalesce_streams=True).execute(cwd=folder)
+    nbformat.write(notebook, path)
