@@ -11,4 +11,9 @@ for path in sorted(Path(__file__).parent.glob("*.ipynb")):
     notebook = nbformat.read(path, as_version=4)
     with TemporaryDirectory() as folder:
         NotebookClient(notebook, record_timing=False, coalesce_streams=True).execute(cwd=folder)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":  # the first run's notice is about this machine
+            cell.outputs = [
+                each for each in cell.outputs if not each.get("text", "").startswith("qgnn: compiling")
+            ]
     nbformat.write(notebook, path)

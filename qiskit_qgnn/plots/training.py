@@ -50,7 +50,7 @@ def plot_training(progress: TrainingProgress) -> Figure:
     return plot_panels(
         [
             Panel("Loss", "step", "loss of the batch", [losses]),
-            Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=True),
+            Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=min(sizes.y) > 0),
         ]
     )
 
