@@ -208,6 +208,8 @@ class StandIn(ThreadingHTTPServer):
                 job.result, job.status, job.runs = self._run(job.request["params"]), "Completed", job.runs + 1
             except ValueError as error:
                 job.status, job.failure = "Failed", {"reason": str(error)}
+        elif job.status == "Queued" and job.polls > 200:  # a test fails, and does not hang
+            job.status, job.failure = "Failed", {"reason": "stuck behind a job that the client lost"}
         return 200, job.describe()
 
     def _run(self, params):
