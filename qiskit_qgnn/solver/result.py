@@ -121,7 +121,7 @@ class Result:
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
         lines = {
             "file": printable(self.name),
-            "graph": f"{self.num_vertices:,} vertices, {plural(self.num_edges, 'edge')}",
+            "graph": f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}",
             self.problem: f"size {self.size:,}, {proof}",
             "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
             "baseline": f"size {self.baseline.size:,} with the {BASELINE.name} guide in the same search",
