@@ -112,7 +112,8 @@ class GraphQNN(NeuralNetwork):
                 simulate(self.ansatz, angles, [graph for graph in graphs for _ in self._mix], read)
             )
             return None, gradients.reshape(len(graphs), len(self._mix), -1)
-        pubs, all_weights = zip(*(shifted_pub(self.ansatz, angles, graph) for graph in graphs), strict=True)
+        shifted = (shifted_pub(self.num_vertices, self.ansatz.gates(graph), angles) for graph in graphs)
+        pubs, all_weights = zip(*shifted, strict=True)
         outputs = self._executor.measure(pubs, "marginals")
         return None, np.array(
             [self._mix @ (each @ rows).T for each, rows in zip(all_weights, outputs, strict=True)]

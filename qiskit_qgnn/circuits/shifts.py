@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Ansatz, Gate
+from qiskit_qgnn.circuits.ansatz import Gate
 from qiskit_qgnn.circuits.templates import Pub, Skeleton, gate_values
-from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.support.arrays import Floats
 
 # (shift, coefficient). A controlled rotation's generator has three eigenvalues, so it needs four terms.
@@ -67,13 +66,12 @@ def shift_rows(
 
 
 def shifted_pub(
-    ansatz: Ansatz,
+    num_qubits: int,
+    gates: list[Gate],
     angles: Floats,
-    graph: BitGraph,
     sample: int | None = None,
     rng: np.random.Generator | None = None,
 ) -> tuple[Pub, Floats]:
-    """One graph's `shift_rows` as a pub, and their weights."""
-    gates = ansatz.gates(graph)
+    """One circuit's `shift_rows` as a pub, and their weights."""
     values, weights = shift_rows(gates, angles, sample, rng)
-    return Pub(Skeleton.of(len(graph), gates), values), weights
+    return Pub(Skeleton.of(num_qubits, gates), values), weights

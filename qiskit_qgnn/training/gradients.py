@@ -73,12 +73,13 @@ def step_circuits(
             Pub(up.skeleton, np.vstack([up.values, down.values])) for up, down in zip(*sides, strict=True)
         ]
         return pubs, [np.outer(direction, [1, -1]) / (2 * _SPSA_STEP)] * len(examples)
-    sample, numbers = 1 if method == "sampled-shift" else None, 0
-    for example in examples:
-        gates = len(ansatz.gates(example.graph))
-        numbers += (len(angles) if sample else gates) * (gates + len(angles) + 2 ** len(example.graph))
+    sample = 1 if method == "sampled-shift" else None
+    circuits = [(len(example.graph), ansatz.gates(example.graph)) for example in examples]
+    numbers = sum(
+        len(angles if sample else gates) * (len(gates) + len(angles) + 2**n) for n, gates in circuits
+    )
     check_memory(64 * numbers, "one step of parameter shifts", "use a smaller batch, sampled-shift or spsa")
-    shifted = [shifted_pub(ansatz, angles, example.graph, sample, rng) for example in examples]
+    shifted = [shifted_pub(n, gates, angles, sample, rng) for n, gates in circuits]
     return [pub for pub, _ in shifted], [weights for _, weights in shifted]
 
 
