@@ -27,14 +27,7 @@ def clique_number(
     from qiskit_qgnn import clique_numbers, read_graphs
 
     graphs = [graph for file in files for graph in read_graphs(file, format=format)]
-    options = {
-        "backend": backend,
-        "shots": shots,
-        "profile": profile,
-        "mode": mode,
-        "run_dir": run_dir,
-        "max_qpu_seconds": max_qpu_seconds,
-    }
+    options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
     for each in found:

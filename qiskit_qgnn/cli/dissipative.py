@@ -82,14 +82,7 @@ def train(
                     **options,
                 )
             else:
-                where: dict[str, Any] = {
-                    "backend": backend,
-                    "shots": shots,
-                    "profile": profile,
-                    "mode": mode,
-                    "run_dir": run_dir,
-                    "max_qpu_seconds": max_qpu_seconds,
-                }
+                where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
                 networks = [
                     dissipative.fit_on_shots(
                         layers, data_sets[0], progress=display.update, **options, **where, **watching

@@ -33,6 +33,20 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
 
 
+def backend_options(
+    backend: BackendName, shots: Shots, profile: Profile, mode: Mode, run_dir: RunDir, max_qpu_seconds: Budget
+) -> dict[str, Any]:
+    """The options that every command which runs circuits takes, as keywords for the library."""
+    return {
+        "backend": backend,
+        "shots": shots,
+        "profile": profile,
+        "mode": mode,
+        "run_dir": run_dir,
+        "max_qpu_seconds": max_qpu_seconds,
+    }
+
+
 def check_model_path(path: Path | None) -> None:
     if path:
         if path.suffix.lower() != ".json":

@@ -66,8 +66,7 @@ def solve(
         "width": width,
         "scheduler": scheduler,
     }
-    options |= {"backend": backend, "shots": shots, "profile": profile, "mode": mode}
-    options |= {"run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
+    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
     if dry_run:
         estimate = solver.estimate(graphs, **options)
         print(json.dumps(asdict(estimate)) if as_json else estimate)

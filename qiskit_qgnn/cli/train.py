@@ -28,14 +28,8 @@ def train(
     from qiskit_qgnn import training
 
     shared.check_model_path(out)
-    options: dict[str, Any] = {
-        "seed": seed,
-        "gradient": gradient,
-        "start": start,
-        "backend": backend,
-        "shots": shots,
-    }
-    options |= {"profile": profile, "mode": mode, "run_dir": run_dir, "max_qpu_seconds": max_qpu_seconds}
+    options: dict[str, Any] = {"seed": seed, "gradient": gradient, "start": start}
+    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
     if dry_run:
         print(training.estimate_training(recipe, **options))
         return

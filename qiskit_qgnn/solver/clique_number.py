@@ -54,11 +54,8 @@ def clique_numbers(
     **options: Any,
 ) -> list[CliqueNumber]:
     """Each graph's estimated clique number, by a Kw or Bw model. The other options are those of `BackendOptions`."""
-    model, converted, backend = (
-        load_model(model),
-        as_graphs(graphs),
-        Backend(as_options(BackendOptions, options)),
-    )
+    model, converted = load_model(model), as_graphs(graphs)
+    backend = Backend(as_options(BackendOptions, options))
     if model.observable == "bits":
         raise InputError(
             "this model finds cliques, not their size; use it with solve, or choose a kw or bw model"
