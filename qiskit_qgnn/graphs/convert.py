@@ -25,8 +25,7 @@ def as_graph(graph: GraphLike) -> Graph:
         return _from_networkx(graph)
     if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
         return _from_rustworkx(graph, directed=isinstance(graph, rx.PyDiGraph))
-    if isinstance(graph, str | PathLike):
-        raise InputError(f"expected a graph and got the path {str(graph)!r}; load it with read_graphs first")
+    _refuse_path(graph)
     if isinstance(graph, list) and graph and is_one_graph(graph[0]) and not isinstance(graph[0], str):
         raise InputError(
             "expected one graph and got a list of them; take the first with [0], or use solve_many"
@@ -38,14 +37,19 @@ def as_graph(graph: GraphLike) -> Graph:
     return _from_matrix(graph)
 
 
+def _refuse_path(given: Any) -> None:
+    if isinstance(given, str | PathLike):
+        raise InputError(f"expected a graph and got the path {str(given)!r}; load it with read_graphs first")
+
+
 def is_one_graph(given: Any) -> bool:
     """Whether this is a graph or a path, and not a collection of them."""
     return isinstance(given, str | PathLike) or hasattr(given, "edges") or getattr(given, "ndim", 3) == 2
 
 
 def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
+    _refuse_path(graphs)
     if is_one_graph(graphs):
-        as_graph(graphs)  # a path has its own message
         raise InputError(
             f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
         )
