@@ -10,9 +10,12 @@ from qiskit_qgnn.cli import shared
 
 
 def clique_number(
-    files: shared.Files,
+    paths: shared.Paths,
     model: Annotated[str, Option(help="A Kw or Bw model's name or file.")] = "clique-number",
     format: shared.Format = None,
+    columns: shared.Columns = None,
+    header: shared.Header = None,
+    threshold: shared.Threshold = None,
     as_json: shared.Json = False,
     backend: shared.BackendName = "exact",
     shots: shared.Shots = None,
@@ -22,13 +25,14 @@ def clique_number(
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
     yes: shared.Yes = False,
-) -> None:
+) -> int:
     """Estimate the size of each graph's largest clique from one circuit, beside classical bounds."""
-    from qiskit_qgnn import clique_numbers, read_graphs
+    from qiskit_qgnn import clique_numbers
 
-    graphs = [graph for file in files for graph in read_graphs(file, format=format)]
+    graphs, status = shared.read_inputs(paths, format, columns, header, threshold)
     options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
     for each in found:
         print(json.dumps(asdict(each)) if as_json else each)
+    return status

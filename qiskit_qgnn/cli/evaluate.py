@@ -17,12 +17,19 @@ def evaluate(
     files: Annotated[
         list[str] | None, Argument(metavar="FILE", help="Your own graphs, in place of random ones.")
     ] = None,
-    sizes: Annotated[str, Option(help="Vertex counts, such as 8,10 or 7-16.")] = "7-16",
-    graphs: Annotated[int, Option(help="Distinct random graphs of density 0.5 for each size above 6.")] = 200,
+    sizes: Annotated[str | None, Option(help="Vertex counts, such as 8,10. By default 7-16.")] = None,
+    graphs: Annotated[
+        int | None,
+        Option(help="Distinct random graphs of density 0.5 for each size above 6. By default 200."),
+    ] = None,
     seed: Annotated[int | None, Option(help="Draws other graphs.")] = None,
+    format: shared.Format = None,
+    columns: shared.Columns = None,
+    header: shared.Header = None,
+    threshold: shared.Threshold = None,
     as_json: shared.Json = False,
     plot: Annotated[Path | None, Option(help="Draw accuracy by size in this picture file.")] = None,
-) -> None:
+) -> int:
     """Compare a model with the baselines, size by size, with 95% intervals."""
     from qiskit_qgnn import load_model, training
     from qiskit_qgnn.support.errors import check_count
@@ -30,15 +37,20 @@ def evaluate(
     from qiskit_qgnn.training.evaluation import TEST_SEED
 
     loaded = load_model(model)
-    check_count("--graphs", graphs, 1, 100_000)
     shared.check_plot(plot)
-    data = (
-        [training.DataSet(family="files", files=files)]
-        if files
-        else training.paper_test_data(_sizes(sizes), graphs)
-    )
-    with progress_bar("evaluating") as display:
+    for_random = {"--sizes": sizes, "--graphs": graphs, "--seed": seed}
+    for_files = {"--format": format, "--columns": columns, "--header": header, "--threshold": threshold}
+    for name, value in (for_random if files else for_files).items():
+        if value is not None:
+            raise InputError(f"{name} applies only {'without' if files else 'to'} graph files; leave it out")
+    status = 0
+    if files:
+        examples, status = shared.read_inputs(files, format, columns, header, threshold)
+    else:
+        check_count("--graphs", count := 200 if graphs is None else graphs, 1, 100_000)
+        data = training.paper_test_data(_sizes("7-16" if sizes is None else sizes), count)
         examples = training.make_examples(data, TEST_SEED if seed is None else resolve_seed(seed))
+    with progress_bar("evaluating") as display:
         scores = training.evaluate(loaded, examples, progress=display.update)
     for at, score in enumerate(scores):
         if as_json:
@@ -52,6 +64,7 @@ def evaluate(
         from qiskit_qgnn import plots
 
         plots.save_figure(plots.plot_accuracy(scores), plot)
+    return status
 
 
 def _sizes(text: str) -> list[int]:

@@ -11,9 +11,23 @@ from typer import Option
 
 from qiskit_qgnn.cli.console import Display, check_writable, notify, progress_bar
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.text import plural
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Graph files, or - for standard input.")]
+Paths = Annotated[
+    list[str], typer.Argument(metavar="PATH", help="Graph files, folders of them, or - for standard input.")
+]
 Format = Annotated[str | None, Option(help="The files' format. By default it is detected.")]
+Columns = Annotated[
+    str | None,
+    Option(
+        metavar="A,B", help="A table's two columns of ends, by name or position from 1; a third holds values."
+    ),
+]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether a table has one. By default its content decides."),
+]
+Threshold = Annotated[float | None, Option(help="Join only the pairs with a value of at least this.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]
 BackendName = Annotated[str, Option(help="exact, aer, a fake device such as fake_boston, or ibm_NAME.")]
@@ -31,6 +45,29 @@ Budget = Annotated[
 Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address. By default the local cores.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost on the device, and stop.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
+
+
+def read_inputs(
+    paths: list[str], format: Format, columns: Columns, header: Header, threshold: Threshold
+) -> tuple[list[Any], int]:
+    """The graphs that can be read, and the exit status. Each bad file is reported, and gives status 2."""
+    from qiskit_qgnn.graphs.files import ReadOptions, read_each
+
+    chosen = None if columns is None else columns.split(",")
+    options = ReadOptions(format=format, columns=chosen, header=header, threshold=threshold)
+    graphs, status = [], 0
+    with progress_bar("reading") as display:
+        for outcome in read_each(paths, options):
+            if isinstance(outcome, InputError):
+                with display.paused():
+                    notify(f"error: {outcome}")
+                status = 2
+            else:
+                graphs += outcome
+                display.say(plural(len(graphs), "graph"))
+    if not graphs:
+        raise typer.Exit(status)
+    return graphs, status
 
 
 def backend_options(

@@ -10,11 +10,14 @@ from typer import Argument, Option
 
 from qiskit_qgnn.cli import shared
 from qiskit_qgnn.cli.console import notify
+from qiskit_qgnn.cli.results import Style, as_json_lines, as_summaries, as_table
 from qiskit_qgnn.support.errors import InputError, Interrupted
+
+Csv = Annotated[bool, Option("--csv", help="Print a table, with one row for each graph.")]
 
 
 def solve(
-    files: shared.Files,
+    paths: shared.Paths,
     problem: Annotated[str, Option(help="clique, independent-set or vertex-cover.")] = "clique",
     model: Annotated[
         str | None, Option(help="A shipped name or a file. By default 'default', or 'hardware' on a device.")
@@ -40,7 +43,11 @@ def solve(
     shots: shared.Shots = None,
     seed: shared.Seed = None,
     format: shared.Format = None,
+    columns: shared.Columns = None,
+    header: shared.Header = None,
+    threshold: shared.Threshold = None,
     as_json: shared.Json = False,
+    as_csv: Csv = False,
     plot: Annotated[Path | None, Option(help="Draw the graph and the answer in this picture file.")] = None,
     scheduler: shared.Scheduler = None,
     profile: shared.Profile = None,
@@ -49,13 +56,15 @@ def solve(
     max_qpu_seconds: shared.Budget = None,
     dry_run: shared.DryRun = False,
     yes: shared.Yes = False,
-) -> None:
+) -> int:
     """Find a large clique or independent set, or a small vertex cover, beside a classical baseline."""
     from qiskit_qgnn import solver
-    from qiskit_qgnn.graphs import read_graphs
 
-    graphs = [graph for file in files for graph in read_graphs(file, format=format)]
+    style = _style(as_json, as_csv)
+    if as_csv and dry_run:
+        raise InputError("--csv prints results, and a dry run has none; use --json or neither")
     shared.check_plot(plot)
+    graphs, status = shared.read_inputs(paths, format, columns, header, threshold)
     if plot and len(graphs) > 1:
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
@@ -70,15 +79,14 @@ def solve(
     if dry_run:
         estimate = solver.estimate(graphs, **options)
         print(json.dumps(asdict(estimate)) if as_json else estimate)
-        return
-    results = _run_and_print(
-        lambda **watching: solver.solve_many(graphs, **options, **watching), yes, as_json
-    )
+        return status
+    results = _run_and_print(lambda **watching: solver.solve_many(graphs, **options, **watching), yes, style)
     if plot:
         from qiskit_qgnn import plots
 
-        title = f"{Path(files[0]).name}: {problem} of size {results[0].size}"
+        title = f"{Path(graphs[0].name).name}: {problem} of size {results[0].size}"
         plots.save_figure(plots.plot_clique(graphs[0], results[0].vertices, title=title), plot)
+    return status
 
 
 def resume(
@@ -86,16 +94,25 @@ def resume(
     max_qpu_seconds: Annotated[float | None, Option(help="A new budget for the whole run.")] = None,
     mode: Annotated[str | None, Option(help="job, batch or session. By default the run's own.")] = None,
     as_json: shared.Json = False,
+    as_csv: Csv = False,
     yes: shared.Yes = False,
 ) -> None:
     """Carry on a search from its journal. No finished job runs again."""
     from qiskit_qgnn import solver
 
     changes = {"max_qpu_seconds": max_qpu_seconds, **({"mode": mode} if mode else {})}
-    _run_and_print(lambda **watching: solver.resume(folder, **changes, **watching), yes, as_json)
+    _run_and_print(
+        lambda **watching: solver.resume(folder, **changes, **watching), yes, _style(as_json, as_csv)
+    )
 
 
-def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> list[Any]:
+def _style(as_json: bool, as_csv: bool) -> Style:
+    if as_json and as_csv:
+        raise InputError("--json and --csv are two ways to print the results; choose one")
+    return as_json_lines if as_json else as_table if as_csv else as_summaries
+
+
+def _run_and_print(run: Callable[..., list[Any]], yes: bool, style: Style) -> list[Any]:
     from qiskit_qgnn.solver import SolveProgress
 
     def report(at: SolveProgress) -> None:
@@ -106,18 +123,13 @@ def _run_and_print(run: Callable[..., list[Any]], yes: bool, as_json: bool) -> l
         with shared.watched("solving", yes) as (display, watching):
             results = run(progress=report, **watching)
     except Interrupted as interrupted:
-        _print(interrupted.results, as_json)
+        _print(interrupted.results, style)
         raise
-    _print(results, as_json)
+    _print(results, style)
     return results
 
 
-def _print(results: list[Any], as_json: bool) -> None:
-    print(
-        "\n".join(json.dumps(each.to_dict()) for each in results)
-        if as_json
-        else "\n\n".join(map(str, results)),
-        flush=True,
-    )
+def _print(results: list[Any], style: Style) -> None:
+    print(style(results), flush=True)
     if results[0].run_dir and any(each.stopped for each in results):
         notify(f"to carry on: qgnn resume {results[0].run_dir}, with --max-qpu-seconds to raise the budget")

@@ -2,22 +2,42 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Real
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size, distinct
+from qiskit_qgnn.graphs.frames import from_frame
+from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
+from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, check_threshold, matrix_graph
 from qiskit_qgnn.support.errors import InputError
 
 GraphLike = Any
-"""A `Graph`, a networkx or rustworkx graph, or a dense or sparse adjacency matrix."""
+"""A `Graph`, a networkx or rustworkx graph, a dense or sparse adjacency matrix, or a pandas DataFrame."""
 
 
-def as_graph(graph: GraphLike) -> Graph:
-    """The simple undirected graph, with the vertices in the input's own order."""
+def as_graph(graph: GraphLike, *, threshold: float | None = None) -> Graph:
+    """The simple undirected graph, with the vertices in the input's own order.
+
+    A DataFrame is a matrix if its rows and columns have the same labels, and otherwise has an edge in each row.
+    In a matrix or a DataFrame, a `threshold` keeps only the pairs whose value is at least that.
+    """
+    check_threshold(threshold)
+    if (converted := _from_graph_object(graph)) is None:
+        try:
+            return _from_table(graph, threshold)
+        except NeedsThresholdError as error:
+            remedy = (
+                "qiskit_qgnn.graphs.as_graph(table, threshold=X) joins the pairs with a value of at least X"
+            )
+            raise InputError(f"{error}; {remedy}") from None
+    if threshold is not None:
+        raise InputError("a threshold applies to a matrix or a DataFrame; this graph already has its edges")
+    return converted
+
+
+def _from_graph_object(graph: GraphLike) -> Graph | None:
     if isinstance(graph, Graph):
         return graph
     # A library that was never imported cannot have made the object, so none is imported to check.
@@ -25,6 +45,14 @@ def as_graph(graph: GraphLike) -> Graph:
         return _from_networkx(graph)
     if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
         return _from_rustworkx(graph, directed=isinstance(graph, rx.PyDiGraph))
+    return None
+
+
+def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
+    if (pd := sys.modules.get("pandas")) and isinstance(graph, pd.DataFrame):
+        return from_frame(graph, threshold)
+    if hasattr(graph, "columns"):
+        raise InputError(f"cannot read a graph from {type(graph).__name__}; convert it with to_pandas()")
     _refuse_path(graph)
     if isinstance(graph, list) and graph and is_one_graph(graph[0]) and not isinstance(graph[0], str):
         raise InputError(
@@ -34,7 +62,7 @@ def as_graph(graph: GraphLike) -> Graph:
         raise InputError(
             "a list of pairs could be edges or a matrix; wrap it in networkx.Graph or numpy.array"
         )
-    return _from_matrix(graph)
+    return _from_matrix(graph, threshold)
 
 
 def _refuse_path(given: Any) -> None:
@@ -53,7 +81,13 @@ def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
         raise InputError(
             f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
         )
-    return [as_graph(graph) for graph in graphs]
+    converted, vertices, edges = [], 0, 0
+    for graph in map(as_graph, graphs):
+        converted.append(graph)
+        vertices += graph.num_vertices
+        edges += graph.num_edges
+        check_size(vertices, edges, len(converted))
+    return converted
 
 
 def _from_networkx(graph: Any) -> Graph:
@@ -79,7 +113,7 @@ def _from_rustworkx(graph: Any, directed: bool) -> Graph:
     return Graph.from_edges(indices, edges, directed=directed, weighted=weighted)
 
 
-def _from_matrix(matrix: Any) -> Graph:
+def _from_matrix(matrix: Any, threshold: float | None) -> Graph:
     is_sparse = hasattr(matrix, "tocoo")
     try:
         array: Any = matrix if is_sparse else np.asarray(matrix)
@@ -92,24 +126,5 @@ def _from_matrix(matrix: Any) -> Graph:
         )
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
         raise InputError(f"the matrix has shape {array.shape}; an adjacency matrix must be square")
-    n = array.shape[0]
-    check_size(n, int(array.nnz if is_sparse else np.count_nonzero(array)) // 2)
-    rows, columns = (np.asarray(axis, dtype=np.int64) for axis in array.nonzero())
-    values = array.tocoo().data if is_sparse else array[rows, columns]
-    if np.isnan(values).any():
-        raise InputError("the matrix holds NaN; write 0 where there is no edge")
-    arcs = distinct(rows * n + columns)
-    symmetric = np.array_equal(arcs, distinct(columns * n + rows))
-    rows, columns = np.divmod(arcs, max(n, 1))
-    pairs = distinct(np.minimum(rows, columns) * n + np.maximum(rows, columns))
-    graph = Graph.from_edges(
-        range(n),
-        np.column_stack(np.divmod(pairs, max(n, 1))),
-        directed=not symmetric,
-        weighted=bool(((values != 1) & (values != 0)).any()),
-    )
-    if hasattr(matrix, "columns"):  # a pandas table names its vertices
-        if list(matrix.index) != list(matrix.columns):
-            raise InputError("the table's rows and columns have different labels; give both in one order")
-        return replace(graph, labels=list(matrix.columns))
-    return graph
+    check_size(array.shape[0], 0)
+    return matrix_graph(range(array.shape[0]), array.tocoo() if is_sparse else array, threshold)

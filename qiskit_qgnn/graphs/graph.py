@@ -18,16 +18,19 @@ if TYPE_CHECKING:
 
 MAX_VERTICES = 5_000_000
 MAX_EDGES = 25_000_000
+MAX_GRAPHS = 500_000
+_BLOCK = 2**16
 
 BitGraph = tuple[int, ...]
 """One integer for each vertex, whose set bits are its neighbours. It is hashable, so repeats are cheap."""
 
 
-def check_size(num_vertices: int, num_edges: int) -> None:
-    """Refuse a graph past the stated limits."""
-    for count, limit, what in ((num_vertices, MAX_VERTICES, "vertices"), (num_edges, MAX_EDGES, "edges")):
+def check_size(num_vertices: int, num_edges: int, num_graphs: int = 1) -> None:
+    """Refuse input past the stated limits."""
+    limits = {"vertices": MAX_VERTICES, "edges": MAX_EDGES, "graphs": MAX_GRAPHS}
+    for count, (what, limit) in zip((num_vertices, num_edges, num_graphs), limits.items(), strict=True):
         if count > limit:
-            raise TooLargeError(f"{count:,} {what} are past the limit of {limit:,}; use a part of the graph")
+            raise TooLargeError(f"{count:,} {what} are past the limit of {limit:,}; use a part of the input")
 
 
 def distinct(values: Ints) -> Ints:
@@ -35,6 +38,35 @@ def distinct(values: Ints) -> Ints:
     values.sort()
     repeated = values[1:] == values[:-1]
     return values[np.append(True, ~repeated)] if repeated.any() else values
+
+
+def numbered_by_first_use(left: Ints, right: Ints, empty: int | None = None) -> tuple[Ints, Ints]:
+    """The distinct values of two columns, row by row, and [row, 2] positions among them. `empty` gets -1."""
+    lowest, highest = int(min(left.min(), right.min())), int(max(left.max(), right.max()))
+    if highest - lowest > 4 * len(left):  # too spread out for a table with a place for each
+        import pandas as pd
+
+        codes, values = pd.factorize(np.column_stack([left, right]).reshape(-1))
+        pairs = codes.reshape(-1, 2)
+    else:
+        values = np.arange(lowest, highest + 1)
+        pairs = np.empty((len(left), 2), np.int32)
+        np.subtract(left, lowest, out=pairs[:, 0], casting="unsafe")
+        np.subtract(right, lowest, out=pairs[:, 1], casting="unsafe")
+    first_use = np.full(len(values), pairs.size, np.int32)
+    flat = pairs.reshape(-1)
+    blocks = range(0, len(flat), _BLOCK)  # in blocks, to spare two more arrays of the full size
+    for start in blocks:
+        block = flat[start : start + _BLOCK]
+        np.minimum.at(first_use, block, np.arange(start, start + len(block), dtype=np.int32))
+    if empty is not None:
+        first_use[values == empty] = pairs.size
+    used = flat[np.sort(first_use[first_use < pairs.size])]
+    positions = np.full(len(values), -1, np.int32)
+    positions[used] = np.arange(len(used))
+    for start in blocks:
+        flat[start : start + _BLOCK] = positions.take(flat[start : start + _BLOCK])
+    return values[used], pairs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,21 +90,40 @@ class Graph:
     ) -> Graph:
         """Build from pairs of positions in `labels`. Loops are dropped and repeats merged."""
         n = len(labels)
-        pairs = np.asarray(edges, dtype=np.int64).reshape(-1, 2)
+        pairs = np.asarray(edges).reshape(-1, 2)
+        pairs = pairs if pairs.dtype.kind == "i" else pairs.astype(np.int64)
         check_size(n, len(pairs))
         if len(pairs) and not 0 <= pairs.min() <= pairs.max() < n:
             raise InputError(f"edges name positions {pairs.min()} to {pairs.max()}; use 0 to {n - 1}")
-        first, second = pairs[pairs[:, 0] != pairs[:, 1]].T
-        arcs = distinct(np.concatenate([first * n + second, second * n + first]))
-        loops, repeats = len(pairs) - len(first), len(first) - len(arcs) // 2
+        is_loop = pairs[:, 0] == pairs[:, 1]
+        loops = int(np.count_nonzero(is_loop))
+        # An arc is one 64-bit number, with its source in the upper half, so that one sort orders them all.
+        arcs = np.empty((2, len(pairs), 2), "<i4")
+        for half, (source, target) in zip(arcs, (pairs.T, pairs.T[::-1]), strict=True):
+            half[:, 0] = target
+            half[:, 1] = source
+        arcs[:, np.flatnonzero(is_loop)] = -1
+        keys = arcs.view("<i8").reshape(-1)
+        keys.sort()
+        keys = keys[2 * loops :]
+        is_first = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        repeats = (len(keys) - int(np.count_nonzero(is_first))) // 2
         notes = {
             "treated arcs as edges": directed,
             f"dropped {plural(loops, 'loop')}": loops,
             f"merged {plural(repeats, 'repeated edge')}": repeats,
             "ignored weights": weighted,
         }
-        offsets = np.searchsorted(arcs, np.arange(n + 1) * n)
-        neighbours = (arcs % max(n, 1)).astype(np.int32)
+        neighbours, sources = keys.view("<i4").reshape(-1, 2).T
+        offsets = np.zeros(n + 1, np.int64)
+        for start in range(0, len(keys), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            lowest = sources[start]
+            degrees = np.bincount((sources[block] - lowest)[is_first[block]])
+            offsets[lowest + 1 : lowest + 1 + len(degrees)] += degrees
+        np.cumsum(offsets, out=offsets)
+        neighbours = neighbours[is_first]
         return cls(labels, offsets, neighbours, tuple(note for note, applies in notes.items() if applies))
 
     @classmethod

@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -36,7 +38,8 @@ def test_the_summary_and_the_plot_keep_labels_as_text(write, tmp_path, capsys):
     [
         ("solve bad.clq", "bad.clq, line 2: vertex 9"),
         ("solve none.clq", "none.clq: No such file"),
-        ("solve .", "directory"),
+        ("solve paw.clq --csv --json", "choose one"),
+        ("evaluate default paw.clq --sizes 4", "--sizes applies only without"),
         ("solve", "Missing argument"),
         ("solve paw.clq --runs many", "'many'"),
         ("solve paw.clq --runs 0", "runs is 0"),
@@ -56,6 +59,40 @@ def test_a_mistake_gives_one_line_and_status_2(arguments, message, write, tmp_pa
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
+
+
+def test_a_bad_file_in_a_folder_does_not_stop_the_others(write, tmp_path, capsys):
+    write("a.clq", PAW)
+    write("b.clq", "p edge 2 1\ne 1 9\n")
+    write(".hidden", "?!")
+    (tmp_path / "more").mkdir()
+    write("more/c.csv", "a,b\nb,c\n")
+    assert main(["solve", str(tmp_path), "--csv"]) == 2
+    out, err = capsys.readouterr()
+    assert [(row["name"][-5:], row["size"]) for row in csv.DictReader(out.splitlines())] == [
+        ("a.clq", "3"),
+        ("c.csv", "2"),
+    ]
+    assert (err.count("\n"), "b.clq, line 2" in err) == (1, True)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_text_becomes_a_spreadsheet_formula(separator, write, tmp_path, monkeypatch, capsys):
+    labels = ["=1+1", "x;=2,@3", "-4"]
+    write("=a;+b.tsv", "p\tq;=5\n" + "".join(f"{labels[at - 1]}\t{labels[at]}\n" for at in range(3)))
+    monkeypatch.chdir(tmp_path)
+    assert main(["solve", "=a;+b.tsv", "--csv", "--columns", "p,q;=5"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert not any(
+        re.match(r"\s*[=+@-]", cell) for row in csv.reader(lines, delimiter=separator) for cell in row
+    )
+    assert sorted(json.loads(next(csv.DictReader(lines))["vertices"])) == sorted(labels)
+
+
+def test_the_reading_options_reach_the_reader(write, capsys):
+    path = str(write("a.csv", "x,a,b,0.9\ny,b,c,0.8\nz,a,c,0.1\n"))
+    assert main(["solve", path, "--columns", "2,3", "--no-header", "--threshold", "0.5", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["num_edges"] == 2
 
 
 def test_a_trained_model_solves(write, tmp_path):

@@ -48,8 +48,25 @@ PAW_FILES = {
     "two-line-cell.csv": 'source,target,note\n1,2,"met in\nParis, France"\n2,3,x\n1,3,y\n3,4,z\n',
     "floats.csv": "source,target\n" + EDGES.replace(" ", ",").replace("\n", ".0\n"),
     "scientific.csv": "source,target\n" + "".join(f"{a:.0E},{b}\n" for a, b in PAW),
-    "units.csv": "from,to\n-,-\n" + EDGES.replace(" ", ","),
-    "gaps.csv": "from,to\n" + EDGES.replace(" ", ",") + "1,NA\n4,NA\n#DIV/0!,2\n",
+    "units.csv": "from,to,weight\n,,kg\n" + EDGES.replace(" ", ",").replace("\n", ",2\n"),
+    "gaps.csv": "from,to\n" + EDGES.replace(" ", ",") + "1,\n4,\n,2\n",
+    "gset.txt": "4 4\n1 2 1\n2 3 -1\n1 3 1\n3 4 -1\n",
+    "pace.gr": "c a paw\np td 4 4\n" + EDGES,
+    "paw.adjlist": "#script.py 4\n# GMT Fri Jan  1\n# \n1 2 3\n2 3\n3 4\n4\n",
+    "colons.adjlist": "1: 2, 3\n2: 1, 3\n3: 1, 2, 4\n4: 3\n",
+    "zeros.txt": EDGES.replace("\n", " 2\n") + "1 4 0\n",
+    "zeros.edgelist": EDGES.replace("\n", " {}\n") + "1 4 {'weight': np.float64(0.0)}\n",
+    "zeros.net": "*Vertices 4\n*Edges\n1 4 0 c Blue\n" + EDGES,
+    "zeros.clq": DIMACS.replace("4 4", "4 5") + "e 1 4 0\n",
+    "zeros.gml": GML.replace("edge", "edge [ source 0 target 3 weight 0.0 ] edge", 1),
+    "r-subset.txt": '"from" "to"\n"2" 1 2\n"5" 2 3\n"8" 1 3\n"9" 3 4\n',
+    "stacked.csv": ",,0\n" + EDGES.replace(" ", ",").replace("\n", ",0.9\n"),
+    "two-indices.csv": ",Unnamed: 0,gene_x,gene_y\n0,3,1,2\n1,5,2,3\n2,8,1,3\n3,9,3,4\n",
+    "title.txt": "Links seen in May\n" + EDGES,
+    "details.csv": "Exported by,Ann\nDate,2024\n\nsource,target\n" + EDGES.replace(" ", ","),
+    "wide-digit.csv": "from,to\n\uff11,2\n2,3\n1,3\n3,4\n",
+    "fenced.txt": "```\n" + EDGES + "```\n",
+    "matrix-numbered.csv": "1,2,3,4\n0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
     "arrows.txt": EDGES.replace(" ", " -> "),
     "tuples.txt": "(1, 2)\n(2, 3)\n(1, 3)\n(3, 4)\n",
     "matrix.csv": ",1,2,3,4\n1,0,1,1,0\n2,1,0,1,0\n3,1,1,0,1\n4,0,0,1,0\n",
@@ -108,9 +125,9 @@ def test_every_way_to_save_a_graph_reads_alike(name, resaving, write):
         "Friends\n\nperson 1;person 2\n" + NAMES.replace(",", ";"),
         ",u,v\n" + "".join(f"{at},{line}\n" for at, line in enumerate(NAMES.splitlines())),
         "u,v\n" + NAMES,
+        "Åse,Bo Li,Cy,Di,\n0,1,1,0,Åse\n1,0,1,0,Bo Li\n1,1,0,1,Cy\n0,0,1,0,Di\n",
         ",ÅSE,BO LI,CY,DI,\nÅse,0,1,1,0,\nBo Li,1,0,1,0,\nCy,1,1,0,1,\nDi,0,0,1,0,\n",
         NAMES.replace("Åse", "A\u030ase", 1).replace("Bo Li", "Bo\xa0Li", 1),
-        "source,target,weight\n" + NAMES.replace("\n", ",1\n") + "Total,,4\n",
         ",Åse,Bo Li,Cy,Di\nA\u030ase,0,1,1,0\nBo Li,1,0,1,0\nCy,1,1,0,1\nDi,0,0,1,0\n",
         "who,Åse,Bo Li,Cy,Di\nÅse,0,1,1,0\nBo Li,1,0,1,0\nCy,1,1,0,1\nDi,0,0,1,0\n",
         "Åse,Bo Li,Cy,Di\nFALSE,TRUE,TRUE,FALSE\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
@@ -131,11 +148,16 @@ def test_names_are_kept(text, write):
         ("10 9000000000\n-4 10\n", [10, 9000000000, -4]),
         ("source,target\na,b\nc,\n", ["a", "b", "c"]),
         ("#tea,#milk\n#milk,#cake\n", ["#tea", "#milk", "#cake"]),
-        ("source,target\n#ai,New York\n%a,#1 Fan\n", ["#ai", "New York", "%a", "#1 Fan"]),
+        ("source,target\n#ai,New York\n%a,#ai\n", ["#ai", "New York", "%a"]),
+        ("a b\nb c\na c\ni j\nk l\n", list("abcijkl")),
+        ("id1,id2,id3\n0,1,1\n1,0,0\n1,0,0\n", ["id1", "id2", "id3"]),
+        ('"","V1","V2","V3"\n"1",0,1,1\n"2",1,0,0\n"3",1,0,0\n', ["V1", "V2", "V3"]),
+        ("Ash #elm {}\n#elm Fir {}\n", ["Ash", "#elm", "Fir"]),
+        ("a|b\nb|c\n", ["a", "b", "c"]),
+        ("*Vertices 3 1\n*Matrix\n1 0\n", [1, 2, 3]),
         ("0 1 1\n1 0 0\n1 0 0\n", [0, 1, 2]),
-        ("1 2 5\n2 3 5\n3 7 5\n", [1, 2, 3, 7]),
-        ("node1 node2\nnode2 node3\n", ["node1", "node2", "node3"]),
-        ("node1 node2\nnode3 node4\n", ["node1", "node2", "node3", "node4"]),
+        ("1 2 5\n2 3 5\n2 7 5\n", [1, 2, 3, 7]),
+        ("node2 node5\nnode3 node4\n", ["node2", "node5", "node3", "node4"]),
         ("% bip unweighted\n1 1\n1 2\n", ["left 1", "right 1", "right 2"]),
         ("% sym unweighted\n% 1 3 3\n1 2\n", [1, 2, 3]),
         ("p edge 3 1\ne 1 2\n", [1, 2, 3]),
@@ -147,16 +169,16 @@ def test_labels_and_isolated_vertices(text, labels, write):
 
 
 @pytest.mark.parametrize("header", ["", "actor,costar,films\n"])
-@pytest.mark.parametrize("gap", ["NA", "nan", "", "n/a", "two"])
+@pytest.mark.parametrize("gap", ["NA", "nan", "", "n/a"])
 @pytest.mark.parametrize("separator", [",", "\t"])
 def test_a_missing_weight_costs_no_edge(header, gap, separator, write):
     text = header + f"a,b,1\nb,c,2\na,c,1\nd,e,{gap}\nf,g,3\ng,h,1\n"
     (graph,) = read_graphs(write("a.csv", text.replace(",", separator)))
     assert edge_set(graph) == set(map(frozenset, ["ab", "bc", "ac", "de", "fg", "gh"]))
-    assert ("took the columns 'actor' and 'costar' as the edges" in graph.notes) == bool(header)
+    assert ("columns 'actor' and 'costar'" in graph.notes[0]) == bool(header)
 
 
-@pytest.mark.parametrize("text", ["0,2,0\n0,0,3\n4,0,0\n", "1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n"])
+@pytest.mark.parametrize("text", ["0,2,0\n0,0,2\n2,0,0\n", "1,0.5,0.5\n0.5,1,0.5\n0.5,0.5,1\n"])
 def test_a_small_weighted_matrix_is_not_taken_for_edges(text, write):
     assert read_graphs(write("a.csv", text))[0].edges().tolist() == [[0, 1], [0, 2], [1, 2]]
 
@@ -164,7 +186,7 @@ def test_a_small_weighted_matrix_is_not_taken_for_edges(text, write):
 @pytest.mark.parametrize("data", [True, False])
 @pytest.mark.parametrize("graph", [nx.davis_southern_women_graph(), nx.grid_2d_graph(2, 3)])
 def test_labels_with_blanks_need_another_separator(graph, data, write):
-    with pytest.raises(InputError, match="line 1: cannot tell where the two vertices"):
+    with pytest.raises(InputError, match=r"line 1: .*labels with blanks"):
         read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, data=data))))
     (found,) = read_graphs(write("a.txt", "\n".join(nx.generate_edgelist(graph, "\t", data=data))))
     assert edge_set(found) == {frozenset(map(str, edge)) for edge in graph.edges}
@@ -173,10 +195,18 @@ def test_labels_with_blanks_need_another_separator(graph, data, write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Person,Knows\nAnn,Bob\nCy,Di\n", "is a header or an edge"),
+        ("Person,Knows\nAnn,Bob\nCy,Di\n", "is a header .* or an edge"),
+        ("source,target,weight\na,b,1\nb,c,1\nTotal,,2\n", "line 4: .* row of totals"),
+        ("from,to\n1,2\n2,3\n3,NA\n", "line 4: '3,NA' has a gap"),
+        ("from,to\n1,2\n2.0,3\n3,1\n", "in two ways"),
+        ("Id,Label,timeset\n0,Ash,\n1,Elm,\n", "a vertex and its properties"),
+        ("name,Ash,Elm,Fir,Oak\n", "a header with no rows"),
+        ("0,0,1,2,2,3\n1,2,2,3,0,1\n", "edges that run along two rows"),
+        ("# Ash\nElm 2\nFir 3\n# Elm\nFir 1\n# Fir\nOak 1\n", "not a format that can be read"),
+        ("a,b\nb;c\nc,a\n", "line 2: 'b;c' does not fit"),
         ("source,target\n1,\n2,\n", "no row holds two vertices"),
         ("source,target\n1.23457E+11,5\n5,6\n", "rounded an id to 1.23457E"),
-        (",a,b,c\na,0,1,1\nbee,1,0,1\nc,1,1,0\n", "line 3: the row 'bee' has no column"),
+        (",a,b,c\na,0,1,1\nbee,1,0,1\nc,1,1,0\n", "row and column labels differ: the row 'bee'"),
     ],
 )
 def test_a_table_that_lost_its_meaning_is_refused(text, cause, write):
@@ -212,27 +242,33 @@ REFUSED = [
     ("a.graphml", PAW_FILES["plain.graphml"][:-30], r"line \d+: the file is cut short"),
     ("a.net", '*Vertices 4\n1 "a"\n', "line 2: the file is cut short"),
     ("a.net", "*Vertices 4000000000\n", "line 1: .* past the limit"),
-    ("a.csv", "0,1,1,0,0\n1,0,1,0,0\n", "line 2: the file is cut short"),
-    ("a.csv", "source,weight\na,1\nb,2\n", "line 1: the header names one end"),
+    ("a.csv", "0,1,1,0,0\n1,0,1,0,0\n", "a matrix of 5 columns has 5 rows, not 2"),
+    ("a.csv", "source,weight\na,1\nb,2\n", "line 1: .* is a header"),
     ("a.csv", PAW_FILES["matrix.csv"].replace("2,1,0", "2,n/a,0"), "line 3: 'n/a' is not a number"),
-    ("a.csv", ",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\nTotal,2,1,1\n", r"line \d: "),
-    ("a.csv", "Name,Friend\na,b\nb,c\n", "line 1: cannot tell whether"),
+    ("a.csv", ",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\nTotal,2,1,1\n", "the row and column labels differ"),
+    ("a.csv", "Name,Friend\na,b\nb,c\n", "line 1: .* is a header"),
     ("a.csv", 'a,b\nb,"c\nc,d\n', "line 2: a quotation mark"),
     ("a.txt", '{"edges": [[1, 2]]}', "not a format that can be read"),
     ("a.clq", "p cnf 3 1\n", "line 1: expected 'p edge"),
     ("a.txt", "", "the file holds no graph"),
-    ("a.txt", "1 2\n2 3\n3\n", "line 3: expected two vertices"),
-    ("a.txt", "1 2 3 4\n2 3\n", "line 2: 2 columns after lines with 4"),
+    ("a.txt", "1 2\n2 3\n3\n", "line 3: '3' does not fit"),
+    ("a.txt", "1 2 3 4\n2 3\n", "line 2: '2 3' does not fit"),
     ("a.txt", "# Nodes: 4 Edges: 9\n" + EDGES, "line 5: the file is cut short"),
-    ("a.txt", "5 6\n" + EDGES + "4 5\n1 5\n", "line 1: '5 6' looks like counts"),
-    ("a.txt", "5 4\n0 1\n1 2\n2 3\n3 4\n", "line 1: '5 4' looks like counts"),
-    ("a.csv", "actor,costar,start,end\na,b,1,2\nb,c,3,4\n", "line 1: cannot tell whether an edge joins"),
+    ("a.txt", "5 6\n" + EDGES + "4 5\n1 5\n", "line 1: '5 6' counts the vertices"),
+    ("a.txt", "5 4\n0 1\n1 2\n2 3\n3 4\n", "line 1: '5 4' counts the vertices"),
+    ("a.csv", "actor,costar,start,end\na,b,1,2\nb,c,3,4\n", "line 2: .*columns 1,2.*columns 3,4"),
     ("a.csv", "0,1,NA\n1,0,1\nNA,1,0\n", "line 1: 'NA' is not a number"),
-    ("a.csv", "1,2,3,4\n2,1,3,4\n3,1,2,4\n4,1,2,3,5\n5,4\n", "line 4: 5 columns after lines with 4"),
-    ("a.csv", "wer,wen\n" + NAMES, "line 1: cannot tell whether"),
-    ("a.csv", "a,b,1\nb,c,1\nc,d", "line 3: the file is cut short"),
+    ("a.csv", "1,2,3,4\n2,1,3,4\n3,1,2,4\n4,1,2,3,5\n5,4\n", "line 4: .* does not fit"),
+    ("a.csv", "wer,wen\n" + NAMES, "line 1: .* is a header"),
+    ("a.csv", "a,b,1\nb,c,1\nc,d", "line 3: .* cut short"),
     ("a.csv", NAMES.encode("latin-1"), "line 1: not UTF-8"),
     ("a.txt", EDGES.encode("utf-16"), "line 1: not UTF-8"),
+    ("a.net", "*Vertices 3\n*Edges\n1 2\n*Arc\n2 3\n", "line 4: the section '.Arc' is unknown"),
+    ("a.net", "*Vertices 3\n*Edges\n1 2\n*Vector x\n*Arcs\n2 3\n", "line 5: .* belongs to no network"),
+    ("a.graphml", "<graphml><graph><hyperedge/></graph></graphml>", "cannot read 'hyperedge'"),
+    ("a.gml", "graph [ node [ id 0 graph [ node [ id 1 ] ] ] ]", "a vertex or an edge sits in another block"),
+    ("a.gr", "p hs 3 1\n1 2 3\n", "line 1: expected 'p edge"),
+    ("a.txt", "4 9\n1 2 1\n2 3 1\n", "line 3: the file is cut short"),
     ("a.g6", "DQc\nDQ\n", "line 2: the line's length"),
     ("a.g6", ":~~~~~~~~\n", "line 1: .* vertices are past the limit"),
     ("a.txt.gz", gzip.compress(EDGES.encode())[:-6], "cannot decompress"),

@@ -1,26 +1,41 @@
 """Read graph files. The format comes from the content, then from the suffix."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from qiskit_qgnn.graphs.files import graph6
-from qiskit_qgnn.graphs.files.adjacency import looks_like_matrix, read_adjacency
+from qiskit_qgnn.graphs.files import graph6, gset
 from qiskit_qgnn.graphs.files.dimacs import read_dimacs
-from qiskit_qgnn.graphs.files.edge_list import read_edge_list
 from qiskit_qgnn.graphs.files.markup import read_gml, read_graphml
 from qiskit_qgnn.graphs.files.matrix_market import read_matrix_market
 from qiskit_qgnn.graphs.files.metis import read_metis
+from qiskit_qgnn.graphs.files.neighbour_list import read_neighbour_list
+from qiskit_qgnn.graphs.files.options import ReadOptions
 from qiskit_qgnn.graphs.files.pajek import read_pajek
-from qiskit_qgnn.graphs.files.source import Source, read_source
+from qiskit_qgnn.graphs.files.source import Source, Totals, read_source
+from qiskit_qgnn.graphs.files.tables.edge_list import edge_list_graph
+from qiskit_qgnn.graphs.files.tables.matrix import is_matrix, matrix_graph
+from qiskit_qgnn.graphs.files.tables.parsing import parse_table
 from qiskit_qgnn.graphs.graph import Graph
-from qiskit_qgnn.support.errors import check_choice
+from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.stored import PathName
+
+
+def _read_table(source: Source) -> list[Graph]:
+    table, options = parse_table(source), source.options
+    if options.format == "adjacency" or (not options.format and not options.columns and is_matrix(table)):
+        return [matrix_graph(table)]
+    return [edge_list_graph(table)]
+
 
 READERS: dict[str, Callable[[Source], list[Graph]]] = {
     "dimacs": read_dimacs,
-    "edge-list": read_edge_list,
-    "adjacency": read_adjacency,
+    "edge-list": _read_table,
+    "adjacency": _read_table,
+    "neighbour-list": read_neighbour_list,
+    "gset": gset.read_gset,
     "matrix-market": read_matrix_market,
     "metis": read_metis,
     "gml": read_gml,
@@ -31,13 +46,14 @@ READERS: dict[str, Callable[[Source], list[Graph]]] = {
 
 _SIGNATURES = {
     "graphml": r"<graphml\b",
-    "matrix-market": r"^[\s\"]*[%#]+ ?matrixmarket\W+matrix",
-    "dimacs": r"^[ \t\"]*p[\s,;|\"]+(edges?|col|clq|sp|td)[\s,;|\"]+\d+[\s,;|\"]+\d",
+    "matrix-market": r"^[ \t\"]*[%#]+ ?matrixmarket\W+matrix",
+    "dimacs": r"^[ \t\"]*p[ \t,;|\"]+(edges?|col|clq|sp|td|tww?|ds|cep|vc|hs|ocr|cnf)[ \t,;|\"]+\d+[ \t,;|\"]+\d",
     "pajek": r"^[ \t\"]*\*vertices\W+\d",
     "gml": r"^[ \t]*graph\s*\[",
 }
 _SUFFIXES = {
     "dimacs": ".clq .col .gph .mis .dimacs .b",
+    "neighbour-list": ".adjlist",
     "matrix-market": ".mtx",
     "metis": ".graph .metis",
     "gml": ".gml",
@@ -45,43 +61,105 @@ _SUFFIXES = {
     "graph6": ".g6 .s6 .graph6",
 }
 # These would pass for edge lists, of the wrong graph.
-_OTHER_SUFFIXES = {".json", ".dot", ".gv", ".gexf", ".sif", ".adjlist", ".xml", ".html"}
-_OTHER_START = re.compile(r"\s*([{<]|\[\s*[\[{(]|(strict )?(di)?graph\b[^\n]*\{)")
+_OTHER_SUFFIXES = {".json", ".dot", ".gv", ".gexf", ".lgl", ".xml", ".html", ".md"}
+_OTHER_START = re.compile(r"\s*(\{|<[?!]|<(html|gexf)|\[\s*[\[{(]|(strict )?(di)?graph\b[^\n]*\{\s*\n)")
+_LGL = re.compile(r"(# \S+\n(\S+( \S+)?\n)*){3}")  # igraph's: "# VERTEX", then a line for each neighbour
 
 
 def _detect_format(source: Source) -> str:
-    head = source.data[:65536].decode("utf-8-sig", errors="replace").replace("\r", "\n")
+    head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
     for name, signature in _SIGNATURES.items():
         if re.search(signature, head, re.IGNORECASE | re.MULTILINE):
             return name
+    if source.options.columns or source.options.header is not None:
+        return "edge-list"
     for name, suffixes in _SUFFIXES.items():
         if source.suffix in suffixes.split():
             return name
-    if all(graph6.LINE.fullmatch(line.strip()) for line in head.split("\n") if line.strip()):
+    lines = [line.strip() for line in head.split("\n") if line.strip()]
+    if all(map(graph6.LINE.fullmatch, lines)) and not (lines and all("|" in line for line in lines)):
         return "graph6"
-    if source.suffix in _OTHER_SUFFIXES or _OTHER_START.match(head):
+    is_lgl = _LGL.match(head) and len(lines[1].split()) + (lines[1][0] != "#") > 1
+    if source.suffix in _OTHER_SUFFIXES or _OTHER_START.match(head) or is_lgl:
         raise source.error(f"not a format that can be read; save the graph as one of {', '.join(READERS)}")
-    return "adjacency" if looks_like_matrix(source) else "edge-list"
+    return "gset" if gset.START.match(head) else "edge-list"
 
 
-def read_graphs(path: PathName, *, format: str | None = None) -> list[Graph]:
-    """The graphs in a file, with its own labels. It is a list, because some formats hold many.
-
-    Args:
-        path: A plain or compressed file, or "-" for standard input.
-        format: The format's name. By default it is detected.
-
-    Raises:
-        InputError: The message names the file, the line and the cause.
-    """
-    if format is not None:
-        check_choice("format", format, READERS)
-    source = read_source(path)
-    graphs = READERS[format or _detect_format(source)](source)
+def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Graph]:
+    source = read_source(path, options, earlier)
+    format = options.format or _detect_format(source)
+    if options.columns and format != "edge-list":
+        raise source.error(f"columns are chosen in a list of edges, and this is {format}; leave them out")
+    if options.header is not None and READERS[format] is not _read_table:
+        raise source.error(f"only a table has a header, and this is {format}; leave that option out")
+    graphs = READERS[format](source)
     if not graphs:
         raise source.error("the file holds no graph")
-    names = [f"{source.name}, graph {number}" for number in range(1, len(graphs) + 1)]
-    return [
-        replace(graph, name=name if len(graphs) > 1 else source.name)
-        for graph, name in zip(graphs, names, strict=True)
-    ]
+    totals = Totals().plus(graphs)
+    source.check_size(totals.vertices, totals.edges, graphs=totals.graphs)
+    if len(graphs) == 1:
+        return [replace(graphs[0], name=source.name)]
+    return [replace(graph, name=f"{source.name}, graph {number}") for number, graph in enumerate(graphs, 1)]
+
+
+def _files_in(folder: Path) -> Iterator[PathName]:
+    """In order of their names, however deep, and without hidden ones. What cannot be listed is named too."""
+    unlisted: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        yield from (Path(parent, name) for name in sorted(names + links) if not name.startswith("."))
+    yield from (error.filename for error in unlisted)
+
+
+def read_each(paths: Iterable[PathName], options: ReadOptions) -> Iterator[list[Graph] | InputError]:
+    """For each file, in folders too, its graphs or what is wrong with it. The limits hold for all together."""
+    if options.format is not None:
+        check_choice("format", options.format, READERS)
+    totals = Totals()
+    for path in paths:
+        files = list(_files_in(Path(path))) if path != "-" and Path(path).is_dir() else [path]
+        if not files:
+            yield InputError(f"{path}: the folder holds no file")
+        for file in files:
+            try:
+                graphs = _read_file(file, options, totals)
+            except InputError as error:
+                yield error
+            else:
+                totals = totals.plus(graphs)
+                yield graphs
+
+
+def read_all(paths: Iterable[PathName], options: ReadOptions) -> list[Graph]:
+    graphs = []
+    for outcome in read_each(paths, options):
+        if isinstance(outcome, InputError):
+            raise outcome
+        graphs += outcome
+    return graphs
+
+
+def read_graphs(
+    path: PathName,
+    *,
+    format: str | None = None,
+    columns: Sequence[str | int] | None = None,
+    header: bool | None = None,
+    threshold: float | None = None,
+) -> list[Graph]:
+    """The graphs in a file or a folder, with their own labels. It is a list, because some formats hold many.
+
+    Args:
+        path: A plain or compressed file, a folder of them, or "-" for standard input.
+        format: The format's name. By default it is detected.
+        columns: The two columns of a list of edges that hold the ends, by name or by position from 1.
+            A third names the column of values.
+        header: Whether a table has a header. By default the content decides.
+        threshold: A pair is an edge only if its value is at least this.
+
+    Raises:
+        InputError: The message names the file, the line and the cause. Where a file has two readings, it
+            shows both, each with the option that chooses it.
+    """
+    return read_all([path], ReadOptions(format=format, columns=columns, header=header, threshold=threshold))

@@ -1,4 +1,7 @@
-"""DIMACS: `p edge VERTICES EDGES`, then `e U V` for each edge from 1, or the binary form's bit matrix."""
+"""DIMACS: `p edge VERTICES EDGES`, then `e U V` for each edge from 1, or the binary form's bit matrix.
+
+PACE's files are the same, without the `e`.
+"""
 
 import re
 from array import array
@@ -13,7 +16,11 @@ BINARY_START = re.compile(rb"(\d{1,9})\n(?=[cp]\s)")
 
 
 def _problem_line(source: Source, number: int, fields: list[str]) -> tuple[int, int]:
-    if len(fields) != 4 or fields[1].lower() == "cnf" or not (is_count(fields[2]) and is_count(fields[3])):
+    if (
+        len(fields) != 4
+        or fields[1].lower() in ("cnf", "hs")
+        or not (is_count(fields[2]) and is_count(fields[3]))
+    ):
         raise source.error(f"expected 'p edge VERTICES EDGES', found {quoted(' '.join(fields))}", number)
     source.check_size(int(fields[2]), int(fields[3]), number)
     return int(fields[2]), int(fields[3])
@@ -23,21 +30,23 @@ def read_dimacs(source: Source) -> list[Graph]:
     if start := BINARY_START.match(source.data):
         return [_read_binary(source, start.end(), start.end() + int(start[1]))]
     n, declared, number = -1, 0, 0
-    ends, weighted = array("i"), False
+    ends, values, has_vertex_weights = array("i"), array("d"), False
     source.check_size(0, source.data.count(b"\ne "))
     for number, fields in source.fields():
         kind = fields[0].lower()
-        if kind in ("e", "a") and (n >= 0 or is_count(fields[-1])):
+        is_bare = len(fields) > 1 and is_count(kind) and is_count(fields[1])
+        if is_bare or (kind in ("e", "a") and (n >= 0 or is_count(fields[-1]))):
             if n < 0:
                 raise source.error("an edge comes before the line 'p edge VERTICES EDGES'", number)
-            ends.extend(source.edge(fields[1:], n, number))
-            weighted = weighted or len(fields) > 3
+            edge = fields if is_bare else fields[1:]
+            ends.extend(source.edge(edge, n, number))
+            values.append(source.value(edge[2:], number))
         elif kind == "p":
             if n >= 0:
                 raise source.error("a second 'p' line; keep one graph in a file", number)
             n, declared = _problem_line(source, number, fields)
         elif kind == "n":
-            weighted = True
+            has_vertex_weights = True
         # Before the header, any other text is a title.
         elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "v", "x"):
             raise source.error(
@@ -48,7 +57,9 @@ def read_dimacs(source: Source) -> list[Graph]:
         raise source.error("no line 'p edge VERTICES EDGES', so this is not a DIMACS file")
     if (listed := len(ends) // 2) < declared:
         raise source.cut_short(listed, declared, number)
-    graph = Graph.from_edges(range(1, n + 1), ends, weighted=weighted)
+    graph = source.graph(range(1, n + 1), ends, values)
+    if has_vertex_weights and "ignored weights" not in graph.notes:
+        graph = replace(graph, notes=(*graph.notes, "ignored weights"))
     if declared not in (listed, graph.num_edges):
         graph = replace(graph, notes=(*graph.notes, f"the header says {declared:,} edges; read {listed:,}"))
     return [graph]
@@ -68,4 +79,4 @@ def _read_binary(source: Source, start: int, end: int) -> Graph:
     which, bit = np.nonzero(np.unpackbits(matrix[used, None], axis=1))
     rows = np.searchsorted(row_starts, used[which], side="right") - 1
     columns = 8 * (used[which] - row_starts[rows]) + bit
-    return Graph.from_edges(range(1, n + 1), np.column_stack([rows, columns])[columns <= rows])
+    return source.graph(range(1, n + 1), np.column_stack([rows, columns])[columns <= rows])

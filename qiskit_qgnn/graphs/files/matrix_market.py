@@ -1,14 +1,13 @@
 """Matrix Market. SciPy's reader refuses the bent headers of many public files, so the entries are read here."""
 
+import math
 import re
 from array import array
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
-from qiskit_qgnn.graphs.convert import as_graph
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
 
@@ -66,19 +65,24 @@ def read_matrix_market(source: Source) -> list[Graph]:
         try:
             if not values and field not in ("pattern", ""):
                 raise ValueError
-            weight = sum(abs(float(value)) for value in values) if values else 1.0
+            numbers = [float(value) for value in values] or [1.0]
+            weight = numbers[0] if len(numbers) == 1 else math.hypot(*numbers)
+            if math.isnan(weight) and source.options.threshold is None:
+                raise ValueError
         except ValueError:
             raise source.error(
                 f"expected a number as the entry's value, found {quoted(' '.join(fields))}", number
             ) from None
-        if weight > 0:
+        if weight != 0:
             ends.extend(place)
             weights.append(weight)
     if listed < declared:
         raise source.cut_short(listed, declared, number)
     edges, values_read = np.asarray(ends).reshape(-1, 2), np.asarray(weights)
-    if symmetry == "general":
-        return [
-            replace(as_graph(coo_array((values_read, tuple(edges.T)), shape=(n, n))), labels=range(1, n + 1))
-        ]
-    return [Graph.from_edges(range(1, n + 1), edges, weighted=bool((values_read != 1).any()))]
+    if field == "pattern" and source.options.threshold is not None:
+        raise source.error("a threshold needs a value on each pair, and a pattern has none; leave it out")
+    if symmetry != "general":
+        is_mirrored = edges[:, 0] != edges[:, 1]
+        edges = np.concatenate([edges, edges[is_mirrored, ::-1]])
+        values_read = np.concatenate([values_read, values_read[is_mirrored]])
+    return [source.matrix_graph(range(1, n + 1), coo_array((values_read, tuple(edges.T)), shape=(n, n)))]

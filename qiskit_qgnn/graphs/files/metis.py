@@ -1,6 +1,7 @@
 """METIS: `VERTICES EDGES [FORMAT [WEIGHTS]]`, then one line of neighbours for each vertex."""
 
 from array import array
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def read_metis(source: Source) -> list[Graph]:
     has_sizes, has_weights, step = code // 100 % 10, code // 10 % 10, 1 + code % 10
     skipped = has_sizes + has_weights * (int(header[3]) if header[3:] else 1)
 
-    targets, degrees = array("i"), array("i")
+    targets, degrees, values = array("i"), array("i"), array("d")
     for number, fields in lines:
         listed = fields[skipped::step]
         if len(fields) < skipped or (len(fields) - skipped) % step or not all(map(is_count, listed)):
@@ -30,6 +31,8 @@ def read_metis(source: Source) -> list[Graph]:
                 raise source.error(f"vertex {neighbour} is outside the header's 1 to {n}", number)
             targets.append(neighbour - 1)
         degrees.append(len(listed))
+        if step == 2:
+            values.extend(source.value([field], number) for field in fields[skipped + 1 :: 2])
     if len(targets) < 2 * declared:
         raise source.cut_short(len(targets) // 2, declared, number)
     # An isolated vertex's line is empty, like any stray blank row. But it is the vertex that no line names.
@@ -40,6 +43,9 @@ def read_metis(source: Source) -> list[Graph]:
         raise source.error(
             "the lines do not list each edge from both ends, one line for each vertex, as METIS does", number
         )
-    return [
-        Graph.from_edges(range(1, n + 1), np.column_stack([starts, ends])[starts <= ends], weighted=code > 0)
-    ]
+    is_first = starts <= ends
+    pairs = np.column_stack([starts, ends])[is_first]
+    graph = source.graph(range(1, n + 1), pairs, np.asarray(values)[is_first] if step == 2 else None)
+    if skipped and "ignored weights" not in graph.notes:
+        graph = replace(graph, notes=(*graph.notes, "ignored weights"))
+    return [graph]

@@ -1,22 +1,34 @@
 """The bytes of a graph file, within the size limit, and errors that say where they are wrong."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import math
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from qiskit_qgnn.graphs.graph import check_size
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qiskit_qgnn.graphs.files.binary import describe_binary
+from qiskit_qgnn.graphs.files.labels import spelled_number
+from qiskit_qgnn.graphs.files.options import ReadOptions
+from qiskit_qgnn.graphs.files.scanning import count_lines
+from qiskit_qgnn.graphs.graph import Graph, check_size
+from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, matrix_graph, valued_graph
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.stored import PathName
 
 MAX_BYTES = 2**30
+MAX_LINES = 60_000_000  # room for each edge in both directions, and for each vertex
 _CHUNK_BYTES = 2**22
 _SEPARATORS = str.maketrans(',;|"\x1a', "     ")
 
@@ -49,20 +61,81 @@ def is_count(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) <= 18
 
 
+class Totals(NamedTuple):
+    graphs: int = 0
+    vertices: int = 0
+    edges: int = 0
+
+    def plus(self, graphs: Sequence[Graph]) -> "Totals":
+        return Totals(
+            self.graphs + len(graphs),
+            self.vertices + sum(graph.num_vertices for graph in graphs),
+            self.edges + sum(graph.num_edges for graph in graphs),
+        )
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
     suffix: str  # lower case, without that of the compression
     data: bytes
+    options: ReadOptions
+    earlier: Totals  # what the files before this one held
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
 
-    def check_size(self, num_vertices: int, num_edges: int, line: int | None = None) -> None:
+    @contextmanager
+    def _naming_the_file(self, line: int | None = None) -> Iterator[None]:
         try:
-            check_size(num_vertices, num_edges)
+            yield
+        except NeedsThresholdError as error:
+            raise self.error(f"{error}; --threshold X joins the pairs with a value of at least X") from None
+        except InputError as error:
+            raise type(error)(*self.error(str(error), line).args) from None
+
+    def check_size(self, vertices: int, edges: int, line: int | None = None, *, graphs: int = 1) -> None:
+        """Refuse a file that takes the whole input past the limits."""
+        try:
+            check_size(
+                self.earlier.vertices + vertices, self.earlier.edges + edges, self.earlier.graphs + graphs
+            )
         except TooLargeError as error:
-            raise TooLargeError(*self.error(str(error), line).args) from None
+            cause = f"with the files before it, {error}" if self.earlier.graphs else str(error)
+            raise TooLargeError(*self.error(cause, line).args) from None
+
+    def find_columns(self, rows: list[list[str]]) -> tuple[int | None, tuple[int, ...]]:
+        with self._naming_the_file():
+            return self.options.find_columns(rows)
+
+    def graph(
+        self,
+        labels: Sequence[Hashable],
+        edges: ArrayLike,
+        values: ArrayLike | None = None,
+        directed: bool = False,
+    ) -> Graph:
+        """The graph of these pairs of positions. Each may have a value, with NaN for none."""
+        self.check_size(len(labels), 0)
+        has_values = values is not None and not np.isnan(values).all()
+        with self._naming_the_file():
+            return valued_graph(
+                labels, edges, values if has_values else None, self.options.threshold, directed
+            )
+
+    def matrix_graph(self, labels: Sequence[Hashable], matrix: Any) -> Graph:
+        with self._naming_the_file():
+            return matrix_graph(labels, matrix, self.options.threshold)
+
+    def plain_text(self) -> bytes:
+        """UTF-8 with no byte-order mark, in which every line ends in a line feed and the last is not empty."""
+        self.check_text()
+        data = self.data.removeprefix(codecs.BOM_UTF8)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if data.endswith(b"\n") and not data.endswith(b"\n\n"):
+            return data
+        return data.rstrip(b"\n\x1a") + b"\n"
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, without its line end."""
@@ -79,15 +152,26 @@ class Source:
         """Each line that is not empty, split."""
         return ((number, fields) for number, line in self.lines() if (fields := self.split(line)))
 
-    def edge(self, fields: list[str], num_vertices: int, line: int) -> tuple[int, int]:
+    def edge(self, fields: list[str], num_vertices: int, line: int, *, first: int = 1) -> tuple[int, int]:
         """The positions of the vertices that the first two fields number from 1."""
         if len(fields) < 2 or not (is_count(fields[0]) and is_count(fields[1])):
             raise self.error(f"expected two vertex numbers, found {quoted(' '.join(fields))}", line)
-        first, second = int(fields[0]), int(fields[1])
-        for vertex in first, second:
-            if not 1 <= vertex <= num_vertices:
+        left, right = int(fields[0]), int(fields[1])
+        for vertex in left, right:
+            if not first <= vertex <= num_vertices:
                 raise self.error(f"vertex {vertex} is outside the header's 1 to {num_vertices}", line)
-        return first - 1, second - 1
+        return left - first, right - first
+
+    def value(self, fields: list[str], line: int) -> float:
+        """The number in the fields after an edge's ends, or NaN if there is none."""
+        if not fields:
+            return math.nan
+        # `split` cuts at a decimal comma, and 0,5 must not pass for 0.
+        is_cut = len(fields) == 2 and fields[0].lstrip("-") == "0" and is_count(fields[1])
+        value = spelled_number(".".join(fields) if is_cut else fields[0])
+        if math.isnan(value) and fields[0].lower() not in ("na", "nan"):
+            raise self.error(f"expected a number as the edge's value, found {quoted(fields[0])}", line)
+        return value
 
     def cut_short(self, listed: int, declared: int, line: int) -> InputError:
         # A few published headers count both directions of each edge, which looks just like a cut.
@@ -106,7 +190,8 @@ class Source:
                 position = error.start
         if position >= 0:
             raise self.error(
-                "not UTF-8 text; save the file as UTF-8", self.data.count(b"\n", 0, position) + 1
+                "not UTF-8 text, so it is binary or in another encoding; save the graph as UTF-8 text",
+                self.data.count(b"\n", 0, position) + 1,
             )
 
 
@@ -118,7 +203,7 @@ def _chunks(stream: IO[bytes], name: str) -> Iterator[bytes]:
         yield chunk
 
 
-def read_source(path: PathName) -> Source:
+def read_source(path: PathName, options: ReadOptions, earlier: Totals) -> Source:
     """Read a plain or compressed file, or standard input for "-"."""
     name = "standard input" if path == "-" else str(path)
     try:
@@ -128,19 +213,27 @@ def read_source(path: PathName) -> Source:
             raise TooLargeError(f"{name}: past the limit of {MAX_BYTES >> 20:,} MiB; use a part of the graph")
         else:
             with Path(path).open("rb") as file:
-                data = b"".join(_chunks(file, name))
+                # One read of a regular file spares a copy. A pipe has no size, and comes in chunks.
+                data = b"".join([file.read(Path(path).stat().st_size), *_chunks(file, name)])
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from None
     for magic, decompress in _DECOMPRESSORS.items():
         if data.startswith(magic):
             try:
+                if describe_binary(data):
+                    break
                 # Measured first and kept second, so that an oversized file is refused in constant memory.
                 size = sum(map(len, _chunks(decompress(io.BytesIO(data)), name)))
                 data = decompress(io.BytesIO(data)).read(size)
             except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
                 raise InputError(f"{name}: cannot decompress it: {error}") from None
             break
+    if kind := describe_binary(data):
+        raise InputError(f"{name}: this is {kind}")
+    if len(data) > MAX_LINES and (lines := count_lines(data)) > MAX_LINES:
+        raise TooLargeError(
+            f"{name}: {lines:,} lines are past the limit of {MAX_LINES:,}; use a part of the graph"
+        )
     plain = Path(name.lower())
-    return Source(
-        name, (plain.with_suffix("") if plain.suffix in _COMPRESSED_SUFFIXES else plain).suffix, data
-    )
+    suffix = (plain.with_suffix("") if plain.suffix in _COMPRESSED_SUFFIXES else plain).suffix
+    return Source(name, suffix, data, options, earlier)

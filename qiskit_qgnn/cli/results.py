@@ -1,0 +1,60 @@
+"""The three ways to print a search's results."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from qiskit_qgnn.support.text import printable
+
+Style = Callable[[list[Any]], str]
+
+# Where a spreadsheet splits at semicolons, a cell starts after each of those too.
+_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")  # noqa: RUF001
+_COLUMNS = [
+    "name",
+    "problem",
+    "num_vertices",
+    "num_edges",
+    "size",
+    "optimal",
+    "bound",
+    "baseline_size",
+    "vertices",
+    "guide",
+    "circuits",
+    "shots",
+    "seconds",
+    "seed",
+    "stopped",
+    "notes",
+]
+
+
+def as_summaries(results: list[Any]) -> str:
+    return "\n\n".join(map(str, results))
+
+
+def as_json_lines(results: list[Any]) -> str:
+    return "\n".join(json.dumps(result.to_dict()) for result in results)
+
+
+def _cell(value: Any) -> Any:
+    return _FORMULA_START.sub(r"\1'", printable(value)) if isinstance(value, str) else value
+
+
+def as_table(results: list[Any]) -> str:
+    """CSV in which no text starts a formula. The vertices are a JSON list, so their labels stay exact."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    for result in results:
+        row = result.to_dict()
+        row["bound"] = row.get("upper_bound", row.get("lower_bound"))
+        row["baseline_size"] = row["baseline"]["size"]
+        row["vertices"] = json.dumps(row["vertices"], ensure_ascii=False).replace(";", r"\u003b")
+        row["notes"] = "; ".join(row["notes"])
+        writer.writerow(_cell(row[name]) for name in _COLUMNS)
+    return text.getvalue().rstrip("\n")
