@@ -41,8 +41,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # Numba notices a change to a kernel's own file, but not to the files of the parts that it inlines.
-$(VENV)/.kernels: $(wildcard qiskit_qgnn/simulator/*.py qiskit_qgnn/search/*.py) | $(BIN)/python
-	rm -f qiskit_qgnn/*/__pycache__/*.nb[ic]
+$(VENV)/.kernels: $(shell find qiskit_qgnn/simulator qiskit_qgnn/search qiskit_qgnn/graphs -name '*.py') | $(BIN)/python
+	find qiskit_qgnn -name '*.nb[ic]' -delete
 	touch $@
 
 $(VENV)/.runtime: pyproject.toml | $(BIN)/python

@@ -1,7 +1,8 @@
-"""How often one plain pass finds a maximum clique, on fresh graphs that networkx draws and labels."""
+"""How often one plain pass finds the optimum, on fresh graphs that networkx draws."""
 
 import argparse
 from collections import Counter
+from collections.abc import Callable
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -11,7 +12,6 @@ from common import (
     TEST_SEED,
     TUNING_SEED,
     Draw,
-    clique_numbers,
     draw_graphs,
     one_pass_rate,
     print_header,
@@ -19,7 +19,25 @@ from common import (
     random_graphs,
 )
 
-GUIDES = ("quantum", "max-triangles", "max-degree")
+from qiskit_qgnn import solve_many
+from qiskit_qgnn.support.intervals import mean_interval
+
+GUIDES = ("quantum", "control", "max-triangles", "max-degree")
+INDEPENDENT = {"problem": "independent-set"}
+WEIGHTS: dict[str, Callable[[Random], float]] = {
+    "1 to 200": lambda random: random.randint(1, 200),
+    "0.6 to 1": lambda random: random.uniform(0.6, 1),
+    "log-normal": lambda random: random.lognormvariate(0, 1),
+}
+
+
+def weighted(n: int, kind: str) -> Draw:
+    def draw(seed: int) -> nx.Graph:
+        graph, random = nx.gnp_random_graph(n, 0.5, seed=seed), Random(-1 - 2 * seed)
+        nx.set_node_attributes(graph, {vertex: WEIGHTS[kind](random) for vertex in graph}, "weight")
+        return graph
+
+    return draw
 
 
 def planted(seed: int) -> nx.Graph:
@@ -37,30 +55,59 @@ def communities(seed: int) -> nx.Graph:
 
 CASES: list[tuple[str, Draw, int, dict[str, Any]]] = [
     *(
-        (f"16 vertices, density {density}", random_graphs(16, density), 1000, {})
+        (f"Clique, 16 vertices, density {density}", random_graphs(16, density), 1000, {})
         for density in (0.3, 0.5, 0.8)
     ),
-    ("16 vertices, density 0.5, 1,000 shots", random_graphs(16, 0.5), 1000, {"shots": 1000}),
-    ("16 vertices, 8-regular", lambda seed: nx.random_regular_graph(8, 16, seed=seed), 1000, {}),
-    ("16 vertices, a planted 6-clique", planted, 1000, {}),
-    ("16 vertices in 2 to 4 communities", communities, 1000, {}),
-    ("20 vertices on 16 qubits", random_graphs(20, 0.5), 1000, {}),
-    ("20 vertices at full width", random_graphs(20, 0.5), 1000, {"width": 20}),
-    ("24 vertices at full width", random_graphs(24, 0.5), 100, {"width": 24}),
-    ("64 vertices on 16 qubits", random_graphs(64, 0.5), 500, {}),
+    ("Clique, 16 vertices, 8-regular", lambda seed: nx.random_regular_graph(8, 16, seed=seed), 1000, {}),
+    ("Clique, 16 vertices, a planted 6-clique", planted, 1000, {}),
+    ("Clique, 16 vertices in 2 to 4 communities", communities, 1000, {}),
+    ("Clique, 20 vertices, density 0.5", random_graphs(20, 0.5), 1000, {}),
+    ("Clique, 64 vertices, density 0.5", random_graphs(64, 0.5), 1000, {}),
+    ("Independent set, 60 vertices, density 0.12", random_graphs(60, 0.12), 500, INDEPENDENT),
+    *((f"Clique, 16 vertices, weights {kind}", weighted(16, kind), 1000, {}) for kind in WEIGHTS),
+    ("Clique, 64 vertices, weights 1 to 200", weighted(64, "1 to 200"), 500, {}),
 ]
+
+
+def share_chosen(graphs: list[nx.Graph], guide: str) -> str:
+    results = solve_many(graphs, guide=guide, runs=1, rounds=0, check=False, seed=1, **INDEPENDENT)
+    shares = [result.size / result.num_vertices for result in results]
+    low, high = mean_interval(shares)[-2:]
+    return f"{sum(shares) / len(shares):.4f} ({low:.4f} to {high:.4f})"
+
+
+def main_table(first_seed: int) -> None:
+    print_header("Graphs", "Count", *GUIDES)
+    for name, draw, count, options in CASES:
+        graphs = draw_graphs(draw, count, first_seed)
+        print_row(name, f"{count:,}", *(one_pass_rate(graphs, guide=guide, **options) for guide in GUIDES))
+    graphs = draw_graphs(lambda seed: nx.random_regular_graph(3, 1000, seed=seed), 20, first_seed)
+    print_row(
+        "Independent set, 3-regular, 1,000 vertices: share chosen",
+        20,
+        *(share_chosen(graphs, guide) for guide in GUIDES),
+    )
+
+
+def beside_qaoa(first_seed: int) -> None:
+    """Both circuits have five layers, and were trained on whole graphs of up to 12 vertices."""
+    choices = {
+        "SymKA": {"model": "hardware-dense"},
+        "QAOA": {"guide": "qaoa"},
+        **{name: {"guide": name} for name in GUIDES[2:]},
+    }
+    print_header("Graphs", "Count", *choices)
+    cases = {f"{n} vertices, density 0.5": random_graphs(n, 0.5) for n in (12, 16)} | {
+        "12 vertices, weights 1 to 200": weighted(12, "1 to 200")
+    }
+    for name, draw in cases.items():
+        graphs = draw_graphs(draw, 500, first_seed)
+        print_row(name, 500, *(one_pass_rate(graphs, width=16, **each) for each in choices.values()))
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="default")
+    parser.add_argument("--qaoa", action="store_true", help="compare SymKA with QAOA of the same depth")
     parser.add_argument("--tuning", action="store_true", help="use other graphs, for choosing among models")
     given = parser.parse_args()
-    print_header("Graphs", "Count", *GUIDES)
-    for name, draw, count, options in CASES:
-        graphs = draw_graphs(draw, count, TUNING_SEED if given.tuning else TEST_SEED)
-        best = clique_numbers(graphs)
-        print_row(
-            name,
-            f"{count:,}",
-            *(one_pass_rate(graphs, best, model=given.model, guide=guide, **options) for guide in GUIDES),
-        )
+    (beside_qaoa if given.qaoa else main_table)(TUNING_SEED if given.tuning else TEST_SEED)

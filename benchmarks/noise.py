@@ -1,66 +1,104 @@
-"""One pass under a fake device's noise, with 2,000 shots, on graphs where largest degree can fail."""
+"""Accuracy and cost on a fake device, with 2,000 shots. No real device is used."""
 
 import argparse
+import statistics
+from pathlib import Path
 
 from common import (
     TUNING_SEED,
-    clique_numbers,
     draw_graphs,
     one_pass_rate,
     print_header,
     print_row,
+    public_files,
     random_graphs,
+    rate,
 )
 
-from qiskit_qgnn import estimate
-from qiskit_qgnn.circuits import Ansatz
-from qiskit_qgnn.training import load_recipe, train
+from qiskit_qgnn import estimate, solve, solve_many
+from qiskit_qgnn.transpile import load_profile
+from qiskit_qgnn.transpile.profile import Packing
+
+RIVALS = ("max-triangles", "max-degree")
+INDEPENDENT = {"problem": "independent-set"}
 
 
-def by_size(backend: str, sizes: list[int], count: int) -> None:
-    print_header(
-        "Vertices", "Graphs", "Expected fidelity", backend, "No noise", "max-triangles", "max-degree"
+def accuracy(given: argparse.Namespace) -> None:
+    """One pass. The rivals get the device's own width and windows."""
+    seed = {"first_seed": TUNING_SEED} if given.tuning else {}
+    cases = {
+        "Independent set, 60 vertices, density 0.12": (
+            draw_graphs(random_graphs(60, 0.12), given.graphs, **seed),
+            INDEPENDENT,
+        ),
+        "Clique, 10 vertices, hard": (
+            draw_graphs(random_graphs(10, 0.5), 2 * given.graphs, hard=True, **seed),
+            {},
+        ),
+    }
+    print_header("Device", "Graphs", "Count", "quantum", *RIVALS)
+    for name, (graphs, options) in cases.items():
+        if given.only in name:
+            options = {**options, "backend": given.backend, "model": given.model, "max_qpu_seconds": 1e6}
+            print_row(
+                given.backend,
+                name,
+                len(graphs),
+                *(one_pass_rate(graphs, guide=each, **options) for each in ("quantum", *RIVALS)),
+            )
+
+
+def packing(given: argparse.Namespace) -> None:
+    graphs, heron = draw_graphs(random_graphs(12, 0.5), 100), load_profile("heron")
+    print_header("100 graphs of 12 vertices, one run", "Optimal", "Jobs", "QPU seconds")
+    for name, profile in (
+        ("packed", heron),
+        ("unpacked", heron.model_copy(update={"packing": Packing(enable=False)})),
+    ):
+        results = solve_many(
+            graphs, backend=given.backend, profile=profile, runs=1, seed=1, max_qpu_seconds=1000
+        )
+        print_row(
+            name,
+            rate(sum(each.optimal for each in results), 100),
+            results[0].jobs,
+            f"{results[0].qpu_seconds:.1f}",
+        )
+    jobs = [solve(graph, backend=given.backend, seed=1, max_qpu_seconds=60).jobs for graph in graphs[:30]]
+    print(
+        f"\nAlone and with default settings, {sum(each <= 1 for each in jobs)} of 30 take one job, "
+        f"and {sum(each <= 2 for each in jobs)} at most two."
     )
-    for n in sizes:
-        graphs = draw_graphs(random_graphs(n, 0.5), count, hard=True)
-        best, circuit = clique_numbers(graphs), {"model": "hardware", "shots": 2000}
-        fidelity = estimate(graphs[:3], backend=backend, width=n, runs=1).fidelity
-        choices = [
-            {"backend": backend, **circuit},
-            circuit,
-            {"guide": "max-triangles"},
-            {"guide": "max-degree"},
-        ]
-        print_row(
-            n, count, f"{fidelity:.2g}", *(one_pass_rate(graphs, best, width=n, **each) for each in choices)
-        )
 
 
-def by_depth(backend: str, sizes: list[int], count: int, depths: list[int]) -> None:
-    """Train the hardware recipe at each depth. The graphs are for tuning, apart from those of `by_size`."""
-    graphs = [
-        graph for n in sizes for graph in draw_graphs(random_graphs(n, 0.5), count, TUNING_SEED, hard=True)
-    ]
-    best = clique_numbers(graphs)
-    print_header("Layers", backend, "No noise")
-    for layers in depths:
-        model = train(load_recipe("hardware").model_copy(update={"ansatz": Ansatz(layers=layers)}))
-        options = {"model": model, "shots": 2000, "width": max(sizes)}
-        print_row(
-            layers,
-            one_pass_rate(graphs, best, backend=backend, **options),
-            one_pass_rate(graphs, best, **options),
-        )
+def qoblib(given: argparse.Namespace) -> None:
+    """Default settings and 60 QPU seconds for each file."""
+    options, rows = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": 60, "seed": 1}, []
+    print_header("File", "Optimum", "quantum", *RIVALS, "Jobs", "Qubits in use, one run", "QPU seconds")
+    for row, (graph,) in public_files(given.folder, "qoblib/"):
+        result, optimum = solve(graph, **options), int(row["optimum"])
+        sizes = [result.size, *(solve(graph, guide=guide, **options).size for guide in RIVALS)]
+        qubits = estimate(graph, **{**options, "runs": 1}).qubits_in_use
+        print_row(Path(row["file"]).stem, optimum, *sizes, result.jobs, qubits, f"{result.qpu_seconds:.1f}")
+        rows.append([*(size == optimum for size in sizes), result.jobs, qubits, result.qpu_seconds])
+    columns = list(zip(*rows, strict=True))
+    print_row(
+        "Optimal, and medians",
+        len(rows),
+        *map(sum, columns[:3]),
+        *(f"{statistics.median(each):.3g}" for each in columns[3:]),
+    )
 
 
 if __name__ == "__main__":
+    tables = {each.__name__: each for each in (accuracy, packing, qoblib)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("folder", type=Path, nargs="?", help="public graphs, as for files.py")
     parser.add_argument("--backend", default="fake_boston")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10, 12, 14])
-    parser.add_argument("--graphs", type=int, default=100, help="of each size")
-    parser.add_argument("--depths", type=int, nargs="+", help="compare these numbers of layers")
+    parser.add_argument("--model", help="by default, the one that solve chooses")
+    parser.add_argument("--graphs", type=int, default=100)
+    parser.add_argument("--only", default="", help="the rows whose name holds this")
+    parser.add_argument("--tuning", action="store_true", help="use other graphs, for choosing among models")
     given = parser.parse_args()
-    if given.depths:
-        by_depth(given.backend, given.sizes, given.graphs, given.depths)
-    else:
-        by_size(given.backend, given.sizes, given.graphs)
+    tables[given.table](given)

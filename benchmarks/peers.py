@@ -14,14 +14,14 @@ import qulacs
 from qiskit import QuantumCircuit
 from qiskit_aer import AerSimulator
 
-from qiskit_qgnn.circuits import gate_values
-from qiskit_qgnn.circuits.ansatz import Gate
+from qiskit_qgnn.simulator.gates.gate import Gate, gate_values
 from qiskit_qgnn.support.arrays import Complexes, Floats
 
-_PENNYLANE_GATES = {"rx": qml.RX, "rz": qml.RZ, "rzz": qml.IsingZZ, "crx": qml.CRX}
+_PENNYLANE_GATES = {"rx": qml.RX, "ry": qml.RY, "rz": qml.RZ, "rzz": qml.IsingZZ, "crx": qml.CRX}
 # Each gate as rotations about Pauli strings: (places among its qubits, Qulacs' Pauli numbers, share of the angle).
 _QULACS_ROTATIONS = {
     "rx": [((0,), [1], 1.0)],
+    "ry": [((0,), [2], 1.0)],
     "rz": [((0,), [3], 1.0)],
     "rzz": [((0, 1), [3, 3], 1.0)],
     "crx": [((1,), [1], 0.5), ((0, 1), [3, 1], -0.5)],

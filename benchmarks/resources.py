@@ -1,5 +1,6 @@
 """Threads, peak memory, precision, the kernels' share of a search, and the command's start-up time."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -14,10 +15,10 @@ import numpy as np
 from common import draw_graphs, print_header, print_row, random_graphs
 
 from qiskit_qgnn import load_model, simulator, solve_many
-from qiskit_qgnn.execution import ExactExecutor
+from qiskit_qgnn.execution.exact import ExactEngine
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import quantum_guide
-from qiskit_qgnn.simulator import narrow, sweeps
+from qiskit_qgnn.simulator.symka import narrow, sweeps
 
 PEAK = """
 import resource, sys, networkx, numpy, psutil
@@ -76,19 +77,25 @@ def kernel_share(graphs: list[nx.Graph], threads: int) -> float:
     return inside / whole
 
 
-def start_up_ratio() -> float:
+def start_up_ratio(*, is_first: bool) -> float:
+    """A first run has no compiled kernel to load."""
     with tempfile.TemporaryDirectory() as folder:
         nx.write_edgelist(nx.karate_club_graph(), path := Path(folder, "karate.txt"), data=False)
         commands = (
             [sys.executable, "-m", "qiskit_qgnn", "solve", path],
             [sys.executable, "-c", "import qiskit, networkx, numba"],
         )
+        cache = {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))} if is_first else {}
         times = [
             [
-                timed(lambda each=each: subprocess.run(each, check=True, capture_output=True))[0]
+                timed(
+                    lambda each=each: subprocess.run(
+                        each, check=True, capture_output=True, env=os.environ | cache
+                    )
+                )[0]
                 for each in commands
             ]
-            for _ in range(7)
+            for _ in range(1 if is_first else 7)
         ]
     return statistics.median(ours / imports for ours, imports in times)
 
@@ -97,9 +104,9 @@ if __name__ == "__main__":
     print_header("Measure", "Result")
     graphs, model = draw_graphs(random_graphs(16, 0.5), 1000), load_model()
     batch, large = [as_graph(graph).to_bits() for graph in graphs[:100]], nx.gnp_random_graph(22, 0.5, seed=1)
-    two_threads("100 graphs of 16 vertices", lambda: ExactExecutor().marginals(model, batch))
+    two_threads("100 graphs of 16 vertices", lambda: ExactEngine().marginals(model, batch))
     two_threads("one state of 22 qubits", lambda: simulator.marginals(large, model.angles[:38]))
-    for n, task in ((26, "marginals"), (26, "gradient"), (28, "marginals")):
+    for n, task in ((24, "marginals"), (24, "gradient")):
         peak = subprocess.run(
             [sys.executable, "-c", PEAK, str(n), task], check=True, capture_output=True, text=True
         ).stdout
@@ -108,7 +115,7 @@ if __name__ == "__main__":
         [
             each.size
             for each in solve_many(
-                graphs, guide=quantum_guide(model, ExactExecutor(precision=precision)), runs=1, seed=1
+                graphs, guide=quantum_guide(model, ExactEngine(precision=precision)), runs=1, seed=1
             )
         ]
         for precision in ("single", "double")
@@ -120,4 +127,7 @@ if __name__ == "__main__":
     for threads in (1, 2):
         share = statistics.median(kernel_share(graphs, threads) for _ in range(3))
         print_row(f"Time in the kernels, 1,000 graphs of 16 vertices, threads: {threads}", f"{share:.0%}")
-    print_row("`qgnn solve` against `import qiskit, networkx, numba`", f"{start_up_ratio():.2f}x")
+    for name, is_first in (("`qgnn solve`", False), ("The first `qgnn solve`", True)):
+        print_row(
+            f"{name} against `import qiskit, networkx, numba`", f"{start_up_ratio(is_first=is_first):.1f}x"
+        )

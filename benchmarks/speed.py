@@ -15,11 +15,13 @@ import peers
 from common import print_header
 from numba import njit
 
-from qiskit_qgnn import Graph, simulator
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn import Graph, Model, simulator
+from qiskit_qgnn.backends import make_executor
+from qiskit_qgnn.circuits import Ansatz, AsymKA, Gate, SymKA, qaoa
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.families import random_graph
-from qiskit_qgnn.simulator.simd import load, store
-from qiskit_qgnn.training import Adjoint, DataSet, PickLoss
+from qiskit_qgnn.simulator.simd import VECTOR_BYTES, load, store
+from qiskit_qgnn.training import DataSet, PickLoss, loss_and_gradient
 
 
 def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) -> float:
@@ -44,21 +46,29 @@ def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) 
 
 
 def time_size(ansatz: Ansatz, n: int, calls: int) -> tuple[float, float]:
-    rng, label = np.random.default_rng(n), f"{ansatz.name}, {n} qubits"
+    rng, label = np.random.default_rng(n), f"{ansatz.title}, {n} qubits"
     angles, weights = rng.normal(size=ansatz.num_angles), rng.normal(size=n)
     diagonal = sum(weight * (1 - 2 * (np.arange(2**n) >> qubit & 1)) for qubit, weight in enumerate(weights))
     graphs = [Graph.from_bits(random_graph(n, 0.5, rng)) for _ in range(calls + 1)]
-    gates = [ansatz.gates(graph.to_bits()) for graph in graphs]
+    windows = [Window(graph.to_bits()) for graph in graphs]
+    # On |0>, H is RY(pi/2), and the peers are given rotations alone.
+    gates = [
+        [
+            Gate("ry", gate.qubits, (), np.pi / 2) if gate.name == "h" else gate
+            for gate in ansatz.gates(window)
+        ]
+        for window in windows
+    ]
 
     def state(at: int) -> Any:
-        if ansatz.name == "symka":
+        if ansatz.title == "symka":
             return simulator.statevector(graphs[at], angles)
-        return simulator.AsymkaBatch([graphs[at].to_bits()], angles, ansatz.inner_layers).amplitudes()[0]
+        return ansatz.states([windows[at]], angles).amplitudes()[0]
 
     def gradient(at: int) -> Any:
-        if ansatz.name == "symka":
+        if ansatz.title == "symka":
             return simulator.expectation_and_gradient(graphs[at], angles, diagonal)[1]
-        states = simulator.AsymkaBatch([graphs[at].to_bits()], angles, ansatz.inner_layers)
+        states = ansatz.states([windows[at]], angles)
         return states.expectations_and_gradients(diagonal[None])[1][0]
 
     states = {name: lambda at, run=run: run(n, gates[at], angles) for name, run in peers.STATES.items()}
@@ -72,7 +82,7 @@ def time_size(ansatz: Ansatz, n: int, calls: int) -> tuple[float, float]:
 
 def time_training_step(calls: int) -> None:
     """The pick loss and its gradient on 100 new graphs, at new angles. A peer needs its state for the loss's slope."""
-    rng, ansatz, loss = np.random.default_rng(0), Ansatz(layers=5), PickLoss()
+    rng, ansatz, loss = np.random.default_rng(0), SymKA(layers=5), PickLoss()
     batches = [DataSet(vertices=[8], count=100).examples(rng) for _ in range(calls + 1)]
     angles = rng.normal(size=(calls + 1, ansatz.num_angles))
     bits = np.arange(256)[:, None] >> np.arange(8) & 1
@@ -85,12 +95,30 @@ def time_training_step(calls: int) -> None:
             [peers.GRADIENTS[name](8, each, angles[at], -slopes / 2) for each, slopes in pairs], axis=0
         )
 
-    ours = {"ours": lambda at: Adjoint(ansatz).gradient(angles[at], batches[at], loss)[1]}
+    ours = {
+        "ours": lambda at: loss_and_gradient(make_executor(), Model(ansatz, angles[at]), batches[at], loss)[1]
+    }
     compare(
         "Training step, 100 graphs of 8 vertices",
         ours | {name: partial(step, name) for name in peers.GRADIENTS},
         calls,
     )
+
+
+def cost_of_fields(n: int, calls: int) -> str:
+    """The time with 15 features for each vertex, over that of plain SymKA."""
+    rng = np.random.default_rng(n)
+    window, slopes = Window(random_graph(n, 0.5, rng), rng.normal(size=(n, 15))), rng.normal(size=(1, n))
+    angles, seconds = rng.normal(size=38 + 5 * 15), np.zeros((calls, 2, 2))
+    for call in range(calls):
+        for at, ansatz in enumerate((SymKA(), SymKA(num_features=15))):
+            started = time.perf_counter()
+            states = ansatz.states([window], angles)
+            seconds[call, at, 0] = time.perf_counter() - started
+            states.marginal_gradients(slopes)
+            seconds[call, at, 1] = time.perf_counter() - started
+    plain, with_fields = np.median(seconds, axis=0)
+    return "state {:.2f}, gradient {:.2f}".format(*with_fields / plain)
 
 
 @njit
@@ -108,19 +136,23 @@ def _multiply_add(numbers: Any, rounds: int) -> None:
 
 def floor_ms(n: int, layers: int) -> float:
     """One multiply-add for each real number, qubit and layer, at the rate measured now."""
-    numbers, rounds = np.full(52, 0.5), 2_000_000
+    lanes = VECTOR_BYTES // 8
+    numbers, rounds = np.full(13 * lanes, 0.5), 2_000_000
     seconds = np.median(timeit.repeat(lambda: _multiply_add(numbers, rounds), number=1, repeat=9))
-    return 1000 * 2 * 2**n * n * layers * seconds / (48 * rounds)
+    return 1000 * 2 * 2**n * n * layers * seconds / (12 * lanes * rounds)
 
 
 if __name__ == "__main__":
     print_header("Task", "Ours, ms", "Peers, ms", "Against the fastest")
-    times = {n: time_size(Ansatz(layers=5), n, calls) for n, calls in ((16, 15), (20, 3))}
+    times = {n: time_size(SymKA(layers=5), n, calls) for n, calls in ((16, 15), (20, 3))}
     time_training_step(5)
-    time_size(Ansatz(name="asymka", layers=5, inner_layers=2), 14, 3)
+    time_size(AsymKA(layers=5, inner_layers=2), 14, 3)
+    time_size(qaoa(5), 16, 5)
+    print(f"\nVectors of {8 * VECTOR_BYTES} bits")
     for n, (state_ms, gradient_ms) in times.items():
         # A gradient rotates the state forwards, both states backwards, and takes their overlap.
         floor = floor_ms(n, 5)
+        print(f"\nWith fields at {n} qubits: {cost_of_fields(n, 41 if n == 16 else 9)}")
         print(
             f"\nShare of the floor at {n} qubits: state {floor / state_ms:.0%}, gradient {4 * floor / gradient_ms:.0%}"
         )

@@ -1,30 +1,38 @@
-"""Plain Qiskit circuits, observables and symmetry checks. Qiskit is imported when it is first needed."""
+"""Ansätze, their plain Qiskit circuits, observables and symmetry checks. Qiskit is imported on first use."""
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.asymmetric import AsymKA
 from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
+from qiskit_qgnn.circuits.conversion import circuit_gradient, circuit_statevector
+from qiskit_qgnn.circuits.custom import custom_ansatz
 from qiskit_qgnn.circuits.observables import BITS, BW, KW, Observable
+from qiskit_qgnn.circuits.qaoa_ansatz import qaoa
+from qiskit_qgnn.circuits.symmetric import SymKA
 from qiskit_qgnn.circuits.symmetry import (
     GroupElement,
     check_semi_symmetry,
     symmetric_group,
     vertex_permutation,
 )
-from qiskit_qgnn.circuits.templates import Pub, Skeleton, gate_values, graph_pub
+from qiskit_qgnn.simulator.gates.gate import Gate
 
 __all__ = [
     "BITS",
     "BW",
     "KW",
     "Ansatz",
+    "AsymKA",
+    "Gate",
     "GroupElement",
     "Observable",
-    "Pub",
-    "Skeleton",
+    "SymKA",
     "asymka",
     "build_circuit",
     "check_semi_symmetry",
-    "gate_values",
-    "graph_pub",
+    "circuit_gradient",
+    "circuit_statevector",
+    "custom_ansatz",
+    "qaoa",
     "symka",
     "symmetric_group",
     "vertex_permutation",

@@ -2,26 +2,42 @@
 
 from __future__ import annotations
 
+import uuid
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from qiskit_qgnn.circuits.ansatz import Ansatz, Start
+from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.asymmetric import AsymKA
+from qiskit_qgnn.circuits.layered import Start
+from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
+from qiskit_qgnn.graphs.features import FEATURES, whole_window
+from qiskit_qgnn.graphs.weights import Weight
+from qiskit_qgnn.simulator.gates.gate import ROTATIONS
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.stored import validate
 
 if TYPE_CHECKING:
-    from qiskit import QuantumCircuit
+    from qiskit.circuit import Parameter, QuantumCircuit
 
 MAX_GATES = 5_000_000
+MAX_QUBITS = 5_000
 
 
 def symka(
-    graph: GraphLike, layers: int = 5, *, non_edges: bool = True, start: Start = "trainable"
+    graph: GraphLike,
+    layers: int = 5,
+    *,
+    non_edges: bool = True,
+    start: Start = "trainable",
+    couplings: Couplings = "all",
+    weight: Weight = None,
 ) -> QuantumCircuit:
     """The equivariant ansatz on a graph: qubit i is the i-th vertex, and nothing is measured.
 
-    It has 3 + 7 * layers angles in one `ParameterVector`, and all of them bind on every graph.
+    It has 3 + 7 * layers angles, and all of them bind on every graph. They are named theta_00, theta_01
+    and so on, which keeps their order through OpenQASM, and circuits with as many angles share them.
 
     Args:
         graph: A networkx or rustworkx graph, or a dense or sparse adjacency matrix.
@@ -29,9 +45,14 @@ def symka(
         non_edges: False leaves out the non-edge gates, and two angles a layer.
         start: "trainable" begins with RX RZ RX on every qubit. "zero" and "plus" begin from that
             state and leave out those three angles.
+        couplings: "conflicts" leaves out the RZZ gates of the edges, and "none" all of them. The angles
+            keep their places.
+        weight: The vertices' weights: an attribute's name, a mapping or a sequence. The circuit then has
+            field angles too, and binds a shipped model's `all_angles`.
     """
-    options = {"layers": layers, "non_edges": non_edges, "start": start}
-    return build_circuit(validate(Ansatz, options, "symka"), graph)
+    options = {"layers": layers, "non_edges": non_edges, "start": start, "couplings": couplings}
+    ansatz = validate(SymKA, {**options, "num_features": 0 if weight is None else len(FEATURES)}, "symka")
+    return build_circuit(ansatz, graph, weight=weight)
 
 
 def asymka(
@@ -49,33 +70,42 @@ def asymka(
     The other arguments are those of `symka`.
     """
     options = {"layers": layers, "inner_layers": inner_layers, "non_edges": non_edges, "start": start}
-    return build_circuit(validate(Ansatz, {"name": "asymka", **options}, "asymka"), graph)
+    return build_circuit(validate(AsymKA, options, "asymka"), graph)
 
 
-def build_circuit(ansatz: Ansatz, graph: GraphLike) -> QuantumCircuit:
-    """The parametrised circuit of any ansatz, such as a model's."""
-    from qiskit.circuit import ParameterVector, QuantumCircuit
+@lru_cache(maxsize=16)
+def angle_parameters(count: int) -> tuple[Parameter, ...]:
+    """The same parameters in every call and process, whose names sort in their order."""
+    from qiskit.circuit import Parameter
 
-    converted = as_graph(graph)
+    names = (f"theta_{index:0{max(len(str(count - 1)), 2)}}" for index in range(count))
+    return tuple(
+        Parameter(name, uuid=uuid.uuid5(uuid.NAMESPACE_OID, f"qiskit_qgnn.{name}")) for name in names
+    )
+
+
+def build_circuit(ansatz: Ansatz, graph: GraphLike, *, weight: Weight = None) -> QuantumCircuit:
+    """The parametrised circuit of any ansatz, such as a model's. With weights, it has the field angles too."""
+    from qiskit.circuit import QuantumCircuit
+
+    converted = as_graph(graph, weight=weight)
     n = converted.num_vertices
     if n == 0:
         raise InputError("the graph has no vertices; a circuit needs at least one")
-    gates_a_pair = 1 if ansatz.name == "symka" else ansatz.pair_angles
-    if (count := ansatz.layers * gates_a_pair * n * (n - 1) // 2) > MAX_GATES:
+    if (count := ansatz.count_gates(n, converted.num_edges)) > MAX_GATES or n > MAX_QUBITS:
         raise TooLargeError(
-            f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,}; "
-            "use solve, which works on windows of a large graph"
+            f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "
+            f"{MAX_QUBITS:,} qubits; use solve, which works on windows of a large graph"
         )
-    angles = ParameterVector("theta", ansatz.num_angles)
-    circuit = QuantumCircuit(n, name=ansatz.name)
-    for name, qubits, terms in ansatz.gates(converted.to_bits()):
-        parts = [
-            angles[index] if weight == 1 else weight * angles[index] for index, weight in terms if weight
-        ]
-        if parts:
-            append_gate(circuit, name, [sum(parts[1:], parts[0])], qubits)
-        elif not terms:
+    angles = angle_parameters(ansatz.num_angles + (converted.weights is not None) * ansatz.num_field_angles)
+    circuit = QuantumCircuit(n, name=ansatz.title)
+    for name, qubits, terms, offset in ansatz.gates(whole_window(converted)):
+        parts = [angles[index] if times == 1 else times * angles[index] for index, times in terms if times]
+        parts += [offset] if offset else []
+        if name not in ROTATIONS:
             append_gate(circuit, name, [], qubits)
+        elif parts:
+            append_gate(circuit, name, [sum(parts[1:], parts[0])], qubits)
     # A complete or edgeless graph has no gate for some angles. A rotation below rounding error keeps
     # them bindable. An exact zero would do too, but crashes Qiskit's level 3 optimiser.
     present = set(circuit.parameters)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Gate
-from qiskit_qgnn.circuits.templates import Pub, Skeleton, gate_values
+from qiskit_qgnn.circuits.templates import Pub, Skeleton
+from qiskit_qgnn.simulator.gates.gate import ROTATIONS, Gate, gate_values
 from qiskit_qgnn.support.arrays import Floats
 
 # (shift, coefficient). A controlled rotation's generator has three eigenvalues, so it needs four terms.
@@ -41,7 +41,7 @@ def shift_rows(
     The estimate stays unbiased, and its cost no longer grows with the graph.
     With `trained`, the angles from that position on are constants.
     """
-    rotations = [gate for gate in gates if gate.terms]
+    rotations = [gate for gate in gates if gate.name in ROTATIONS]
     sharing = defaultdict(list)
     for column, gate in enumerate(rotations):
         if any(weight and (trained is None or index < trained) for index, weight in gate.terms):

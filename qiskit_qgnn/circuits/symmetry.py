@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -49,7 +49,9 @@ def vertex_permutation(new_places: Sequence[int]) -> GroupElement:
         raise InputError(f"{list(new_places)} is not a permutation of 0 to {len(places) - 1}")
 
     def act(graph: GraphLike) -> Graph:
-        return Graph.from_edges(range(len(places)), places[as_graph(graph).edges()])
+        converted = as_graph(graph)
+        weights = None if converted.weights is None else converted.weights[np.argsort(places)]
+        return replace(Graph.from_edges(range(len(places)), places[converted.edges()]), weights=weights)
 
     return GroupElement(act, PermutationGate(np.argsort(places)))
 

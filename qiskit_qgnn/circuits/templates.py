@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Ansatz, Gate
-from qiskit_qgnn.graphs import BitGraph
+from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.simulator.gates.gate import ROTATIONS, Gate, gate_values
 from qiskit_qgnn.support.arrays import Floats
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
-
-_WITHOUT_ANGLE = ("h", "cx", "reset")
 
 
 def append_gate(circuit: QuantumCircuit, name: str, angles: Sequence[Any], qubits: Sequence[int]) -> None:
@@ -48,10 +47,10 @@ class Skeleton(NamedTuple):
         """The circuit whose parameters are its gates' angles, in time order."""
         from qiskit.circuit import ClassicalRegister, ParameterVector, QuantumCircuit
 
-        values = iter(ParameterVector("g", sum(name not in _WITHOUT_ANGLE for name, _ in self.gates)))
+        values = iter(ParameterVector("g", sum(name in ROTATIONS for name, _ in self.gates)))
         circuit = QuantumCircuit(self.num_qubits)
         for name, qubits in self.gates:
-            append_gate(circuit, name, [] if name in _WITHOUT_ANGLE else [next(values)], qubits)
+            append_gate(circuit, name, [next(values)] if name in ROTATIONS else [], qubits)
         if measured:
             circuit.add_register(ClassicalRegister(len(self.read_qubits), "meas"))
             circuit.barrier()
@@ -66,14 +65,6 @@ class Pub(NamedTuple):
     values: Floats
 
 
-def gate_values(gates: list[Gate], angles: Floats) -> Floats:
-    """The template's row of values for these gates at these angles."""
-    values = angles.tolist()
-    return np.array(
-        [sum(weight * values[index] for index, weight in gate.terms) for gate in gates if gate.terms]
-    )
-
-
 def group_rows(circuits: Sequence[Pub]) -> tuple[list[Pub], list[tuple[int, slice]]]:
     """Merge pubs that share a skeleton. Also returns where each one went: a merged pub and its rows."""
     members: dict[Skeleton, list[int]] = defaultdict(list)
@@ -84,12 +75,14 @@ def group_rows(circuits: Sequence[Pub]) -> tuple[list[Pub], list[tuple[int, slic
     for skeleton, positions in members.items():
         row = 0
         for position in positions:
-            places[position] = len(merged), slice(row, row := row + len(circuits[position].values))
+            end = row + len(circuits[position].values)
+            places[position] = len(merged), slice(row, end)
+            row = end
         merged.append(Pub(skeleton, np.concatenate([circuits[position].values for position in positions])))
     return merged, [places[position] for position in range(len(circuits))]
 
 
-def graph_pub(ansatz: Ansatz, angles: Floats, graph: BitGraph) -> Pub:
-    """One graph's circuit, as a single row."""
-    gates = ansatz.gates(graph)
-    return Pub(Skeleton.of(len(graph), gates), gate_values(gates, angles)[None])
+def window_pub(ansatz: Ansatz, angles: Floats, window: Window) -> Pub:
+    """One window's circuit, as a single row."""
+    gates = ansatz.gates(window)
+    return Pub(Skeleton.of(len(window), gates), gate_values(gates, angles)[None])

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from qiskit_qgnn.cli import clique_number, dissipative, evaluate, solve, study, train
+from qiskit_qgnn.cli import clique_number, dissipative, evaluate, report, solve, study, train
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.text import printable
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(solve.solve)
 app.command()(solve.resume)
+app.command()(report.report)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(clique_number.clique_number)
@@ -64,6 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = error.format_message()
     except (InputError, JobError) as error:
         message = "; ".join([str(error), *getattr(error, "__notes__", [])])
+    except MemoryError:
+        message = "out of memory; use a smaller input or width, or raise the process's limit"
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     print(f"qgnn: error: {printable(message)}", file=sys.stderr)

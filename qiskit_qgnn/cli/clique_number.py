@@ -29,7 +29,7 @@ def clique_number(
     """Estimate the size of each graph's largest clique from one circuit, beside classical bounds."""
     from qiskit_qgnn import clique_numbers
 
-    graphs, status = shared.read_inputs(paths, format, columns, header, threshold)
+    graphs, status = shared.read_inputs(paths, format, columns, header, threshold, "none")
     options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.text import printable
 
 _SECONDS_BETWEEN_LOG_LINES = 5
@@ -33,11 +34,11 @@ class Display:
         self._task = bar.add_task("", total=None) if bar else None
         self._counts, self._last_line = "", time.monotonic()
 
-    def update(self, done: int, total: int, detail: str = "") -> None:
-        self._counts = f" {done:,}/{total:,}"
+    def update(self, at: Progress) -> None:
+        self._counts = f" {at.done:,}/{at.total:,}"
         if self._bar:
-            self._bar.update(self._task, completed=done, total=total)
-        self.say(detail)
+            self._bar.update(self._task, completed=at.done, total=at.total)
+        self.say(at.detail)
 
     def say(self, detail: str) -> None:
         if self._bar:

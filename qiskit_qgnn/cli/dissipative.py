@@ -2,15 +2,21 @@
 
 import json
 import math
+import shutil
 import statistics
 import time
+from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.support.errors import InputError, Interrupted, check_count
+from qiskit_qgnn.support.progress import Progress
+
+_SEED_FILE = "seed"
 
 
 def train(
@@ -34,73 +40,106 @@ def train(
     seed: shared.Seed = None,
     as_json: shared.Json = False,
     out: Annotated[Path | None, Option(help="Save the first repeat's network in this .json file.")] = None,
+    overwrite: outputs.Overwrite = False,
     backend: shared.BackendName = "exact",
     shots: shared.Shots = None,
     profile: shared.Profile = None,
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
+    dry_run: shared.DryRun = False,
     yes: shared.Yes = False,
 ) -> None:
-    """Train a residual dissipative network, and report its test fidelity beside a constant output's."""
+    """Train a residual dissipative network, and report its test fidelity beside a constant output's.
+
+    With --out or a journal, the same command carries on after Ctrl-C.
+    """
     from qiskit_qgnn import dissipative
+    from qiskit_qgnn.execution import Backend, BackendOptions
     from qiskit_qgnn.support.seeds import resolve_seed, stream
+    from qiskit_qgnn.support.stored import write_atomically
 
     check_count("--repeats", repeats, 1, 10_000)
-    shared.check_model_path(out)
-    # A run with a journal must ask for the same circuits when it is repeated.
-    seed = resolve_seed(0 if seed is None and (run_dir or backend.startswith("ibm_")) else seed)
-    shape = dissipative.Architecture.parse(layers)
-    shape.check_fits(vertices or 8, repeats)
-    ends = shape.widths[0], shape.widths[-1]
-    data_sets = [
-        each.with_noisy_labels(noisy_labels, seed=stream(seed, 1, at))
-        for at, each in enumerate(_data_sets(data, vertices, labelled, ends, repeats, seed))
-    ]
-    given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate}
-    options: dict[str, Any] = {name: value for name, value in given.items() if value not in (None, "auto")}
-    options["seed"] = resolve_seed(stream(seed, 2))
-    if backend != "exact" and (repeats > 1 or perceptron == "generic" or convention != "normalised"):
+    where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    place = Backend.of(BackendOptions(**where))
+    if not place.is_free and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
         raise InputError(
             "training on shots makes one normalised CAN network; leave out --repeats, --perceptron and --convention"
         )
-    if backend == "exact" and (shots or run_dir):
-        raise InputError(
-            "exact training takes no shots and keeps no journal; choose --backend aer or a device"
-        )
+    if place.is_free and (shots or dry_run):
+        raise InputError("exact training takes no shots and costs nothing; choose --backend aer or a device")
+    if overwrite and not out:
+        raise InputError("--overwrite applies to --out; leave it out")
+    is_stored = run_dir is not None or place.spends
 
-    started, stop = time.perf_counter(), None
-    try:
-        with shared.watched("training", yes) as (display, watching):
-            if backend == "exact":
-                networks = dissipative.fit_many(
-                    layers,
-                    data_sets,
-                    perceptron=perceptron or "generic",
-                    convention=convention,
-                    progress=display.update,
-                    **options,
-                )
-            else:
-                where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
-                networks = [
-                    dissipative.fit_on_shots(
-                        layers, data_sets[0], progress=display.update, **options, **where, **watching
-                    )
-                ]
-    except Interrupted as interrupted:
-        networks, stop = interrupted.results, interrupted
-    report = {
-        "layers": str(shape),
-        "data": data,
-        "seed": seed,
-        "train_seconds": time.perf_counter() - started,
-    }
-    _print({**report, **_summary(networks, data_sets), "stopped": stop and "interrupted"}, as_json)
-    if out:
-        networks[0].save(out)
-    if stop:
-        raise stop
+    with ExitStack() as stack:
+        kept = None  # a folder beside the output, for all that the same command needs to carry on
+        if out and dry_run:
+            outputs.check_output(out, overwrite)
+        elif out:
+            kept = stack.enter_context(outputs.claimed(out, overwrite))
+        if seed is None:
+            seed = 0 if is_stored else _earlier_seed(kept)
+        seed = resolve_seed(seed)
+        shape = dissipative.Architecture.parse(layers)
+        shape.check_fits(vertices or 8, repeats)
+        ends = shape.widths[0], shape.widths[-1]
+        data_sets = [
+            each.with_noisy_labels(noisy_labels, seed=stream(seed, 1, at))
+            for at, each in enumerate(_data_sets(data, vertices, labelled, ends, repeats, seed))
+        ]
+        given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate}
+        options: dict[str, Any] = {
+            name: value for name, value in given.items() if value not in (None, "auto")
+        }
+        options["seed"] = resolve_seed(stream(seed, 2))
+        if dry_run:
+            estimate = dissipative.estimate_fit(layers, data_sets[0], **options, **where)
+            print(json.dumps(asdict(estimate)) if as_json else estimate)
+            return
+
+        def report_progress(at: Progress) -> None:
+            if kept and not (kept / _SEED_FILE).exists():
+                write_atomically(kept / _SEED_FILE, str(seed))
+            display.update(at)
+
+        started, stop = time.perf_counter(), None
+        try:
+            with shared.watched("training", yes, "the same command carries on" * bool(kept or is_stored)) as (
+                display,
+                watching,
+            ):
+                if place.is_free:
+                    options |= {"perceptron": perceptron or "generic", "convention": convention}
+                    options |= {"checkpoint": kept and kept / "state.npz", "progress": report_progress}
+                    networks = dissipative.fit_many(layers, data_sets, **options)
+                else:
+                    options |= {
+                        **where,
+                        **watching,
+                        "progress": report_progress,
+                        "run_dir": run_dir if is_stored else kept,
+                    }
+                    networks = [dissipative.fit_on_shots(layers, data_sets[0], **options)]
+        except Interrupted as interrupted:
+            networks, stop = interrupted.results, interrupted
+        report = {
+            "layers": str(shape),
+            "data": data,
+            "seed": seed,
+            "train_seconds": time.perf_counter() - started,
+        }
+        _print({**report, **_summary(networks, data_sets), "stopped": stop and "interrupted"}, as_json)
+        if stop:
+            raise stop
+        if out and kept:
+            networks[0].save(out)
+            shutil.rmtree(kept, ignore_errors=True)
+
+
+def _earlier_seed(kept: Path | None) -> int | None:
+    text = (kept / _SEED_FILE).read_text(errors="replace") if kept and (kept / _SEED_FILE).exists() else ""
+    return int(text) if text.isdecimal() else None
 
 
 def _gamma(text: str) -> float | str:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from qiskit_qgnn.cli import shared
 from qiskit_qgnn.cli.console import progress_bar
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.text import printable
 
 
 def evaluate(
@@ -23,6 +24,12 @@ def evaluate(
         Option(help="Distinct random graphs of density 0.5 for each size above 6. By default 200."),
     ] = None,
     seed: Annotated[int | None, Option(help="Draws other graphs.")] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Guides and models to compare with, by one pass of the search."),
+    ] = None,
+    problem: shared.Problem = "clique",
+    weight: shared.WeightName = None,
     format: shared.Format = None,
     columns: shared.Columns = None,
     header: shared.Header = None,
@@ -39,27 +46,38 @@ def evaluate(
     loaded = load_model(model)
     shared.check_plot(plot)
     for_random = {"--sizes": sizes, "--graphs": graphs, "--seed": seed}
-    for_files = {"--format": format, "--columns": columns, "--header": header, "--threshold": threshold}
+    for_files = {
+        "--format": format,
+        "--columns": columns,
+        "--header": header,
+        "--threshold": threshold,
+        "--weight": weight,
+    }
     for name, value in (for_random if files else for_files).items():
         if value is not None:
             raise InputError(f"{name} applies only {'without' if files else 'to'} graph files; leave it out")
     status = 0
     if files:
-        examples, status = shared.read_inputs(files, format, columns, header, threshold)
+        examples, status = shared.read_inputs(files, format, columns, header, threshold, weight)
     else:
         check_count("--graphs", count := 200 if graphs is None else graphs, 1, 100_000)
         data = training.paper_test_data(_sizes("7-16" if sizes is None else sizes), count)
         examples = training.make_examples(data, TEST_SEED if seed is None else resolve_seed(seed))
+    rivals = None if against is None else [name.strip() for name in against.split(",")]
     with progress_bar("evaluating") as display:
-        scores = training.evaluate(loaded, examples, progress=display.update)
+        scores = training.evaluate(loaded, examples, against=rivals, problem=problem, progress=display.update)  # type: ignore[arg-type]
+    width = max([16, *(len(score.metric) for score in scores)])
     for at, score in enumerate(scores):
         if as_json:
             print(json.dumps(asdict(score)))
             continue
-        if at == 0 or score.vertices != scores[at - 1].vertices:
-            print(f"{score.vertices} vertices, {score.graphs:,} graphs")
+        is_search = score.metric == "best found"
+        if at == 0 or score.vertices != scores[at - 1].vertices or is_search:
+            print(f"{'one pass on up to ' * is_search}{score.vertices:,} vertices, {score.graphs:,} graphs")
         whose = "baseline" if score.is_baseline else "model"
-        print(f"  {whose:<9} {score.metric:<16} {score.mean:.3f}  ({score.low:.3f} to {score.high:.3f})")
+        print(
+            f"  {whose:<9} {printable(score.metric):<{width}} {score.mean:.3f}  ({score.low:.3f} to {score.high:.3f})"
+        )
     if plot:
         from qiskit_qgnn import plots
 

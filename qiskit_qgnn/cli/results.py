@@ -19,10 +19,18 @@ _COLUMNS = [
     "num_vertices",
     "num_edges",
     "size",
+    "weight",
     "optimal",
+    "best_size",
+    "best_weight",
+    "best_optimal",
+    "best_found_by",
     "bound",
     "baseline_size",
+    "baseline_weight",
     "vertices",
+    "best_vertices",
+    "alternatives",
     "guide",
     "circuits",
     "shots",
@@ -53,8 +61,11 @@ def as_table(results: list[Any]) -> str:
     for result in results:
         row = result.to_dict()
         row["bound"] = row.get("upper_bound", row.get("lower_bound"))
-        row["baseline_size"] = row["baseline"]["size"]
-        row["vertices"] = json.dumps(row["vertices"], ensure_ascii=False).replace(";", r"\u003b")
+        row |= {
+            f"{whose}_{key}": value for whose in ("best", "baseline") for key, value in row[whose].items()
+        }
+        for name in ("vertices", "best_vertices", "alternatives"):
+            row[name] = json.dumps(row[name], ensure_ascii=False).replace(";", r"\u003b")
         row["notes"] = "; ".join(row["notes"])
         writer.writerow(_cell(row[name]) for name in _COLUMNS)
     return text.getvalue().rstrip("\n")

@@ -28,6 +28,14 @@ Header = Annotated[
     Option("--header/--no-header", help="Whether a table has one. By default its content decides."),
 ]
 Threshold = Annotated[float | None, Option(help="Join only the pairs with a value of at least this.")]
+WeightName = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="The vertex attribute with the weights, or none. By default a file's own weights.",
+    ),
+]
+Problem = Annotated[str, Option(help="clique, independent-set or vertex-cover.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]
 BackendName = Annotated[str, Option(help="exact, aer, a fake device such as fake_boston, or ibm_NAME.")]
@@ -48,16 +56,26 @@ Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.
 
 
 def read_inputs(
-    paths: list[str], format: Format, columns: Columns, header: Header, threshold: Threshold
+    paths: list[str],
+    format: Format,
+    columns: Columns,
+    header: Header,
+    threshold: Threshold,
+    weight: str | None = None,
 ) -> tuple[list[Any], int]:
     """The graphs that can be read, and the exit status. Each bad file is reported, and gives status 2."""
     from qiskit_qgnn.graphs.files import ReadOptions, read_each
 
     chosen = None if columns is None else columns.split(",")
-    options = ReadOptions(format=format, columns=chosen, header=header, threshold=threshold)
+    name = "weight" if weight is None else None if weight.lower() == "none" else weight
+    options = ReadOptions(format=format, columns=chosen, header=header, threshold=threshold, weight=name)
     graphs, status = [], 0
     with progress_bar("reading") as display:
         for outcome in read_each(paths, options):
+            if isinstance(outcome, list) and (
+                faults := [each.weight_fault for each in outcome if each.weight_fault]
+            ):
+                outcome = InputError(faults[0])
             if isinstance(outcome, InputError):
                 with display.paused():
                     notify(f"error: {outcome}")
@@ -82,13 +100,6 @@ def backend_options(
         "run_dir": run_dir,
         "max_qpu_seconds": max_qpu_seconds,
     }
-
-
-def check_model_path(path: Path | None) -> None:
-    if path:
-        if path.suffix.lower() != ".json":
-            raise InputError(f"--out is {str(path)!r}; give a file name that ends in .json")
-        check_writable(path)
 
 
 def check_plot(path: Path | None) -> None:

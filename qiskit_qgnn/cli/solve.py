@@ -18,17 +18,29 @@ Csv = Annotated[bool, Option("--csv", help="Print a table, with one row for each
 
 def solve(
     paths: shared.Paths,
-    problem: Annotated[str, Option(help="clique, independent-set or vertex-cover.")] = "clique",
+    problem: shared.Problem = "clique",
+    weight: shared.WeightName = None,
+    weights: Annotated[
+        Path | None, Option(metavar="FILE", help="Two columns: a vertex and its weight.")
+    ] = None,
+    top: Annotated[int, Option(help="List this many of the best distinct answers.")] = 1,
+    check: Annotated[
+        bool,
+        Option("--check/--no-check", help="Run a classical exact search of about a second beside the guide."),
+    ] = True,
     model: Annotated[
-        str | None, Option(help="A shipped name or a file. By default 'default', or 'hardware' on a device.")
+        str | None,
+        Option(help="A shipped name or a file. By default 'default', or a hardware model on a device."),
     ] = None,
     backend: shared.BackendName = "exact",
-    guide: Annotated[str, Option(help="quantum, max-degree, max-triangles, degree or uniform.")] = "quantum",
+    guide: Annotated[
+        str, Option(help="quantum, qaoa, control, max-degree, max-triangles, degree or uniform.")
+    ] = "quantum",
     pick: Annotated[
         str | None, Option(help="top or sample. By default top; degree and uniform sample.")
     ] = None,
     runs: Annotated[
-        int | None, Option(help="Passes of the recursion. By default up to 8, or up to 4 on a device.")
+        int | None, Option(help="Passes of the recursion. By default up to 8, or up to 32 on a device.")
     ] = None,
     rounds: Annotated[
         int | None,
@@ -63,12 +75,26 @@ def solve(
     style = _style(as_json, as_csv)
     if as_csv and dry_run:
         raise InputError("--csv prints results, and a dry run has none; use --json or neither")
+    if plot and dry_run:
+        raise InputError("--plot draws an answer, and a dry run has none; leave one of them out")
+    if weights and weight is not None:
+        raise InputError("--weight and --weights both say where the weights are; give one of them")
     shared.check_plot(plot)
-    graphs, status = shared.read_inputs(paths, format, columns, header, threshold)
+    graphs, status = shared.read_inputs(
+        paths, format, columns, header, threshold, "none" if weights else weight
+    )
+    if weights:
+        from qiskit_qgnn.graphs.files.weight_table import with_weights_from
+
+        if len(graphs) > 1:
+            raise InputError(f"--weights serves one graph and got {len(graphs):,}; give a file with one")
+        graphs = [with_weights_from(weights, graphs[0])]
     if plot and len(graphs) > 1:
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
     options |= {
+        "top": top,
+        "check": check,
         "runs": runs,
         "rounds": rounds,
         "time_limit": time_limit,
@@ -83,9 +109,10 @@ def solve(
     results = _run_and_print(lambda **watching: solver.solve_many(graphs, **options, **watching), yes, style)
     if plot:
         from qiskit_qgnn import plots
+        from qiskit_qgnn.plots.cliques import describe_answer
 
-        title = f"{Path(graphs[0].name).name}: {problem} of size {results[0].size}"
-        plots.save_figure(plots.plot_clique(graphs[0], results[0].vertices, title=title), plot)
+        title = f"{Path(graphs[0].name).name}: {describe_answer(results[0])}"
+        plots.save_figure(plots.plot_clique(graphs[0], results[0], title=title), plot)
     return status
 
 
@@ -100,7 +127,7 @@ def resume(
     """Carry on a search from its journal. No finished job runs again."""
     from qiskit_qgnn import solver
 
-    changes = {"max_qpu_seconds": max_qpu_seconds, **({"mode": mode} if mode else {})}
+    changes: dict[str, Any] = {"max_qpu_seconds": max_qpu_seconds, **({"mode": mode} if mode else {})}
     _run_and_print(
         lambda **watching: solver.resume(folder, **changes, **watching), yes, _style(as_json, as_csv)
     )
@@ -113,15 +140,9 @@ def _style(as_json: bool, as_csv: bool) -> Style:
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, style: Style) -> list[Any]:
-    from qiskit_qgnn.solver import SolveProgress
-
-    def report(at: SolveProgress) -> None:
-        best = f", best size {at.best_size:,}" if at.graphs == 1 and at.best_size else ""
-        display.update(at.graphs_done, at.graphs, f"{at.circuits:,} circuits{best}")
-
     try:
         with shared.watched("solving", yes) as (display, watching):
-            results = run(progress=report, **watching)
+            results = run(progress=display.update, **watching)
     except Interrupted as interrupted:
         _print(interrupted.results, style)
         raise

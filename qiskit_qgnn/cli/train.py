@@ -3,15 +3,22 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import notify
+from qiskit_qgnn.support.errors import InputError
 
 
 def train(
     recipe: Annotated[str, Option(help="A shipped recipe's name, or a TOML file.")],
     out: Annotated[Path, Option(help="The model file to write, ending in .json.")],
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="FILE", help="Your own graphs, of any size, in place of the recipe's."),
+    ] = None,
+    overwrite: outputs.Overwrite = False,
+    weight: shared.WeightName = None,
     seed: Annotated[int | None, Option(help="Replaces the recipe's seed.")] = None,
     gradient: Annotated[str | None, Option(help="adjoint, parameter-shift, sampled-shift or spsa.")] = None,
     start: Annotated[str | None, Option(help="A model whose angles replace the random start.")] = None,
@@ -27,25 +34,32 @@ def train(
     """Train a model. After Ctrl-C, a crash or a spent budget, the same command carries on."""
     from qiskit_qgnn import training
 
-    shared.check_model_path(out)
+    outputs.check_output(out, overwrite)
     options: dict[str, Any] = {"seed": seed, "gradient": gradient, "start": start}
     options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    if files:
+        options["graphs"], status = shared.read_inputs(files, None, None, None, None, weight)
+        if status:
+            raise InputError(
+                "some files could not be read, so nothing was trained; mend them or leave them out"
+            )
+    elif weight is not None:
+        raise InputError("--weight applies only to graph files; leave it out")
     if dry_run:
         print(training.estimate_training(recipe, **options))
         return
-    checkpoint = out.with_name(out.name + ".checkpoint")
-    if checkpoint.exists():
-        notify(f"found {checkpoint}")
-    with shared.watched("training", yes, "the same command carries on") as (display, watching):
-
-        def report(at: training.TrainingProgress) -> None:
-            display.update(at.done, at.total, f"loss {at.fit.history[-1].loss:.4f}")
-
-        model = training.train(recipe, checkpoint=checkpoint, progress=report, **options, **watching)
-    model.save(out)
-    checkpoint.unlink()
+    with outputs.claimed(out, overwrite) as checkpoint:
+        if checkpoint.exists():
+            notify(f"found {checkpoint}")
+        with shared.watched("training", yes, "the same command carries on") as (display, watching):
+            model = training.train(
+                recipe, checkpoint=checkpoint, progress=display.update, **options, **watching
+            )
+        model.save(out)
+        checkpoint.unlink()
     validation, metric = model.provenance["validation"], model.provenance["recipe"]["validation"]["metric"]
     value = -validation["score"] if metric == "loss" else validation["score"]
     print(
-        f"Wrote {out}: {len(model.angles)} angles, {metric} {value:.4f} on {validation['graphs']:,} validation graphs"
+        f"Wrote {out}: {len(model.all_angles)} angles, "
+        f"{metric} {value:.4f} on {validation['graphs']:,} validation graphs"
     )

@@ -6,7 +6,7 @@ from qiskit_qgnn.dissipative.data import StateGraph, closeness_graph
 from qiskit_qgnn.dissipative.data_file import read_data
 from qiskit_qgnn.dissipative.data_sets import clusters, line, unitary
 from qiskit_qgnn.dissipative.network import Network, load_network
-from qiskit_qgnn.dissipative.shot_training import fit_on_shots
+from qiskit_qgnn.dissipative.shot_training import estimate_fit, fit_on_shots
 from qiskit_qgnn.dissipative.shots import Measured, measure_distance, measure_fidelity, measure_score
 from qiskit_qgnn.dissipative.training import FitOptions, fit, fit_many
 
@@ -19,6 +19,7 @@ __all__ = [
     "StateGraph",
     "closeness_graph",
     "clusters",
+    "estimate_fit",
     "fit",
     "fit_many",
     "fit_on_shots",

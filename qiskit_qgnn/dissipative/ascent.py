@@ -59,6 +59,23 @@ class Ascent:
         self._adam = Adam.start(self.weights[0])
         self.history: list[Floats] = []  # [epoch][labelled fidelity, graph cost, watched fidelity][run]
 
+    @property
+    def state(self) -> list[Any]:
+        """All that the epochs so far have changed. Later epochs leave these arrays as they are."""
+        return [np.array(self.history), *self._adam, *self.weights, *self._momenta, *self._scales]
+
+    @state.setter
+    def state(self, state: list[Any]) -> None:
+        history, angles, mean, mean_square, steps, *by_layer = state
+        self.history, self._adam, count = (
+            list(history),
+            Adam(angles, mean, mean_square, int(steps)),
+            len(self.weights),
+        )
+        self.weights, self._momenta, self._scales = (
+            by_layer[at * count : (at + 1) * count] for at in range(3)
+        )
+
     def slopes(self) -> tuple[Floats, channels.Isometries, channels.Isometries]:
         """The three figures of `history` now, the isometries, and the cost's slope in them."""
         shape = self.architecture

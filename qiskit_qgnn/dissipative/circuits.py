@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Skeleton, gate_values
-from qiskit_qgnn.circuits.ansatz import Gate
+from qiskit_qgnn.circuits.templates import Skeleton
 from qiskit_qgnn.dissipative import can
 from qiskit_qgnn.dissipative.network import Network
+from qiskit_qgnn.simulator.gates.gate import Gate, gate_values
 from qiskit_qgnn.support.arrays import Complexes, Floats
 from qiskit_qgnn.support.errors import check_count
 

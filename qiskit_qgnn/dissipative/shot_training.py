@@ -1,86 +1,119 @@
 """Train a CAN network by parameter shift, from shots alone."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.backends import open_primitive
-from qiskit_qgnn.circuits import Pub
 from qiskit_qgnn.circuits.shifts import shift_rows
+from qiskit_qgnn.circuits.templates import Pub
 from qiskit_qgnn.dissipative.architecture import LayerSpec
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
-from qiskit_qgnn.dissipative.shots import choose_sampler, describe
+from qiskit_qgnn.dissipative.shots import ShotOptions, describe
 from qiskit_qgnn.dissipative.terms import cost_terms
 from qiskit_qgnn.dissipative.training import check_gamma, check_learning_rate, falling_rates
+from qiskit_qgnn.execution import Backend, open_run
+from qiskit_qgnn.ibm.cost import Estimate, Repeated
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import Interrupted, check_count
-from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
+from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.progress import OnProgress, Progress
+from qiskit_qgnn.support.seeds import resolve_seed, stream
 
 
-def fit_on_shots(
-    layers: LayerSpec,
-    data: StateGraph,
-    *,
-    gamma: float = 0.0,
-    epochs: int = 30,
-    learning_rate: float = 0.3,
-    seed: Seed = None,
-    progress: Callable[[int, int], None] | None = None,
-    **options: Any,
-) -> Network:
-    """Train a CAN network by parameter shift, from shots alone. Each epoch is one job.
+@dataclass(frozen=True, kw_only=True)
+class ShotFitOptions(ShotOptions):
+    """The keyword options of `fit_on_shots`.
 
-    The graph term needs swap tests on two copies of the network, which is costly, so it is off by default.
-    The other options are those of `BackendOptions`, on Aer by default. Ctrl-C raises `Interrupted`, with the
-    network so far. With a journal, the same call carries on.
+    Attributes:
+        gamma: The weight of the graph term. It needs swap tests on two copies of the network, which is
+            costly, so it is off by default.
+        epochs: Each is one job.
+        learning_rate: The length of the first step. It falls to 0.
+        progress: Called after each epoch.
     """
-    check_gamma(gamma)
-    check_learning_rate(learning_rate)
-    check_count("epochs", epochs, 1, 1_000_000)
-    backend, reuse = choose_sampler(options)
-    # Without a seed, a paid run starts from fixed weights, so that the same call finds its journal again.
-    own_seed = resolve_seed(0 if seed is None and (backend.is_paid or options.get("run_dir")) else seed)
-    network = Network.random(layers, perceptron="can", seed=stream(own_seed, 0))
-    check_matches(network.architecture, data)
-    adam = Adam.start(network.weights[0])
-    history: list[float] = []
-    terms, labelled_terms = cost_terms(network, data, gamma, reuse)
-    count = len(adam.angles)
 
-    def shifted() -> tuple[list[Pub], list[Floats]]:
+    gamma: float = 0.0
+    epochs: int = 30
+    learning_rate: float = 0.3
+    progress: OnProgress | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_gamma(self.gamma)
+        check_learning_rate(self.learning_rate)
+        check_count("epochs", self.epochs, 1, 1_000_000)
+
+
+class _Fit:
+    """A network's start, and the circuits of its cost."""
+
+    def __init__(self, layers: LayerSpec, data: StateGraph, given: dict[str, Any]) -> None:
+        self.options = options = as_options(ShotFitOptions, given)
+        self.backend = Backend.of(options)
+        reuse = self.backend.check_takes_shots()
+        # Without a seed, a stored run starts from fixed weights, so that the same call finds its journal again.
+        is_stored = self.backend.spends or options.run_dir is not None
+        self.seed = resolve_seed(0 if options.seed is None and is_stored else options.seed)
+        self.start = Network.random(layers, perceptron="can", seed=stream(self.seed, 0))
+        check_matches(self.start.architecture, data)
+        self.terms, self.labelled_terms = cost_terms(self.start, data, options.gamma, reuse)
+
+    def shifted(self, angles: Floats) -> tuple[list[Pub], list[Floats]]:
+        count = len(angles)
         shifts = [
-            shift_rows(term.builder.gates, np.append(adam.angles, term.builder.angles[count:]), trained=count)
-            for term in terms
+            shift_rows(term.builder.gates, np.append(angles, term.builder.angles[count:]), trained=count)
+            for term in self.terms
         ]
-        pubs = [term.pub(rows.values) for term, rows in zip(terms, shifts, strict=True)]
+        pubs = [term.pub(rows.values) for term, rows in zip(self.terms, shifts, strict=True)]
         return pubs, [rows.weights[:count] for rows in shifts]
 
+    def levels(self) -> list[Repeated]:
+        return [(self.shifted(self.start.weights[0])[0], self.options.epochs)]
+
+
+@shows_options(ShotFitOptions)
+def estimate_fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Estimate:
+    """What `fit_on_shots` would cost on a real or fake device. Nothing is submitted or stored."""
+    fit = _Fit(layers, data, options)
+    return fit.backend.estimate(fit.levels())
+
+
+@shows_options(ShotFitOptions)
+def fit_on_shots(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
+    """Train a CAN network by parameter shift, from shots alone.
+
+    Ctrl-C raises `Interrupted`, with the network so far. With a journal, the same call carries on.
+    """
+    fit = _Fit(layers, data, options)
+    chosen, adam = fit.options, Adam.start(fit.start.weights[0])
+    history: list[float] = []
+
     def so_far() -> Network:
-        return replace(network, weights=[adam.angles], gamma=gamma, history={"labelled_fidelity": history})
+        return replace(
+            fit.start, weights=[adam.angles], gamma=chosen.gamma, history={"labelled_fidelity": history}
+        )
 
     try:
-        with open_primitive(
-            backend,
-            lambda: describe(terms, gamma, epochs, learning_rate),
-            own_seed,
-            lambda: [(shifted()[0], epochs)],
-        ) as executor:
-            for rate in falling_rates(learning_rate, epochs):
-                pubs, weights = shifted()
+        with open_run(
+            fit.backend, lambda: describe(fit.terms, chosen.gamma, chosen.epochs, chosen.learning_rate)
+        ) as run:
+            engine = run.pub_engine(fit.seed, fit.levels)
+            for rate in falling_rates(chosen.learning_rate, chosen.epochs):
+                pubs, weights = fit.shifted(adam.angles)
+                outputs = engine.run(pubs, "probabilities")
                 values = [
-                    term.weight * rows @ term.scores
-                    for term, rows in zip(terms, executor.measure(pubs, "probabilities"), strict=True)
+                    term.weight * rows @ term.scores for term, rows in zip(fit.terms, outputs, strict=True)
                 ]
-                history.append(float(sum(rows[0] for rows in values[:labelled_terms])))
-                adam = adam.descend(
-                    -np.sum([each @ rows for each, rows in zip(weights, values, strict=True)], axis=0), rate
-                )
-                if progress:
-                    progress(len(history), epochs)
+                history.append(float(sum(rows[0] for rows in values[: fit.labelled_terms])))
+                slope = np.sum([each @ rows for each, rows in zip(weights, values, strict=True)], axis=0)
+                adam = adam.descend(-slope, rate)
+                if chosen.progress:
+                    chosen.progress(
+                        Progress(len(history), chosen.epochs, f"labelled fidelity {history[-1]:.3f}")
+                    )
     except KeyboardInterrupt:
         raise Interrupted([so_far()]) from None
     return so_far()

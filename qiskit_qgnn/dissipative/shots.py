@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.dissipative.states import as_density_matrix
 from qiskit_qgnn.dissipative.terms import Term, fidelity_terms, overlap_terms
-from qiskit_qgnn.support.errors import InputError, as_options
+from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import digest_of
 from qiskit_qgnn.support.text import readable
@@ -29,15 +29,24 @@ class Measured:
         return f"{self.value:.3f} ± {self.error:.3f}"
 
 
-def choose_sampler(options: dict[str, Any]) -> tuple[Backend, bool]:
-    """The backend, Aer by default, and whether circuits there may reset a qubit and use it again."""
-    from qiskit.primitives import BaseEstimatorV2, StatevectorSampler
+@dataclass(frozen=True, kw_only=True)
+class ShotOptions(BackendOptions):
+    """The keyword options of a measurement.
 
-    backend = Backend(as_options(BackendOptions, {"backend": "aer", **options}))
-    if backend.is_exact or isinstance(options.get("backend"), BaseEstimatorV2):
-        raise InputError("this needs shots; choose aer, a device or a Sampler")
-    # A state-vector sampler draws one outcome of a reset for all its shots, so it gets fresh qubits.
-    return backend, not isinstance(options.get("backend"), StatevectorSampler)
+    Attributes:
+        backend: "aer", a fake or real device, a `BackendV2` or a Sampler.
+        seed: The same seed gives the same shots on a simulator.
+    """
+
+    backend: Any = "aer"
+    seed: Seed = None
+
+
+def _open(options: dict[str, Any]) -> tuple[Backend, int, bool]:
+    """The backend, the seed, and whether circuits there may reset a qubit and use it again."""
+    chosen = as_options(ShotOptions, options)
+    backend = Backend.of(chosen)
+    return backend, resolve_seed(chosen.seed), backend.check_takes_shots()
 
 
 def describe(terms: Sequence[Term], *settings: float) -> dict[str, Any]:
@@ -46,12 +55,10 @@ def describe(terms: Sequence[Term], *settings: float) -> dict[str, Any]:
     return {"kind": "dissipative", "digest": digest_of([circuits, *settings] if settings else circuits)}
 
 
-def _measure(backend: Backend, terms: Sequence[Term], seed: Seed) -> Measured:
+def _measure(backend: Backend, terms: Sequence[Term], seed: int) -> Measured:
     pubs, shots = [term.pub() for term in terms], backend.shots or 1
-    with open_primitive(
-        backend, lambda: describe(terms), resolve_seed(seed), lambda: [(pubs, 1)]
-    ) as executor:
-        outputs = executor.measure(pubs, "probabilities")
+    with open_run(backend, lambda: describe(terms)) as run:
+        outputs = run.pub_engine(seed, lambda: [(pubs, 1)]).run(pubs, "probabilities")
     value = variance = 0.0
     for term, (chances,) in zip(terms, outputs, strict=True):
         value += term.weight * float(chances @ term.scores)
@@ -62,22 +69,19 @@ def _measure(backend: Backend, terms: Sequence[Term], seed: Seed) -> Measured:
     return Measured(value, float(np.sqrt(variance)))
 
 
-def measure_fidelity(
-    network: Network, state: Any, target: Any, *, seed: Seed = None, **options: Any
-) -> Measured:
-    """The fidelity of the network's output with a pure target.
-
-    The options are those of `BackendOptions`, on Aer by default.
-    """
-    backend, reuse = choose_sampler(options)
+@shows_options(ShotOptions)
+def measure_fidelity(network: Network, state: Any, target: Any, **options: Any) -> Measured:
+    """The fidelity of the network's output with a pure target."""
+    backend, seed, reuse = _open(options)
     states = (as_density_matrix(state, "the input"), as_density_matrix(target, "the target"))
     return _measure(backend, list(fidelity_terms(network, *states, 1.0, reuse)), seed)
 
 
-def measure_score(network: Network, data: StateGraph, *, seed: Seed = None, **options: Any) -> Measured:
+@shows_options(ShotOptions)
+def measure_score(network: Network, data: StateGraph, **options: Any) -> Measured:
     """`Network.score` from shots, in one job."""
     network.score(data)  # refuses data that does not fit, or has nothing to test
-    backend, reuse = choose_sampler(options)
+    backend, seed, reuse = _open(options)
     share = 1 / len(data.test)
     terms = [
         term
@@ -87,11 +91,10 @@ def measure_score(network: Network, data: StateGraph, *, seed: Seed = None, **op
     return _measure(backend, terms, seed)
 
 
-def measure_distance(
-    network: Network, first: Any, second: Any, *, seed: Seed = None, **options: Any
-) -> Measured:
+@shows_options(ShotOptions)
+def measure_distance(network: Network, first: Any, second: Any, **options: Any) -> Measured:
     """The Hilbert-Schmidt distance tr((a - b)^2) between the outputs for two inputs, by three swap tests."""
-    backend, reuse = choose_sampler(options)
+    backend, seed, reuse = _open(options)
     a, b = as_density_matrix(first), as_density_matrix(second)
     pairs = ((a, a, 1.0), (b, b, 1.0), (a, b, -2.0))
     return _measure(backend, [term for pair in pairs for term in overlap_terms(network, *pair, reuse)], seed)

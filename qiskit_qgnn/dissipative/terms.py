@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from qiskit_qgnn.circuits import Pub
+from qiskit_qgnn.circuits.templates import Pub
 from qiskit_qgnn.dissipative.circuits import MAX_CIRCUITS, Builder, patterns, pure_parts
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network

@@ -1,20 +1,28 @@
 """Train dissipative networks exactly, and choose the weight of the graph term."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
 from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
 from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.checkpoint import load_states, save_states
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
 from qiskit_qgnn.support.adam import cosine_rate
-from qiskit_qgnn.support.errors import InputError, Interrupted, as_options, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
+from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
+from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.threads import map_threads, thread_count
 
 # gamma times the total edge weight. The second is the paper's -0.5 on a line of 8 vertices.
@@ -24,6 +32,7 @@ _GRAPH_MARGIN = 0.03
 _MOST_FOLDS = 4
 _NUMBERS_A_BATCH = 2**17  # runs are batched up to about this size, which stays in cache
 _EPOCHS_A_REPORT = 10
+_SECONDS_BETWEEN_CHECKPOINTS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +50,8 @@ class FitOptions:
         learning_rate: The length of a step. By default 0.4 for generic perceptrons and 0.1 for CAN ones, falling to
             0. The paper's is 0.01.
         seed: For the starting weights and the folds.
-        progress: Told the epochs done, and their total.
+        checkpoint: A file that keeps the run's state. The same call, with the same seed, resumes from it.
+        progress: Called every ten epochs.
     """
 
     perceptron: Perceptron = "generic"
@@ -51,7 +61,8 @@ class FitOptions:
     epochs: int | None = None
     learning_rate: float | None = None
     seed: Seed = None
-    progress: Callable[[int, int], None] | None = None
+    checkpoint: PathName | None = None
+    progress: OnProgress | None = None
 
     def __post_init__(self) -> None:
         check_choice("graph_term", self.graph_term, ["sum", "mean"])
@@ -87,20 +98,25 @@ def falling_rates(first: float, epochs: int) -> list[float]:
     return [cosine_rate(first, 0.0, epoch, epochs) for epoch in range(epochs)]
 
 
+@shows_options(FitOptions)
 def fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
-    """Train a network such as "2,3r,2", where r marks a residual layer. The options are those of `FitOptions`.
+    """Train a network such as "2,3r,2", where r marks a residual layer.
 
     Test targets are only ever recorded in the history. Ctrl-C raises `Interrupted`, with the networks so far.
     """
     return fit_many(layers, [data], **options)[0]
 
 
+@shows_options(FitOptions)
 def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any) -> list[Network]:
     """One network for each data set, each from its own random start. Training them together is far quicker."""
     if {"backend", "shots"} & options.keys():
         raise InputError("fit trains exactly; to train on a backend's shots, use fit_on_shots")
     chosen = as_options(FitOptions, options)
-    architecture, seed = Architecture.parse(layers, chosen.perceptron), resolve_seed(chosen.seed)
+    architecture, seed = (
+        Architecture.parse(layers, chosen.perceptron),
+        resolve_seed(0 if chosen.seed is None and chosen.checkpoint else chosen.seed),
+    )
     for data in data_sets:
         check_matches(architecture, data)
     if len({len(data.inputs) for data in data_sets}) != 1:
@@ -119,14 +135,45 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
     ]
     rates = chosen.rates(architecture)
     try:
-        for done in range(0, len(rates), _EPOCHS_A_REPORT):
-            now = rates[done : done + _EPOCHS_A_REPORT]
-            map_threads(partial(Ascent.advance, rates=now), batches)
-            if chosen.progress:
-                chosen.progress(done + len(now), len(rates))
+        _ascend(
+            batches, rates, chosen, _identity(runs, rates, chosen.convention) if chosen.checkpoint else ""
+        )
     except KeyboardInterrupt:
         raise Interrupted(_best_networks(plans, batches)) from None
     return _best_networks(plans, batches)
+
+
+def _identity(runs: Sequence[Run], rates: list[float], convention: str) -> str:
+    digest = hashlib.sha256(repr((rates, convention)).encode())
+    for start, data, labelled, _, gamma in runs:
+        digest.update(f"{start.architecture} {gamma}".encode())
+        edges = sparse.coo_array(data.weights)
+        for array in (*start.weights, data.inputs, data.targets, labelled, edges.row, edges.col, edges.data):
+            digest.update(np.ascontiguousarray(array).tobytes())
+    return digest.hexdigest()
+
+
+def _ascend(batches: list[Ascent], rates: list[float], options: FitOptions, identity: str) -> None:
+    path = Path(options.checkpoint) if options.checkpoint else None
+    states, saved = [each.state for each in batches], time.monotonic()
+    if path and path.exists():
+        states = load_states(path, identity, states)
+        for each, state in zip(batches, states, strict=True):
+            each.state = state
+    try:
+        for done in range(len(batches[0].history), len(rates), _EPOCHS_A_REPORT):
+            now = rates[done : done + _EPOCHS_A_REPORT]
+            map_threads(partial(Ascent.advance, rates=now), batches)
+            if path:
+                states = [each.state for each in batches]  # taken here, so that Ctrl-C never splits an epoch
+                if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                    save_states(path, identity, states)
+                    saved = time.monotonic()
+            if options.progress:
+                options.progress(Progress(done + len(now), len(rates), "epochs"))
+    finally:
+        if path:
+            save_states(path, identity, states)
 
 
 def _plan(

@@ -1,7 +1,8 @@
-"""Run a model on a batch of graphs: exactly, or through a Sampler or an Estimator."""
+"""Run circuits wherever the `backend` option says. No other part asks which backend that is."""
 
-from qiskit_qgnn.execution.exact import ExactExecutor
-from qiskit_qgnn.execution.executor import Executor
-from qiskit_qgnn.execution.primitive import PrimitiveExecutor
+from qiskit_qgnn.execution.backend import Backend
+from qiskit_qgnn.execution.engine import Engine, Evaluation
+from qiskit_qgnn.execution.opening import Run, open_run
+from qiskit_qgnn.execution.options import BackendOptions
 
-__all__ = ["ExactExecutor", "Executor", "PrimitiveExecutor"]
+__all__ = ["Backend", "BackendOptions", "Engine", "Evaluation", "Run", "open_run"]

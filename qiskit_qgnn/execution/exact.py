@@ -1,96 +1,141 @@
-"""Run a model on the compiled simulator."""
+"""The engine of the compiled simulator."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Ansatz
-from qiskit_qgnn.graphs import BitGraph
+from qiskit_qgnn.execution.engine import Engine, Evaluation, Method, Reduce, Slopes
+from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.jobs.readings import Output, Reading, packed_states
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.simulator import AsymkaBatch, Batch, SymkaBatch, split_batches
+from qiskit_qgnn.simulator.batch import Batch, split_batches
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.cluster import run_tasks
-from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.threads import map_threads
-
-Value = TypeVar("Value")
 
 _WIDEST_SHARED = 22  # wider states run one at a time, so that threads never multiply their memory
 _TASKS_A_THREAD = 4
 
 
 def simulate(
-    ansatz: Ansatz,
-    angles: Floats,
-    graphs: Sequence[BitGraph],
-    read: Callable[[Batch, list[int]], Sequence[Value] | Floats],
+    model: Model,
+    windows: Sequence[Window],
+    read: Callable[[Any, list[int]], Any],
     precision: str = "double",
-) -> list[Value]:
-    """One value for each graph. `read` gets a batch of states and those graphs' positions, on any thread."""
-    full_angles = ansatz.full_angles(angles)
+    *,
+    only_marginals: bool = False,
+) -> list[Any]:
+    """One value for each window. `read` gets a batch of states and their positions, on any thread."""
 
-    def run(positions: list[int]) -> Sequence[Value] | Floats:
-        chosen = [graphs[position] for position in positions]
-        if ansatz.name == "symka":
-            return read(SymkaBatch(chosen, full_angles, precision), positions)
-        return read(AsymkaBatch(chosen, full_angles, ansatz.inner_layers, precision), positions)
+    prepare, angles = (
+        model.ansatz.marginal_states if only_marginals else model.ansatz.states,
+        model.all_angles,
+    )
 
-    batches = split_batches(graphs)
-    wide = sum(len(graphs[batch[0]]) > _WIDEST_SHARED for batch in batches)
+    def run(positions: list[int]) -> Any:
+        chosen = [windows[position] for position in positions]
+        return read(prepare(chosen, angles, precision), positions)
+
+    batches = split_batches(windows)
+    wide = sum(len(windows[batch[0]]) > _WIDEST_SHARED for batch in batches)
     outcomes = [run(batch) for batch in batches[:wide]] + map_threads(run, batches[wide:])
     values: dict[int, Any] = {}
     for positions, outcome in zip(batches, outcomes, strict=True):
         values.update(zip(positions, outcome, strict=True))
-    return [values[position] for position in range(len(graphs))]
+    return [values[position] for position in range(len(windows))]
 
 
-def _marginals(
-    model: Model,
-    graphs: Sequence[BitGraph],
-    precision: str,
-    shots: int | None,
-    seed: int,
-    call: int,
-    first: int,
-) -> list[Floats]:
-    def read(states: Batch, positions: list[int]) -> Sequence[Floats] | Floats:
-        if shots is None:
-            return states.marginals()
-        drawn = (
-            states.samples(at, shots, stream(seed, call, first + position))
-            for at, position in enumerate(positions)
-        )
-        return [
-            np.array([np.mean(samples >> qubit & 1) for qubit in range(states.num_qubits)])
-            for samples in drawn
-        ]
-
-    return simulate(model.ansatz, model.angles, graphs, read, precision)
+def _outputs(states: Batch, output: Output) -> Floats:
+    return states.marginals() if output == "marginals" else states.probabilities()
 
 
-class ExactExecutor:
-    """Exact marginals or, given `shots`, their estimate from that many samples of the exact state.
+class ExactEngine(Engine):
+    """Exact outputs or, given `shots`, their estimate from that many samples of the exact state.
 
     With a Dask client as `cluster`, each batch is shared among its workers, and the results are the same.
     """
 
-    def __init__(
-        self, *, shots: int | None = None, seed: Seed = None, cluster: Any = None, precision: str = "double"
-    ) -> None:
-        self.shots = shots
-        self._seed, self._cluster = resolve_seed(seed), cluster
-        self._precision, self._calls = precision, 0
+    name = "exact"
 
-    def marginals(self, model: Model, graphs: Sequence[BitGraph]) -> list[Floats]:
-        self._calls += 1
-        if self._cluster is None:
-            return _marginals(model, graphs, self._precision, self.shots, self._seed, self._calls, 0)
-        size = 1 + len(graphs) // (_TASKS_A_THREAD * max(sum(self._cluster.nthreads().values()), 1))
-        starts = range(0, len(graphs), size)
-        tasks = [
-            (model, graphs[start : start + size], self._precision, self.shots, self._seed, self._calls, start)
-            for start in starts
-        ]
-        done = dict(run_tasks(_marginals, tasks, self._cluster))
-        return [row for task in range(len(tasks)) for row in done[task]]
+    def __init__(
+        self, *, shots: int | None = None, seed: int = 0, cluster: Any = None, precision: str = "double"
+    ) -> None:
+        self._shots, self._seed, self._cluster, self._precision = shots, seed, cluster, precision
+
+    def measure(
+        self, model: Model, windows: Sequence[Window], output: Output, reduce: Reduce | None = None
+    ) -> Evaluation:
+        self.level += 1
+        settings = output, self._precision, self._shots, (self._seed, self.level)
+        if self._cluster is None or reduce:
+            pairs = _measure(model, windows, 0, *settings, reduce)
+        else:
+            size = 1 + len(windows) // (_TASKS_A_THREAD * max(sum(self._cluster.nthreads().values()), 1))
+            tasks = [(model, windows[at : at + size], at, *settings) for at in range(0, len(windows), size)]
+            done = dict(run_tasks(_measure, tasks, self._cluster))
+            pairs = [pair for task in range(len(tasks)) for pair in done[task]]
+        if self._shots is None:
+            return Evaluation(pairs)
+        return Evaluation([value for value, _ in pairs], [reading for _, reading in pairs])
+
+    def gradients(
+        self,
+        model: Model,
+        windows: Sequence[Window],
+        output: Output,
+        slopes: Slopes,
+        method: Method = "adjoint",
+        rng: np.random.Generator | None = None,
+    ) -> Evaluation:
+        if method != "adjoint" or self._shots:
+            raise InputError(
+                f"the exact engine has the adjoint gradient, without shots; for {method}, use aer"
+            )
+
+        def read(states: Batch, positions: list[int]) -> Floats:
+            losses, derivatives = slopes(_outputs(states, output), positions)
+            if output == "marginals":
+                return np.column_stack([losses, states.marginal_gradients(derivatives)])
+            return np.column_stack([losses, states.expectations_and_gradients(derivatives)[1]])
+
+        return Evaluation(
+            simulate(model, windows, read, self._precision, only_marginals=output == "marginals")
+        )
+
+    def jacobians(self, model: Model, windows: Sequence[Window], mixes: Sequence[Floats]) -> Evaluation:
+        rows = [row for mix in mixes for row in mix]
+        repeated = [window for window, mix in zip(windows, mixes, strict=True) for _ in mix]
+
+        def slopes(_: Floats, positions: list[int]) -> tuple[Floats, Floats]:
+            return np.zeros(len(positions)), np.array([rows[position] for position in positions])
+
+        found = np.array(self.gradients(model, repeated, "marginals", slopes).values)[:, 1:]
+        return Evaluation(np.split(found, np.cumsum([len(mix) for mix in mixes])[:-1]))
+
+
+def _measure(
+    model: Model,
+    windows: Sequence[Window],
+    first: int,
+    output: Output,
+    precision: str,
+    shots: int | None,
+    streams: tuple[int, int],
+    reduce: Reduce | None = None,
+) -> list[Any]:
+    """Each window's value or, with shots, its value and its reading."""
+
+    def read(states: Batch, positions: list[int]) -> Any:
+        if shots is None:
+            return reduce(_outputs(states, output), positions) if reduce else _outputs(states, output)
+        no_errors, readings = np.zeros((states.num_qubits, 2)), []
+        for at, position in enumerate(positions):
+            samples = states.samples(at, shots, stream(*streams, first + position))
+            readings.append(Reading("shots", packed_states(samples, states.num_qubits), no_errors, shots))
+        outputs = np.array([reading.corrected(output) for reading in readings])
+        return zip(reduce(outputs, positions) if reduce else outputs, readings, strict=True)
+
+    return simulate(model, windows, read, precision, only_marginals=output == "marginals" and shots is None)

@@ -1,69 +1,91 @@
-"""Send pubs to any Qiskit Sampler or Estimator, transpiled for its device if it has one."""
+"""Send pubs to a Qiskit Sampler or Estimator, transpiled for its backend if it has one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from qiskit.circuit import QuantumCircuit
-from qiskit.primitives import (
-    BaseEstimatorV2,
-    BaseSamplerV2,
-    BitArray,
-    StatevectorEstimator,
-    StatevectorSampler,
-)
 from qiskit.quantum_info import SparsePauliOp
 
-from qiskit_qgnn.circuits import Pub, Skeleton
-from qiskit_qgnn.execution.readings import Output, Reading
-from qiskit_qgnn.execution.reseed import repeats_between_pubs, reseeded
-from qiskit_qgnn.simulator import check_state_fits
-from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import TooLargeError
+from qiskit_qgnn.circuits.templates import Pub, Skeleton
+from qiskit_qgnn.execution.adapters.primitives import Primitive
+from qiskit_qgnn.ibm.cost import Tariff
+from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.journal import Job, Journal
+from qiskit_qgnn.jobs.journalled import Level, Order
+from qiskit_qgnn.jobs.primitive_results import read_results
+from qiskit_qgnn.jobs.readings import Output, Reading
+from qiskit_qgnn.simulator.batch import check_state_fits
+from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.transpile import Device
+from qiskit_qgnn.transpile.packing import Packing, unpacked
+from qiskit_qgnn.transpile.pass_manager import translated
 
 _MOST_PARITY_BITS = 12
+_KEPT_TEMPLATES = 512
 
 
 class PrimitiveRunner:
-    """A primitive, with its shots for each circuit. An Estimator is asked for a precision of 1 / sqrt(shots).
+    """A primitive with its shots for each circuit. An Estimator is asked for a precision of 1 / sqrt(shots)."""
 
-    `readout_errors` are those of the device's qubits, if the primitive does not remove them itself.
-    """
+    def __init__(self, adapted: Primitive, shots: int | None, device: Device | None, may_pack: bool) -> None:
+        self.adapted, self._shots, self.device = adapted, shots, device
+        self.packs = bool(may_pack and device and device.packs and adapted.samples)
+        self.primitive = adapted.primitive
+        self.run_options: dict[str, Any] = {}
+        if shots:
+            self.run_options = {"shots": shots} if adapted.samples else {"precision": shots**-0.5}
+        self._correction = adapted.correction(device) if device else "none"
+        if device and self._correction != "none":
+            self._readout_errors = device.readout_errors(is_twirled=self._correction == "twirled")
+        self._template = lru_cache(maxsize=_KEPT_TEMPLATES)(self._make_template)
 
-    def __init__(
-        self,
-        primitive: BaseSamplerV2 | BaseEstimatorV2,
-        shots: int | None,
-        device: Device | None = None,
-        readout_errors: Floats | None = None,
-    ) -> None:
-        self.primitive, self.shots, self.device = primitive, shots, device
-        self.samples = isinstance(primitive, BaseSamplerV2)
-        self.run_options = {"shots": shots} if self.samples else {"precision": shots and shots**-0.5}
-        self._readout_errors = readout_errors
-        self._templates: dict[Skeleton, QuantumCircuit] = {}
+    def tariff(self) -> Tariff | None:
+        if self.device is None or self._shots is None:
+            return None
+        return Tariff.of(
+            self.device, self._shots, self.adapted.runtime_options(), is_measured=self.adapted.samples
+        )
 
-    def run(self, pubs: Sequence[Pub], output: Output, call: int, seed: int) -> list[Reading]:
-        rng = stream(seed, call)
-        prepared = [self.prepare(pub, output) for pub in pubs]
-        batches = [[pub] for pub in prepared] if repeats_between_pubs(self.primitive) else [prepared]
-        jobs = (reseeded(self.primitive, rng).run(batch, **self.run_options) for batch in batches if batch)
-        results = [result for job in jobs for result in job.result()]
-        return [
-            read_result(result, self.readout_errors(pub)) for pub, result in zip(pubs, results, strict=True)
-        ]
+    def pack(self, pubs: Sequence[Pub]) -> Packing:
+        return self.device.pack(pubs) if self.packs and self.device else unpacked(pubs)
+
+    def run(self, level: Level) -> list[list[Reading]]:
+        pubs, sources = self.pack(level.pubs)
+        seats = [seat for of_pub in sources for seat in of_pub]
+        found: dict[tuple[int, int], Reading] = {}
+        for seat, readings in zip(seats, self.run_packed(level._replace(pubs=pubs)), strict=True):
+            found.update(zip(seat, readings, strict=True))
+        return [[found[at, row] for row in range(len(pub.values))] for at, pub in enumerate(level.pubs)]
+
+    def run_packed(self, level: Level) -> list[list[Reading]]:
+        """[part][row], where the parts are those of `describe`."""
+        rng = stream(level.seed, level.number)
+        prepared = [self.prepare(pub, level.output) for pub in level.pubs]
+        batches = [[pub] for pub in prepared] if self.adapted.repeats_between_pubs else [prepared]
+        jobs = (self.adapted.reseeded(rng).run(batch, **self.run_options) for batch in batches if batch)
+        readings = read_results(
+            [result for job in jobs for result in job.result()], self.describe(level.pubs)
+        )
+        if self._shots and any(rows[0].kind == "exact" for rows in readings):
+            raise InputError(
+                f"this {type(self.primitive).__name__} is exact, and takes no shots; leave them out"
+            )
+        return readings
 
     def prepare(self, pub: Pub, output: Output) -> tuple[Any, ...]:
         """The pub in the form that the primitive takes."""
         skeleton, values = pub
         if self.device:
-            placement = self.device.place(skeleton, self.samples)
+            placement = self.device.place(skeleton, self.adapted.samples)
             circuit, values, qubits = placement.circuit, placement.bind(values), placement.read_qubits
         else:
             circuit, qubits = self._template(skeleton), skeleton.read_qubits
-        if self.samples:
+            if circuit.num_parameters < values.shape[1]:  # translation may drop a rotation that has no effect
+                values = values[:, [parameter.index for parameter in circuit.parameters]]
+        if self.adapted.samples:
             return circuit, values
         if output == "probabilities" and len(qubits) > _MOST_PARITY_BITS:
             raise TooLargeError(
@@ -79,30 +101,69 @@ class PrimitiveRunner:
         ]
         return circuit, parities, values[:, None, :]
 
-    def readout_errors(self, pub: Pub) -> Floats:
-        if self.device is None or self._readout_errors is None:
-            return np.zeros((len(pub.skeleton.read_qubits), 2))
-        return self._readout_errors[list(self.device.place(pub.skeleton, self.samples).read_qubits)]
+    def describe(self, pubs: Sequence[Pub]) -> list[dict[str, Any]]:
+        """For each part of each pub: where it runs, which bits are its own, and the readout errors of those."""
+        described = []
+        for at, pub in enumerate(pubs):
+            if self.device is None:
+                parts = [(pub.skeleton.read_qubits, self._template(pub.skeleton).num_nonlocal_gates(), None)]
+            else:
+                placed = self.device.parts(pub.skeleton, self.adapted.samples)
+                parts = [(each.read_qubits, each.two_qubit_gates, each.fidelity) for each in placed]  # type: ignore[misc]
+            first_bit = 0
+            for qubits, gates, fidelity in parts:
+                errors = (
+                    np.zeros((len(qubits), 2))
+                    if self._correction == "none"
+                    else self._readout_errors[list(qubits)]
+                )
+                described.append(
+                    {
+                        "pub": at,
+                        "first_bit": first_bit,
+                        "qubits": list(qubits),
+                        "two_qubit_gates": gates,
+                        "fidelity": fidelity,
+                        "correction": self._correction,
+                        "readout_errors": errors.tolist(),
+                    }
+                )
+                first_bit += len(qubits)
+        return described
 
-    def _template(self, skeleton: Skeleton) -> QuantumCircuit:
-        if skeleton not in self._templates:
-            is_aer = type(self.primitive).__module__.startswith("qiskit_aer")
-            if is_aer or isinstance(self.primitive, StatevectorSampler | StatevectorEstimator):
-                check_state_fits(skeleton.num_qubits)
-            self._templates[skeleton] = skeleton.template(self.samples)
-        return self._templates[skeleton]
+    def _make_template(self, skeleton: Skeleton) -> QuantumCircuit:
+        if states := self.adapted.dense_qubits(skeleton.num_qubits):
+            check_state_fits(states)
+        template, machine = skeleton.template(self.adapted.samples), self.adapted.machine
+        return template if machine is None else translated(template, machine)
 
 
-def read_result(result: Any, readout_errors: Floats) -> Reading:
-    """A primitive's result for one pub."""
-    if "evs" in result.data:
-        return Reading("parities", np.asarray(result.data.evs, dtype=float), readout_errors)
-    bits = result.data.meas
-    if isinstance(bits, BitArray):
-        places = 256 ** np.arange(bits.array.shape[-1], dtype=np.int64)[::-1]
-        return Reading("shots", bits.array @ places, readout_errors)
-    # qiskit-machine-learning's exact sampler returns probabilities in place of shots.
-    exact = np.zeros((*bits.shape, 2 ** len(readout_errors)))
-    for row, probabilities in zip(exact, bits.get_probabilities(), strict=True):
-        row[[int(key, 2) for key in probabilities]] = list(probabilities.values())
-    return Reading("exact", exact, readout_errors)
+class LocalSender:
+    """Does a journal's jobs in this process. On a device they are charged at their estimates."""
+
+    def __init__(self, runner: PrimitiveRunner, journal: Journal, budget: Budget) -> None:
+        self._runner, self._journal, self._budget = runner, journal, budget
+        self._tariff = runner.tariff()
+
+    def pack(self, pubs: Sequence[Pub]) -> Packing:
+        return self._runner.pack(pubs)
+
+    def share_of_job(self, pub: Pub) -> float:
+        return self._tariff.share_of_job(pub) if self._tariff else 1e-9
+
+    def finish(self, jobs: Sequence[Job]) -> None:
+        """A job that a crash cut off has left nothing, so it is simply planned again."""
+        for job in jobs:
+            self._budget.drop(job.tag)
+
+    def send(self, orders: Sequence[Order], level: Level) -> None:
+        estimates = [self._tariff.seconds(order.pubs) if self._tariff else 0.0 for order in orders]
+        self._budget.check(estimates)
+        for at, (order, seconds) in enumerate(zip(orders, estimates, strict=True)):
+            readings = self._runner.run_packed(level._replace(pubs=order.pubs, seed=level.seed + at))
+            job = self._journal.plan(order.digest, self._runner.describe(order.pubs), order.entries)
+            self._budget.charge(job.tag, seconds)
+            self._journal.store(job, readings)
+
+    def close(self) -> None:
+        """Nothing stays open."""

@@ -1,7 +1,8 @@
 """Turn the graphs that users already have into a `Graph`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -11,18 +12,50 @@ import numpy as np
 from qiskit_qgnn.graphs.frames import from_frame
 from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
 from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, check_threshold, matrix_graph
+from qiskit_qgnn.graphs.weights import USUAL, Weight, given_weights, named_weights
 from qiskit_qgnn.support.errors import InputError
 
 GraphLike = Any
 """A `Graph`, a networkx or rustworkx graph, a dense or sparse adjacency matrix, or a pandas DataFrame."""
 
 
-def as_graph(graph: GraphLike, *, threshold: float | None = None) -> Graph:
+def as_graph(graph: GraphLike, *, threshold: float | None = None, weight: Weight = USUAL) -> Graph:
     """The simple undirected graph, with the vertices in the input's own order.
 
     A DataFrame is a matrix if its rows and columns have the same labels, and otherwise has an edge in each row.
     In a matrix or a DataFrame, a `threshold` keeps only the pairs whose value is at least that.
+    `weight` gives the vertices' weights: an attribute's name, a mapping, a sequence, or None for no weights.
     """
+    converted = _edges_of(graph, threshold)
+    if weight is None:
+        weights = None
+    elif not isinstance(weight, str):
+        weights = given_weights(converted.labels, weight)
+    elif graph is converted and weight == USUAL:
+        if converted.weight_fault:
+            raise InputError(converted.weight_fault)
+        return converted
+    else:
+        weights = named_weights(converted.labels, weight, _attributes(graph, weight))
+    if weights is converted.weights and not converted.weight_fault:
+        return converted
+    return replace(converted, weights=weights, weight_fault="")
+
+
+def _attributes(graph: GraphLike, name: str) -> list[Any]:
+    if (nx := sys.modules.get("networkx")) and isinstance(graph, nx.Graph):
+        return [value for _, value in graph.nodes(data=name)]
+    if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
+        return [
+            each.get(name) if isinstance(each, Mapping) else getattr(each, name, None)
+            for each in graph.nodes()
+        ]
+    if isinstance(graph, Graph):
+        raise InputError(f"a Graph keeps no attribute {name!r}; give that name to read_graphs as weight")
+    return []
+
+
+def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     check_threshold(threshold)
     if (converted := _from_graph_object(graph)) is None:
         try:
@@ -75,14 +108,15 @@ def is_one_graph(given: Any) -> bool:
     return isinstance(given, str | PathLike) or hasattr(given, "edges") or getattr(given, "ndim", 3) == 2
 
 
-def as_graphs(graphs: Iterable[GraphLike]) -> list[Graph]:
+def as_graphs(graphs: Iterable[GraphLike], *, weight: Weight = USUAL) -> list[Graph]:
     _refuse_path(graphs)
     if is_one_graph(graphs):
         raise InputError(
             f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
         )
     converted, vertices, edges = [], 0, 0
-    for graph in map(as_graph, graphs):
+    for given in graphs:
+        graph = as_graph(given, weight=weight)
         converted.append(graph)
         vertices += graph.num_vertices
         edges += graph.num_edges

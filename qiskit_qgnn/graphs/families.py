@@ -1,6 +1,7 @@
 """Seeded random graphs, for training and for benchmarks."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +72,35 @@ def window_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
     return induced(graph, members(alive))
 
 
+def geometric_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Points in two to five dimensions, of which the nearest pairs are joined, as in interference or docking."""
+    points = rng.random((n, int(rng.integers(2, 6))))
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return _from_upper_triangle(distances <= np.quantile(distances[np.triu_indices(n, 1)], density))
+
+
+def scale_free_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """A few hubs and many vertices of low degree, as in social networks."""
+    popularity = 1 + rng.pareto(2.5, n)
+    return _from_upper_triangle(
+        rng.random((n, n)) < density * np.outer(popularity, popularity) / popularity.mean() ** 2
+    )
+
+
+def circulant_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Vertices on a ring, joined at some distances, so that all are alike, as in codes and designs."""
+    gaps = abs(np.arange(n)[:, None] - np.arange(n))
+    is_joined = rng.permutation(n // 2) < max(density * (n // 2), 1)
+    return _from_upper_triangle(is_joined[np.minimum(gaps, n - gaps) - 1])
+
+
+def draw_weights(kind: str, n: int, rng: np.random.Generator) -> NDArray[Any]:
+    """Integers from 1 to 200, a "narrow" range from 0.6 to 1, "log-normal", or a "few" small integers."""
+    if kind in ("integers", "few"):
+        return rng.integers(1, 201 if kind == "integers" else 4, n)
+    return rng.uniform(0.6, 1, n) if kind == "narrow" else rng.lognormal(size=n)
+
+
 FAMILIES: dict[str, Family] = {
     "random": random_graph,
     "regular": regular_graph,
@@ -78,4 +108,7 @@ FAMILIES: dict[str, Family] = {
     "overlapping": overlapping_graph,
     "communities": communities_graph,
     "window": window_graph,
+    "geometric": geometric_graph,
+    "scale-free": scale_free_graph,
+    "circulant": circulant_graph,
 }

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.errors import InputError, TooLargeError
@@ -75,7 +75,8 @@ class Graph:
 
     `neighbours[offsets[i]:offsets[i + 1]]` lists the neighbours of i in increasing order.
     `notes` says what was changed or ignored to make the input a simple graph, and `name` which file it
-    came from.
+    came from. `weights` holds each vertex's weight, as integers or floats, if it has any. Where a file's
+    weights cannot be used, `weight_fault` says why, and whatever needs them refuses the graph.
     """
 
     labels: Sequence[Hashable]
@@ -83,6 +84,8 @@ class Graph:
     neighbours: Ints
     notes: tuple[str, ...] = ()
     name: str = ""
+    weights: NDArray[Any] | None = None
+    weight_fault: str = ""
 
     @classmethod
     def from_edges(
@@ -113,7 +116,7 @@ class Graph:
             "treated arcs as edges": directed,
             f"dropped {plural(loops, 'loop')}": loops,
             f"merged {plural(repeats, 'repeated edge')}": repeats,
-            "ignored weights": weighted,
+            "ignored edge weights": weighted,
         }
         neighbours, sources = keys.view("<i4").reshape(-1, 2).T
         offsets = np.zeros(n + 1, np.int64)
@@ -167,6 +170,10 @@ class Graph:
 
         graph = nx.Graph()
         graph.add_nodes_from(self.labels)
+        if self.weights is not None:
+            nx.set_node_attributes(
+                graph, dict(zip(self.labels, self.weights.tolist(), strict=True)), "weight"
+            )
         graph.add_edges_from((self.labels[i], self.labels[j]) for i, j in self.edges().tolist())
         return graph
 

@@ -1,4 +1,1 @@
-"""IBM's service: jobs that are never lost or paid twice, their cost, and noisy stand-ins of devices.
-
-This is the only part that imports `qiskit_ibm_runtime`.
-"""
+"""IBM's service and its limits. This is the only part that imports `qiskit_ibm_runtime`."""

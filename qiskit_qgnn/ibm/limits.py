@@ -1,11 +1,11 @@
 """The service's limits. Its client checks almost none of them, so they are checked here before sending."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Pub
+from qiskit_qgnn.circuits.templates import Pub
+from qiskit_qgnn.ibm.internals import isa_problem
 from qiskit_qgnn.support.errors import InputError
 
 MAX_EXECUTIONS = 5_000_000  # circuits times shots; IBM's pages give 10 million now, and gave 5
@@ -13,43 +13,35 @@ MAX_VALUES = 3_000_000  # angles; keeps a job within the smaller documented payl
 MAX_INSTRUCTIONS_A_QUBIT = 26_800_000
 MAX_JOB_SECONDS = 3 * 3600
 SUBMISSIONS_A_MINUTE = 5
+RATE_SECONDS = 61.0  # the minute, and one second for clocks that differ
+MAX_TAGS, MAX_TAG_LENGTH = 8, 86
 
 _INSTRUCTIONS_A_GATE = 40  # on each qubit of a routed coupling: three CZ and the rotations between them
 
 
-def executions(shots: int) -> int:
-    """The most shots that are really taken: twirling rounds them up to whole randomisations."""
-    return -(-shots // 64) * 64
+def share_of_job(pub: Pub, executions: int) -> float:
+    """How much of a job's limits on size one row of the pub takes."""
+    if executions > MAX_EXECUTIONS:
+        raise InputError(f"a circuit takes {executions:,} shots; a job takes at most {MAX_EXECUTIONS:,}")
+    instructions = 2 * _INSTRUCTIONS_A_GATE * len(pub.skeleton.gates) / pub.skeleton.num_qubits
+    return max(
+        executions / MAX_EXECUTIONS, pub.values.shape[1] / MAX_VALUES, instructions / MAX_INSTRUCTIONS_A_QUBIT
+    )
 
 
-def split_jobs(pubs: Sequence[Pub], shots: int) -> list[list[tuple[int, Pub]]]:
-    """The rows in order, in as few jobs as the limits allow. Each piece names the pub that it came from."""
-    if executions(shots) > MAX_EXECUTIONS:
-        raise InputError(f"shots is {shots:,}; a job takes at most {MAX_EXECUTIONS:,}")
-    jobs: list[list[tuple[int, Pub]]] = []
-    room = 0.0
-    for position, (skeleton, values) in enumerate(pubs):
-        share = max(
-            executions(shots) / MAX_EXECUTIONS,
-            values.shape[1] / MAX_VALUES,
-            2 * _INSTRUCTIONS_A_GATE * len(skeleton.gates) / skeleton.num_qubits / MAX_INSTRUCTIONS_A_QUBIT,
+def check_tags(tags: list[str]) -> None:
+    """The user's tags must leave room for the one by which a job is found again."""
+    if len(tags) >= MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
+        raise InputError(
+            f"the primitive has {len(tags)} job tags of up to {max(map(len, tags))} characters; "
+            f"give at most {MAX_TAGS - 1}, of up to {MAX_TAG_LENGTH}"
         )
-        while len(values):
-            if room < share:
-                jobs.append([])
-                room = 1.0
-            rows = max(1, min(len(values), int(room / share)))
-            jobs[-1].append((position, Pub(skeleton, values[:rows])))
-            values, room = values[rows:], room - rows * share
-    return jobs
 
 
 def check_pub(pub: tuple[Any, ...], backend: Any) -> None:
     """Refuse a prepared pub that the device would reject only after its time in the queue."""
-    from qiskit_ibm_runtime.utils.utils import is_isa_circuit
-
     circuit, values = pub[0], pub[-1].reshape(-1, pub[-1].shape[-1])
-    if problem := is_isa_circuit(circuit, backend.target):
+    if problem := isa_problem(circuit, backend):
         raise InputError(f"the circuit cannot run on {backend.name}: {problem}")
     if not np.isfinite(values).all():
         raise InputError("an angle is NaN or infinite; check the model")

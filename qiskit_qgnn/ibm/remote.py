@@ -2,32 +2,41 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
-from qiskit_qgnn.execution.runner import read_result
 from qiskit_qgnn.ibm import limits, service
-from qiskit_qgnn.ibm.journal import Job, Journal
 from qiskit_qgnn.ibm.service import Service, is_refusal
+from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.journal import Job, Journal
+from qiskit_qgnn.jobs.primitive_results import read_results
 from qiskit_qgnn.support.errors import BudgetSpentError, JobError
+from qiskit_qgnn.transpile.device import readout_errors
 
 POLL_SECONDS = (0.2, 30.0)  # the first pause, and the longest
 
+_SLOW_POLL_SECONDS = 5.0  # from here, the wait is worth a look at the device's status
 _ENDED = ("DONE", "ERROR", "CANCELLED")
 _BEST_FIRST = {"DONE": 0, "RUNNING": 1, "ERROR": 3, "CANCELLED": 3}  # anything else is waiting: 2
 
 
 class RemoteJobs:
-    def __init__(self, device: Service, journal: Journal, on_wait: Callable[[str], None]) -> None:
-        self._service, self._journal, self._on_wait = device, journal, on_wait
+    def __init__(
+        self, device: Service, journal: Journal, budget: Budget, on_wait: Callable[[str], None]
+    ) -> None:
+        self._service, self._journal, self._budget, self._on_wait = device, journal, budget, on_wait
 
     def recover(self, job: Job) -> None:
         """Bring a job that an earlier process left unfinished up to date with the service."""
+        was_empty = job.state == "empty"
         found = self._adopt(job)
         if found is None and job.state == "planned":
-            self._journal.charge(job.tag, 0.0)
-        elif found is None or self._service.status(found) in ("ERROR", "CANCELLED"):
+            self._budget.charge(job.tag, 0.0)
+        elif (
+            found is None
+            or self._service.status(found) in ("ERROR", "CANCELLED")
+            or (was_empty and not self._download(job, found))
+        ):
             self._journal.update(job, "failed", job.job_id)
 
     def send(
@@ -42,32 +51,35 @@ class RemoteJobs:
             except JobError as error:
                 gives_up = pause is None or is_refusal(error)
                 if not gives_up:
-                    self._pause(pause or 0, f"retrying a submission ({error})")
+                    self.pause(pause or 0, f"retrying a submission ({error})")
                 if self._adopt(job) is not None:
                     return
                 if gives_up:
-                    self._journal.charge(job.tag, 0.0)
+                    self._budget.charge(job.tag, 0.0)
                     raise
             else:
                 self._adopt(job)
                 return
 
-    def keep_pace(self) -> None:
-        """Wait until another submission stays within the service's rate."""
-        recent = self._journal.sent_times(limits.SUBMISSIONS_A_MINUTE)
-        if (
-            len(recent) == limits.SUBMISSIONS_A_MINUTE
-            and (wait := min(recent[-1] + 61 - time.time(), 61)) > 0
-        ):
-            self._pause(wait, "keeping to the service's rate of submissions")
+    def seconds_until_next_submission(self) -> float:
+        """How long another submission must wait to stay within the service's rate."""
+        recent = self._journal.read(
+            "SELECT sent_at FROM jobs ORDER BY sent_at DESC LIMIT ?", limits.SUBMISSIONS_A_MINUTE
+        )
+        if len(recent) < limits.SUBMISSIONS_A_MINUTE:
+            return 0.0
+        return min(max(recent[-1][0] + limits.RATE_SECONDS - time.time(), 0.0), limits.RATE_SECONDS)
 
-    def collect(self, job: Job) -> None:
-        """Wait for a submitted job and store its data."""
+    def collect(self, job: Job, *, promptly: bool) -> None:
+        """Wait for a submitted job and store its data. A session is billed while we sleep, so it is prompt."""
         pause, status = POLL_SECONDS[0], ""
         while status not in _ENDED:
             if status:
-                self._pause(pause, f"job {job.job_id} is {status.lower()}")
-                pause = min(1.5 * pause, POLL_SECONDS[1])
+                outage = pause >= _SLOW_POLL_SECONDS and self._service.outage()
+                self.pause(
+                    pause, f"job {job.job_id} is {status.lower()}" + (f", and {outage}" if outage else "")
+                )
+                pause = pause if promptly else min(1.5 * pause, POLL_SECONDS[1])
             # The tag is searched each time, because a duplicate may take a while to show up.
             if (found := self._adopt(job)) is None:
                 raise JobError(f"the service no longer has job {job.job_id}")
@@ -78,19 +90,42 @@ class RemoteJobs:
             if "maximum execution time" in cause:
                 raise BudgetSpentError(f"job {job.job_id} was ended at its share of the budget")
             raise JobError(f"job {job.job_id} {cause}")
+        if not self._download(job, found):
+            self._journal.update(job, "empty", job.job_id)
+            raise JobError(
+                f"job {job.job_id} is done, and the service has no results for it; a resume asks once more, "
+                "and then pays for its circuits again"
+            )
+
+    def _download(self, job: Job, found: Any) -> bool:
+        """A private job's results can be read only once, so they are stored before anything else is asked."""
         results = self._service.retried("download a result", found.result, service.UPLOAD_SECONDS)
-        pairs = zip(results, job.readout_errors, strict=True)
-        self._journal.store(job, [read_result(result, np.array(errors)) for result, errors in pairs])
+        if results is None:
+            return False
+        self._journal.store(job, read_results(results, job.pubs))
+        with suppress(JobError):  # the calibration from before the queue then serves
+            self._use_own_calibration(job, found)
+        return True
+
+    def _use_own_calibration(self, job: Job, found: Any) -> None:
+        corrected = [pub for pub in job.pubs if pub.get("correction") in ("plain", "twirled")]
+        if corrected and (properties := self._service.once("read a job's calibration", found.properties)):
+            for pub in corrected:
+                errors = readout_errors(
+                    self._service.backend.target, properties, pub["correction"] == "twirled"
+                )
+                pub["readout_errors"] = errors[pub["qubits"]].tolist()
+            self._journal.update(job, "done", job.job_id)
 
     def read_bills(self, *, patiently: bool = False) -> None:
         """Replace the estimates of ended jobs with their bills, which may come some time after the result."""
         for pause in (0.0, *(service.RETRY_PAUSES if patiently else ())):
-            for name, job_id in self._journal.unbilled():
+            for name, job_id in self._budget.unbilled():
                 if pause:
-                    self._pause(pause, f"waiting for the bill of job {job_id}")
+                    self.pause(pause, f"waiting for the bill of job {job_id}")
                     pause = 0.0
-                if (seconds := self._service.billed_seconds(job_id)) is not None:
-                    self._journal.charge(name, seconds)
+                if bill := self._service.bill(job_id):
+                    self._budget.charge(name, *bill)
 
     def _adopt(self, job: Job) -> Any:
         """Keep the furthest advanced job with this tag, and cancel the duplicates that the client's retries made."""
@@ -102,13 +137,13 @@ class RemoteJobs:
         kept, *duplicates = found
         if (job.state, job.job_id) != ("submitted", kept.job_id()):
             self._journal.update(job, "submitted", kept.job_id())
-            self._journal.drop_charge(kept.job_id())  # if it was a duplicate, it is now charged under the tag
+            self._budget.drop(kept.job_id())  # if it was a duplicate, it is now charged under the tag
         for duplicate in duplicates:
-            self._journal.reserve_duplicate(job, duplicate.job_id())
+            self._budget.reserve_duplicate(job, duplicate.job_id())
             if self._service.status(duplicate) not in _ENDED:
                 self._service.cancel(duplicate)
         return kept
 
-    def _pause(self, seconds: float, reason: str) -> None:
+    def pause(self, seconds: float, reason: str) -> None:
         self._on_wait(reason)
         time.sleep(seconds)

@@ -1,15 +1,18 @@
 """Calls to IBM's service that end in bounded time, and whose errors hold no credential."""
 
 import copy
+import json
+import math
 import re
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 
+from qiskit_qgnn.ibm import internals
 from qiskit_qgnn.support.errors import InputError, JobError
-from qiskit_qgnn.transpile import Profile
 
 Reply = TypeVar("Reply")
 
@@ -17,7 +20,25 @@ RETRY_PAUSES = (5.0, 15.0, 45.0)  # together longer than the minute over which s
 CALL_SECONDS = 120.0
 UPLOAD_SECONDS = 1000.0
 
-_REFUSAL = re.compile(r"\b40[0-4] Client Error")
+_REFUSAL = re.compile(r"\b40[0-49] Client Error")  # 409 is the instance's limit
+
+
+class Bill(NamedTuple):
+    seconds: float
+    resource_units: float | None
+
+
+def read_usage(usage: dict[str, Any] | None, seconds: float | None) -> Bill | None:
+    """IBM bills in resource units, which have no fixed rate. Their details give the seconds behind them."""
+    usage = usage or {}
+    quantities: list[Any] = [
+        (detail.get("metric") or {}).get("value") for detail in usage.get("details") or ()
+    ]
+    if seconds is None and quantities and None not in quantities:
+        seconds = max(quantities)
+    if seconds is None and usage.get("value") == 0:
+        seconds = 0.0
+    return None if seconds is None else Bill(float(seconds), usage.get("value"))
 
 
 def connect(name: str, *, fractional_gates: bool) -> Any:
@@ -27,9 +48,12 @@ def connect(name: str, *, fractional_gates: bool) -> Any:
     from qiskit_ibm_runtime.accounts import AccountNotFoundError
 
     def find() -> Any:
-        backend = qiskit_ibm_runtime.QiskitRuntimeService().backend(
-            name, use_fractional_gates=fractional_gates
-        )
+        service = qiskit_ibm_runtime.QiskitRuntimeService()
+        try:
+            backend = service.backend(name, use_fractional_gates=fractional_gates)
+        except QiskitBackendNotFoundError:
+            internals.list_devices(service)  # the name is at fault only if the list can be had
+            raise
         _ = backend.target  # fetched here, within the time limit
         return backend
 
@@ -44,31 +68,20 @@ def connect(name: str, *, fractional_gates: bool) -> Any:
     except Exception as error:
         # Only the kind of error: with no account loaded, there is no token to strike from its text.
         fractional = ", and that it has fractional gates" if fractional_gates else ""
+        status = re.search(r"\b\d{3} (Client|Server) Error", str(error))
+        cause = status[0] if status else type(error).__name__
         raise JobError(
-            f"cannot open {name} ({type(error).__name__}); check the connection and the saved account{fractional}"
+            f"cannot open {name} ({cause}); try again, and check the connection and the saved account{fractional}"
         ) from None
 
 
-def is_ibm_device(backend: Any) -> bool:
-    from qiskit_ibm_runtime import IBMBackend
-
-    return isinstance(backend, IBMBackend)
-
-
-def runtime_sampler(backend: Any, profile: Profile) -> Any:
-    from qiskit_ibm_runtime.executor_sampler import Sampler
-
-    decoupling, twirling = profile.dynamical_decoupling, profile.twirling
-    options = {
-        # Without skip_reset_qubits, every unused qubit of the device would be pulsed too.
-        "dynamical_decoupling": {
-            "enable": decoupling.enable,
-            "sequence_type": decoupling.sequence,
-            "skip_reset_qubits": True,
-        },
-        "twirling": {"enable_gates": twirling.gates, "enable_measure": twirling.measurements},
-    }
-    return Sampler(mode=backend, options=options)
+def _with_solution_first(text: str) -> str:
+    """The service's errors end in JSON, whose solution would be cut off."""
+    with suppress(ValueError, LookupError, TypeError):
+        error = json.JSONDecoder().raw_decode(text[text.index('{"') :])[0]["errors"][0]
+        status = re.search(r"\b\d{3} \w+ Error", text)
+        return f"{status[0] if status else 'error'}: {error['message'][:150]} {error.get('solution', '')}"
+    return text
 
 
 def _within(seconds: float, call: Callable[[], Reply]) -> Reply:
@@ -98,13 +111,13 @@ class Service:
         text = re.sub(
             r"(?i)\b(bearer|apikey)[ =:]+\S+|eyJ[\w.-]{20,}|(?<=://)[^/@\s]+(?=@)", "[hidden]", text
         )
-        return " ".join(text.split())[:300]
+        return " ".join(text.split())[:500]
 
     def once(self, action: str, call: Callable[[], Reply], seconds: float | None = None) -> Reply:
         try:
             return _within(seconds or CALL_SECONDS, call)
         except Exception as error:
-            cause = self._redacted(str(error)) or type(error).__name__
+            cause = self._redacted(_with_solution_first(str(error))) or type(error).__name__
         # Raised outside the handler, so that the client's error is not even kept as its context.
         raise JobError(f"could not {action}: {cause}")
 
@@ -125,7 +138,6 @@ class Service:
         """Send a job, once. The client may still repeat the request, so look the tag up afterwards."""
         options = copy.deepcopy(self._primitive.options)
         options.environment.job_tags = [*(options.environment.job_tags or []), tag]
-        options.environment.private = False  # a private result can be read only once, which defeats recovery
         options.max_execution_time = min(max_seconds, options.max_execution_time or max_seconds)
         primitive = type(self._primitive)(mode=mode or self.backend, options=options)
         return str(
@@ -137,7 +149,7 @@ class Service:
 
         def search() -> list[Any]:
             found = self._service.jobs(
-                job_tags=[tag], limit=50, descending=False, instance=self.backend._instance
+                job_tags=[tag], limit=50, descending=False, instance=internals.instance_of(self.backend)
             )
             missing = job_id and job_id not in [job.job_id() for job in found]
             return [*found, *self._by_id(job_id)] if missing else found
@@ -158,11 +170,21 @@ class Service:
     def failure(self, job: Any) -> str:
         return self._redacted(self.retried("read a job's error", job.error_message) or "")
 
-    def billed_seconds(self, job_id: str) -> float | None:
-        """None while the service is still counting, or if it no longer has the job."""
+    def bill(self, job_id: str) -> Bill | None:
+        """None while the service is still counting, if it gives no seconds, or if it no longer has the job."""
         found = self.retried("read a job's usage", lambda: [job.metrics() for job in self._by_id(job_id)])
-        usage = found[0].get("usage", {}) if found else {}
-        return None if usage.get("status", "pending") == "pending" else usage.get("qpu_charge_time_seconds")
+        usage = (found[0].get("usage") if found else None) or {}
+        is_final = usage.get("status", "pending") != "pending"
+        return read_usage(usage, usage.get("qpu_charge_time_seconds")) if is_final else None
+
+    def outage(self) -> str | None:
+        """Why the device is not taking jobs, if it is not."""
+        status = self.retried("read the device's status", self.backend.status)
+        return (
+            None
+            if status.operational
+            else f"{self.backend.name} is offline ({self._redacted(status.status_msg)})"
+        )
 
     def cancel(self, job: Any) -> None:
         from qiskit_ibm_runtime.exceptions import RuntimeInvalidStateError
@@ -175,10 +197,18 @@ class Service:
 
         self.retried("cancel a duplicate job", cancel_unless_finished)
 
-    def remaining_seconds(self) -> float:
-        """What is left of the account's quota. The client would only warn, and submit all the same."""
-        usage = self.retried("read the quota", self._service.usage)
-        return 0.0 if usage.get("usage_limit_reached") else float(usage.get("usage_remaining_seconds", "inf"))
+    def remaining_seconds(self, units_a_second: float | None) -> float:
+        """What is left of the instance's quota. The client would only warn, and submit all the same."""
+        usage = self.retried("read the quota", lambda: internals.instance_usage(self.backend))
+
+        def left(unit: str) -> float:
+            limit = usage.get(f"usage_limit_{unit}")
+            limit = usage.get(f"usage_allocation_{unit}") or math.inf if limit is None else limit
+            return max(limit - (usage.get(f"usage_consumed_{unit}") or 0), 0)
+
+        if usage.get("usage_limit_reached") or not left("ru"):
+            return 0.0
+        return min(left("seconds"), left("ru") / units_a_second if units_a_second else math.inf)
 
 
 def is_refusal(error: JobError) -> bool:

@@ -11,10 +11,20 @@ from pydantic import Field
 
 from qiskit_qgnn.circuits import Ansatz, build_circuit
 from qiskit_qgnn.circuits.observables import ObservableName
+from qiskit_qgnn.circuits.stored import StoredAnsatz, resolve_ansatz
 from qiskit_qgnn.graphs import GraphLike
+from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.stored import PathName, Record, locate, read_json, validate, write_atomically
+from qiskit_qgnn.support.errors import InputError, check_type
+from qiskit_qgnn.support.stored import (
+    PathName,
+    Record,
+    locate,
+    optional,
+    read_json,
+    validate,
+    write_atomically,
+)
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -32,13 +42,25 @@ class Calibration(Record):
 
 
 class _ModelFile(Record):
-    format_version: int = 1
-    ansatz: Ansatz
+    format_version: int = 2  # version 1 had no field angles
+    ansatz: StoredAnsatz
     checked_width: int | None = Field(default=None, ge=1)
     observable: ObservableName = "bits"
     calibration: Calibration = Calibration()
     angles: list[float]
+    field_angles: list[list[float]] | None = optional(None)
     provenance: dict[str, Any] = Field(default_factory=dict)
+
+
+def _frozen(name: str, given: Any, shape: tuple[int, ...]) -> Floats:
+    values = np.array(given, dtype=float)
+    if values.shape != shape:
+        wanted = " by ".join(map(str, shape))
+        raise InputError(f"got {name} of shape {values.shape}; this ansatz takes {wanted} finite numbers")
+    if not np.isfinite(values).all():
+        raise InputError(f"one of the {name} is NaN or infinite; give finite numbers")
+    values.flags.writeable = False
+    return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +74,7 @@ class Model:
         provenance: How it was made: the recipe, the seed, the versions and the validation scores.
         observable: "bits" for a model that finds cliques, and "kw" or "bw" for one that estimates their size.
         calibration: The shift that corrects such an estimate on other sizes.
+        field_angles: [layer, feature], the angles that turn a vertex's features into its field. By default zeros.
     """
 
     ansatz: Ansatz
@@ -60,45 +83,64 @@ class Model:
     provenance: dict[str, Any] = field(default_factory=dict, repr=False)
     observable: ObservableName = "bits"
     calibration: Calibration = field(default=Calibration(), repr=False)
+    field_angles: Floats | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        angles = np.array(self.angles, dtype=float)
-        if angles.shape != (self.ansatz.num_angles,) or not np.isfinite(angles).all():
-            raise InputError(
-                f"got angles of shape {angles.shape}; this ansatz takes {self.ansatz.num_angles} finite numbers"
-            )
-        angles.flags.writeable = False
-        object.__setattr__(self, "angles", angles)
+        check_type("ansatz", self.ansatz, Ansatz, "an Ansatz, such as SymKA(layers=5)")
+        object.__setattr__(self, "angles", _frozen("angles", self.angles, (self.ansatz.num_angles,)))
+        if count := self.ansatz.num_field_angles:
+            shape = self.layers, count // self.layers
+            given = np.zeros(shape) if self.field_angles is None else self.field_angles
+            object.__setattr__(self, "field_angles", _frozen("field_angles", given, shape))
+        elif self.field_angles is not None:
+            raise InputError("got field_angles, and this ansatz has no fields; give it num_features")
+
+    @classmethod
+    def of_all_angles(cls, ansatz: Ansatz, all_angles: Floats, **rest: Any) -> Model:
+        angles, for_fields = np.split(np.asarray(all_angles, float), [ansatz.num_angles])
+        shaped = for_fields.reshape(cls(ansatz, angles).layers, -1) if len(for_fields) else None
+        return cls(ansatz, angles, field_angles=shaped, **rest)
 
     @property
     def layers(self) -> int:
-        return self.ansatz.layers
+        return self.ansatz.layers  # type: ignore[attr-defined]  # an ansatz without layers has none to give
 
-    def circuit(self, graph: GraphLike) -> QuantumCircuit:
-        """The graph's circuit with the angles bound, and no measurements."""
-        return build_circuit(self.ansatz, graph).assign_parameters(self.angles)
+    @property
+    def all_angles(self) -> Floats:
+        """The angles and then the field angles, which is what gates refer to and training changes."""
+        return self.angles if self.field_angles is None else np.append(self.angles, self.field_angles)
+
+    def circuit(self, graph: GraphLike, *, weight: Weight = USUAL) -> QuantumCircuit:
+        """The graph's circuit with the angles bound, and no measurements. `weight` is as for `solve`."""
+        circuit = build_circuit(self.ansatz, graph, weight=weight if self.ansatz.reads_features else None)
+        return circuit.assign_parameters(self.all_angles[: circuit.num_parameters])
 
     def to_dict(self) -> dict[str, Any]:
         """The content of its file."""
-        return _ModelFile(**{**vars(self), "angles": self.angles.tolist()}).model_dump(mode="json")
+        content = {**vars(self), "ansatz": self.ansatz.describe(), "angles": self.angles.tolist()}
+        content["field_angles"] = None if self.field_angles is None else self.field_angles.tolist()
+        return _ModelFile(**content).model_dump(mode="json")
 
     @classmethod
-    def from_dict(cls, content: dict[str, Any]) -> Model:
+    def from_dict(cls, content: dict[str, Any], ansatz: Ansatz | None = None) -> Model:
         fields = dict(validate(_ModelFile, content, "model"))
         del fields["format_version"]
-        return cls(**fields)
+        return cls(**{**fields, "ansatz": resolve_ansatz(fields["ansatz"], ansatz)})
 
     def save(self, path: PathName) -> None:
         write_atomically(path, json.dumps(self.to_dict(), indent=1) + "\n")
 
 
-def load_model(model: PathName | Model = "default") -> Model:
-    """A shipped model by name, or a model file by path."""
+def load_model(model: PathName | Model = "default", *, ansatz: Ansatz | None = None) -> Model:
+    """A shipped model by name, or a model file by path.
+
+    A file never holds code. So one that was made with your own ansatz needs that `ansatz` again.
+    """
     if isinstance(model, Model):
         return model
     path = locate(model, "qiskit_qgnn.models.shipped", ".json", "model")
     content = read_json(_ModelFile, path, "model").model_dump()
     try:
-        return Model.from_dict(content)
+        return Model.from_dict(content, ansatz)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

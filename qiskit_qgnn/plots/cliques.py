@@ -1,6 +1,7 @@
 """A graph with its answer marked."""
 
 from collections.abc import Collection, Hashable
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,7 +12,8 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graph
-from qiskit_qgnn.plots.figures import GREY, ORANGE, new_figure
+from qiskit_qgnn.graphs.weights import USUAL, Weight
+from qiskit_qgnn.plots.figures import GREY, ORANGE, panels
 from qiskit_qgnn.solver import Result
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
@@ -20,12 +22,22 @@ from qiskit_qgnn.support.text import printable
 MAX_DRAWN = 200
 
 
-def plot_clique(graph: GraphLike, vertices: Collection[Hashable] | Result, *, title: str = "") -> Figure:
+def plot_clique(
+    graph: GraphLike,
+    vertices: Collection[Hashable] | Result,
+    *,
+    title: str = "",
+    weight: Weight = USUAL,
+    ax: Axes | None = None,
+) -> Figure:
     """Draw a graph with these vertices or those of a result, and the edges among them, in colour.
 
-    A graph of more than 200 vertices is cut down to the marked ones and those most tied to them.
+    A graph of more than 200 vertices is cut down to the marked ones and those most tied to them. A vertex's area
+    shows its weight. Where a result's best answer is not its guide's, the best is drawn, and the title says so.
     """
-    whole = as_graph(graph)
+    whole = as_graph(graph, weight=weight)
+    if isinstance(vertices, Result):
+        title, vertices = title or describe_answer(vertices), vertices.best.vertices
     marked = marked_vertices(whole, vertices)
     shown = _most_relevant(whole, marked)
     edges = edges_shown(whole, shown)
@@ -36,8 +48,10 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable] | Result, *, ti
         _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else _spring_layout(len(shown), edges)
     )
 
-    figure = new_figure(8, 8)
-    axes = figure.subplots()
+    figure, (axes,) = panels(ax, 1, 1, (8, 8))
+    areas = np.where(marked, 240, 60)
+    if whole.weights is not None and whole.weights.max() > 0:
+        areas = 20 + min(900, 20_000 / len(shown)) * np.maximum(whole.weights[shown], 0) / whole.weights.max()
     faint = min(1.0, 0.1 + 150 / (len(edges) + 1))
     axes.add_collection(
         LineCollection(list(points[edges[~inside]]), colors=GREY, linewidths=0.7, alpha=faint)
@@ -50,14 +64,16 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable] | Result, *, ti
     axes.scatter(
         points[:, 0],
         points[:, 1],
-        s=np.where(marked, 240, 60),
+        s=areas,
         c=np.where(marked, ORANGE, "#8a939c"),
         edgecolors="white",
         zorder=3,
     )
     for index, vertex in enumerate(shown):
         if len(shown) <= 40 or (marked[index] and marked.sum() <= 60):
-            label_vertex(axes, points[index], whole.labels[vertex], bold=marked[index])
+            label_vertex(
+                axes, points[index], whole.labels[vertex], bold=marked[index], radius=areas[index] ** 0.5 / 2
+            )
     part = (
         f" ({len(shown)} of {whole.num_vertices:,} vertices shown)" if len(shown) < whole.num_vertices else ""
     )
@@ -66,6 +82,16 @@ def plot_clique(graph: GraphLike, vertices: Collection[Hashable] | Result, *, ti
     axes.margins(0.06)
     axes.set_axis_off()
     return figure
+
+
+def describe_answer(result: Result) -> str:
+    def worth(answer: Any) -> str:
+        return f"weight {answer.weight:,.12g}" if result.is_weighted else f"size {answer.size:,}"
+
+    text = f"{result.problem} of {worth(result.best)}"
+    if result.best.found_by == "guide":
+        return text
+    return f"{text}, by the {result.best.found_by}; the guide found {worth(result)}"
 
 
 def marked_vertices(graph: Graph, vertices: Collection[Hashable] | Result) -> Ints:
@@ -83,13 +109,13 @@ def edges_shown(graph: Graph, shown: ArrayLike) -> Ints:
     return np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
 
 
-def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool) -> None:
+def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool, radius: float = 8.0) -> None:
     text = printable(label)
     is_inside = bold and len(text) <= 3
     axes.annotate(
         text if len(text) <= 20 else text[:19] + "…",
         (point[0], point[1]),
-        xytext=(0, 0 if is_inside else (13 if bold else 9) * (1 if point[1] > -0.1 else -1)),
+        xytext=(0, 0 if is_inside else (radius + 6) * (1 if point[1] > -0.1 else -1)),
         textcoords="offset points",
         ha="center",
         va="center",

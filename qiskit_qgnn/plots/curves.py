@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from qiskit_qgnn.plots.figures import new_figure
+from qiskit_qgnn.plots import figures
 from qiskit_qgnn.support.text import printable
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
@@ -40,7 +41,9 @@ class Panel:
     log_y: bool = False
 
 
-def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -> Figure:
+def plot_panels(
+    panels: Sequence[Panel], *, columns: int = 2, title: str = "", ax: Axes | Sequence[Axes] | None = None
+) -> Figure:
     """A grid of panels, with one legend beneath. A label keeps its colour in all of them."""
     columns = min(columns, len(panels))
     rows = math.ceil(len(panels) / columns)
@@ -48,14 +51,14 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
     width = max(5.2 * columns, 7)
     longest = max(map(len, labels), default=0)
     across = max(1, min(len(labels), int(width / (_INCHES_A_HANDLE + _INCHES_A_LETTER * longest))))
-    figure = new_figure(width, 3.6 * rows + 0.3 + 0.22 * math.ceil(len(labels) / across))
+    height = 3.6 * rows + 0.3 + 0.22 * math.ceil(len(labels) / across)
+    figure, all_axes = figures.panels(ax, rows, columns, (width, height), len(panels))
     colours, dashes, handles = cycle(_COLOURS), cycle(_BASELINE_STYLES), {}
     styles: dict[str, dict[str, Any]] = {
         label: {"color": "#333333", "linestyle": next(dashes)} if is_baseline else {"color": next(colours)}
         for label, is_baseline in labels.items()
     }
-    for number, panel in enumerate(panels, 1):
-        axes = figure.add_subplot(rows, columns, number)
+    for axes, panel in zip(all_axes, panels, strict=True):
         for curve in panel.curves:
             style = styles[curve.label]
             dots = len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint)
@@ -79,14 +82,11 @@ def plot_panels(panels: Sequence[Panel], *, columns: int = 2, title: str = "") -
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.2)
-    legend = figure.legend(
-        handles.values(),
-        map(printable, handles),
-        loc="outside lower center",
-        ncols=across,
-        frameon=False,
-        fontsize=9,
-    )
+    entries = list(handles.values()), list(map(printable, handles))
+    if ax is None:
+        legend = figure.legend(*entries, loc="outside lower center", ncols=across, frameon=False, fontsize=9)
+    else:
+        legend = all_axes[-1].legend(*entries, frameon=False, fontsize=9)
     for text in legend.get_texts():
         text.set_parse_math(False)
     if title:

@@ -1,12 +1,17 @@
 """The look that all plots share, and saving them."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from qiskit_qgnn.support.errors import check_choice
+from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.stored import PathName, write_atomically
+from qiskit_qgnn.support.text import plural
 
 # Distinct to colour-blind readers.
 ORANGE, BLUE, GREY = "#e69f00", "#0072b2", "#c4c9cf"
@@ -21,8 +26,24 @@ class _NotebookFigure(Figure):
         return picture.getvalue()
 
 
-def new_figure(width: float, height: float) -> Figure:
-    return _NotebookFigure(figsize=(width, height), layout="constrained")
+def panels(
+    ax: Axes | Sequence[Axes] | None,
+    rows: int,
+    columns: int,
+    size: tuple[float, float],
+    count: int | None = None,
+    **grid: Any,
+) -> tuple[Figure, list[Axes]]:
+    """The first `count` axes of a new figure's grid, or the user's own with their figure."""
+    count = count or rows * columns
+    if ax is None:
+        figure = _NotebookFigure(figsize=size, layout="constrained")
+        cells = figure.add_gridspec(rows, columns, **grid)
+        return figure, [figure.add_subplot(cells[at]) for at in range(count)]
+    given = list(np.ravel(np.array(ax, object)))
+    if len(given) != count or not all(isinstance(each, Axes) for each in given):
+        raise InputError(f"this plot has {plural(count, 'panel')}; give as ax that many matplotlib Axes")
+    return given[0].get_figure(root=True), given
 
 
 def check_plot_path(path: PathName) -> None:
@@ -33,5 +54,5 @@ def save_figure(figure: Figure, path: PathName) -> None:
     """Save in the format that the suffix names."""
     check_plot_path(path)
     picture = io.BytesIO()
-    figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=130)
+    figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=200)
     write_atomically(path, picture.getvalue())

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qiskit_qgnn.dissipative import Network
@@ -12,14 +13,23 @@ from qiskit_qgnn.support.errors import InputError, check_choice, check_type
 from qiskit_qgnn.training import Score, TrainingProgress
 
 
-def plot_accuracy(scores: Sequence[Score], metrics: Sequence[str] | None = None) -> Figure:
+def plot_accuracy(
+    scores: Sequence[Score], metrics: Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Figure:
     """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
     known = dict.fromkeys(score.metric for score in scores)
     for metric in metrics or ():
         check_choice("a metric", metric, known)
     by_metric = defaultdict(list)
     for score in scores:
-        is_headline = score.is_baseline or score.metric in ("R top", "R sample", "expectation", "calibrated")
+        is_headline = score.is_baseline or score.metric in (
+            "R top",
+            "R sample",
+            "expectation",
+            "calibrated",
+            "best found",
+        )
+        is_headline &= not score.metric.startswith("share of best")
         if score.metric in metrics if metrics else is_headline:
             by_metric[score.metric].append(score)
     curves = [
@@ -34,11 +44,11 @@ def plot_accuracy(scores: Sequence[Score], metrics: Sequence[str] | None = None)
         for name, rows in by_metric.items()
     ]
     return plot_panels(
-        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)]
+        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)], ax=ax
     )
 
 
-def plot_training(progress: TrainingProgress) -> Figure:
+def plot_training(progress: TrainingProgress, *, ax: Sequence[Axes] | None = None) -> Figure:
     """The loss and the gradient's size at each step of a stage, from the last report to `train`'s `progress`."""
     check_type(
         "progress", progress, TrainingProgress, "the last report that train passed to its progress function"
@@ -51,11 +61,12 @@ def plot_training(progress: TrainingProgress) -> Figure:
         [
             Panel("Loss", "step", "loss of the batch", [losses]),
             Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=min(sizes.y) > 0),
-        ]
+        ],
+        ax=ax,
     )
 
 
-def plot_fidelity(network: Network, baseline: float | None = None) -> Figure:
+def plot_fidelity(network: Network, baseline: float | None = None, *, ax: Axes | None = None) -> Figure:
     """A dissipative network's fidelities at each epoch, beside the data's `constant_baseline()` if it is given."""
     check_type("network", network, Network, "what dissipative.fit returned")
     check_type("baseline", baseline, Real | None, "a number, such as data.constant_baseline()")
@@ -68,4 +79,4 @@ def plot_fidelity(network: Network, baseline: float | None = None) -> Figure:
         raise InputError("this network has no history; pass one that fit returned")
     if baseline is not None:
         curves.append(Curve("constant output", [0, curves[0].x[-1]], [baseline] * 2, is_baseline=True))
-    return plot_panels([Panel(f"Training {network.architecture}", "epoch", "fidelity", curves)])
+    return plot_panels([Panel(f"Training {network.architecture}", "epoch", "fidelity", curves)], ax=ax)

@@ -1,116 +1,233 @@
-"""Search many graphs with one guide, beside the baseline, until they finish or something stops them."""
+"""Search many graphs with one guide, beside its rivals, until they finish or something stops them."""
 
 import math
+import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from qiskit_qgnn.graphs import BitGraph, Graph
-from qiskit_qgnn.search.brake import Brake
-from qiskit_qgnn.search.guides import BASELINE, Guide
-from qiskit_qgnn.search.lockstep import Memo, in_step
-from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.search.runs import all_runs
-from qiskit_qgnn.search.space import Problem, Space
+from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.search.exact_check import ExactCheck
+from qiskit_qgnn.search.guides import BASELINE, Guide, Memo, Reply
+from qiskit_qgnn.search.lockstep import Task
+from qiskit_qgnn.search.lookahead import likely_windows
+from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.recursion import Search, Use
+from qiskit_qgnn.search.settings import Settings
+from qiskit_qgnn.search.stopping import StopSignal
+from qiskit_qgnn.support.errors import BudgetSpentError
 
-_DEFAULT_RUNS = 8
-_DEFAULT_ROUNDS = 25
-_MOST_VERTICES_FOR_MANY_RUNS = 1000  # among sparse conflicts, where every pass covers the whole graph
+_CHECK_SHARE_OF_TIME = 0.3
+_CHECK_SHARE_BEFORE = 0.5  # of its steps; the rest start from the best answer of the searches
+_NEW_GRAPHS_A_LEVEL = 128  # under a time limit, so that some searches finish even if not all can
+
+
+class Outcome(NamedTuple):
+    """All the work on one graph. `rivals` has a search for each rival guide."""
+
+    instance: Instance
+    own: Search
+    rivals: tuple[Search, ...]
+    check: ExactCheck | None
 
 
 @dataclass(frozen=True)
-class Settings:
-    """All that decides a search, beside its graph and its guide. None leaves a count to the graph's size."""
+class Oversight:
+    """What the caller keeps of the guide's work, and how often the clock is read during it.
 
-    problem: Problem
-    width: int
-    runs: int | None
-    rounds: int | None
-    time_limit: float | None
-    seed: int
+    Attributes:
+        after_level: Called with each graph's outcome so far.
+        most_uses: How many windows each of the guide's searches records.
+        amplitudes_between_checks: Under a time limit, a level is cut into calls of about this size.
+    """
 
-    def runs_for(self, space: Space) -> int:
-        return self.runs or (
-            1 if space.conflicts and space.size > _MOST_VERTICES_FOR_MANY_RUNS else _DEFAULT_RUNS
-        )
-
-    def rounds_for(self, space: Space) -> float:
-        if self.rounds is not None:
-            return self.rounds
-        # A graph that fits one window has no part that the passes have not seen.
-        return math.inf if self.time_limit is not None else _DEFAULT_ROUNDS * (space.size > self.width)
+    after_level: Callable[[Sequence[Outcome]], None] = lambda _: None
+    most_uses: float = 0
+    amplitudes_between_checks: float = math.inf
 
 
-class Team:
-    """One guide's searches of all the graphs."""
+class _GuideSearches:
+    """One guide's searches of all the graphs, which advance level by level."""
 
-    def __init__(self, spaces: Sequence[Space], guide: Guide, settings: Settings, brake: Brake) -> None:
-        self._guide, self._memo, self._brake = guide, Memo(guide), brake
-        self.searches, copies = [], Counter[int]()
-        for space in spaces:
-            # The stream follows the graph and not its place, so a batch gives what single calls give.
-            key = zlib.crc32(space.graph.neighbours.data, zlib.crc32(space.graph.offsets.data))
-            random = Random((settings.seed << 32 | copies[key]) << 32 | key)
-            self.searches.append(
-                Search(space, guide, settings.width, settings.rounds_for(space), random, brake)
-            )
-            copies[key] += 1
-        self._task = in_step(
-            [
-                # One pass nearly always settles a graph that fits a window, and the later ones reuse its circuits.
-                all_runs(
-                    each,
-                    settings.runs_for(each.space),
-                    tries_one_first=settings.runs is None and each.space.size <= settings.width,
-                )
-                for each in self.searches
-            ]
-        )
-        self.questions: list[BitGraph] | None = None
-        self._answer(None)
+    def __init__(
+        self, searches: list[Search], guide: Guide, settings: Settings, stop: StopSignal, most_work: float
+    ) -> None:
+        self.searches, self._settings, self._stop = searches, settings, stop
+        self._memo, self._most_work = Memo(guide), most_work if settings.time_limit is not None else math.inf
+        self.running: dict[Search, tuple[Task[None], Any]] = {}  # with the replies that each is to be sent
+
+    def begin(self, index: int) -> None:
+        search, runs = self.searches[index], self._settings.runs
+        objective = search.objective
+        # One pass nearly always settles a graph that fits a window, and the later ones reuse its circuits.
+        tries_one_first = runs is None and objective.size <= self._settings.width
+        task = objective.runs(search, runs or objective.default_runs(), tries_one_first=tries_one_first)
+        self.running[search] = task, None
 
     def advance(self) -> None:
-        """Score this level's `questions`, which then hold the next level's, or None at the end."""
-        assert self.questions is not None
-        scores = self._brake.ask(self._memo.scores, self.questions, self._guide.work_between_checks)
-        self._answer([None] * len(self.questions) if scores is None else scores)
+        """Take each search to its next questions, and have them all scored."""
+        asked: dict[Search, list[Window]] = {}
+        for search, (task, replies) in list(self.running.items()):
+            if replies is None and self._stop.reason():  # scores that were paid for are still used
+                continue
+            search.pending.clear()
+            try:
+                asked[search] = task.send(replies)
+                self.running[search] = task, None
+            except StopIteration:
+                search.finished = True
+                del self.running[search]
+        questions = [window for windows in asked.values() for window in windows]
+        extras = list(self._extras(list(asked), questions))
+        found: list[Reply] = []
+        with self._stop.interruptible():
+            for piece in _pieces(questions + [window for *_, window in extras], self._most_work):
+                if not self._stop.reason():
+                    found += self._memo.replies(piece)
+        start = 0
+        for search, windows in asked.items():
+            if start + len(windows) <= len(found):
+                self.running[search] = self.running[search][0], found[start : start + len(windows)]
+            start += len(windows)
+        for (search, members, window), reply in zip(extras, found[start:], strict=False):
+            search.record(Use(members, window, reply, None))
 
-    def _answer(self, scores: Any) -> None:
-        self.questions = None
-        with suppress(StopIteration):
-            self.questions = self._task.send(scores)
+    def stop(self, reason: str) -> None:
+        for search in self.searches:
+            if not search.finished:
+                search.stop(reason)
+        self.running.clear()
+
+    def _extras(
+        self, searches: list[Search], questions: list[Window]
+    ) -> Iterator[tuple[Search, Any, Window]]:
+        if not searches or not searches[0].looks_ahead or not (new := set(self._memo.unknown(questions))):
+            return
+        room = self._settings.spare_qubits - sum(len(window) + 2 for window in new)
+        for search, members, window in likely_windows(searches) if room > 0 else ():
+            if len(window) + 2 <= room and window not in new and self._memo.unknown([window]):
+                new.add(window)
+                room -= len(window) + 2  # with the idle qubits around it
+                yield search, members, window
+
+
+def _pieces(windows: list[Window], most_work: float) -> Iterator[list[Window]]:
+    start = work = 0
+    if most_work < math.inf:
+        for end, window in enumerate(windows):
+            if work > most_work:
+                yield windows[start:end]
+                start, work = end, 0
+            work += 1024 + 2 ** len(window)
+    yield windows[start:]
+
+
+def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
+    """A stream follows the graph and not its place, so a batch gives what single calls give."""
+    copies = Counter[int]()
+    for graph in graphs:
+        key = zlib.crc32(graph.neighbours.data, zlib.crc32(graph.offsets.data))
+        yield (seed << 32 | copies[key]) << 32 | key
+        copies[key] += 1
 
 
 def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
     settings: Settings,
-    before_level: Callable[[list[Search]], None] | None = None,
-) -> tuple[list[Search], list[Search], str | None]:
-    """The guide's searches, the baseline's, and the reason for an early stop.
+    rivals: Sequence[Guide] = (BASELINE,),
+    oversight: Oversight = Oversight(),  # it is frozen
+) -> tuple[list[Outcome], str | None]:
+    """Each graph's outcome, and the reason for an early stop.
 
-    The two advance level by level, so one time limit covers both and gives them equal turns. After a stop,
-    largest degree finishes a few of the passes that are under way, and no new round starts.
+    The guides advance level by level, so one time limit covers them all and gives them equal turns.
     """
-    brake = Brake(settings.time_limit)
-    with brake.catching_ctrl_c():
-        spaces = [Space(graph, settings.problem) for graph in graphs]
-        own = Team(spaces, guide, settings, brake)
-        baseline = own if guide == BASELINE else Team(spaces, BASELINE, settings, brake)
-        while own.questions is not None or baseline.questions is not None:
-            if own.questions is not None:
-                if before_level:
-                    before_level(own.searches)
-                own.advance()
-            if baseline is not own and baseline.questions is not None:
-                for search, rival in (
-                    zip(own.searches, baseline.searches, strict=True) if settings.time_limit else ()
-                ):
-                    if search.finished and rival.rounds == math.inf:
-                        rival.rounds = 0
-                baseline.advance()
-    return own.searches, baseline.searches, brake.reason
+    started, stop = time.monotonic(), StopSignal(settings.time_limit)
+    with stop.catching_ctrl_c():
+        instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
+        # Finishing the answers takes about twice as long as setting up did.
+        stop.deadline -= min(2 * (time.monotonic() - started), (settings.time_limit or 0) / 2)
+        checks = [ExactCheck(each.objective) if settings.check else None for each in instances]
+        seeds = list(_seeds(graphs, settings.seed))
+        teams = {}
+        for each in dict.fromkeys([guide, *rivals]):
+            shape = settings.shape(each.reads_features)
+            searches = [
+                Search(
+                    objective,
+                    each,
+                    shape,
+                    settings.rounds_for(objective),
+                    settings.top,
+                    seed,
+                    check if settings.stops_at_proof else None,
+                )
+                for objective, seed, check in zip(
+                    (one.objective for one in instances), seeds, checks, strict=True
+                )
+            ]
+            most_work = oversight.amplitudes_between_checks if each is guide else 2**22
+            teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
+        for search in teams[guide].searches:
+            search.most_uses, search.looks_ahead = oversight.most_uses, settings.spare_qubits > 0
+        outcomes = [
+            Outcome(
+                instance, teams[guide].searches[at], tuple(teams[each].searches[at] for each in rivals), check
+            )
+            for at, (instance, check) in enumerate(zip(instances, checks, strict=True))
+        ]
+        _run_levels(list(teams.values()), checks, settings, stop, oversight, outcomes)
+        for _, own, others, check in outcomes:
+            if check and not check.is_proved and not stop.reason():
+                for search in (own, *others[:1]):
+                    check.offer(list(search.answers.best), search.answers.worth)
+                check.run(1.0, stop.reason)
+        return outcomes, stop.reason()
+
+
+def _run_levels(
+    teams: list[_GuideSearches],
+    checks: list[ExactCheck | None],
+    settings: Settings,
+    stop: StopSignal,
+    oversight: Oversight,
+    outcomes: list[Outcome],
+) -> None:
+    own, begun, limit = teams[0], 0, settings.time_limit
+    is_in_waves = limit is not None and oversight.amplitudes_between_checks < math.inf
+    while (begun < len(checks) or any(team.running for team in teams)) and not stop.reason():
+        for check in checks[begun : begun + _NEW_GRAPHS_A_LEVEL if is_in_waves else None]:
+            if check and limit is None:
+                check.run(_CHECK_SHARE_BEFORE, stop.reason)
+            elif check and limit:
+                until = time.monotonic() + _CHECK_SHARE_OF_TIME * limit / min(
+                    len(checks), _NEW_GRAPHS_A_LEVEL
+                )
+                check.run(1.0, lambda until=until: time.monotonic() > until or stop.reason())  # type: ignore[misc]
+            for team in teams:
+                if not team.searches[begun].finished:
+                    team.begin(begun)
+            begun += 1
+        try:
+            own.advance()
+        except BudgetSpentError as error:  # the rivals cost nothing, so they go on
+            own.stop(str(error))
+        oversight.after_level(outcomes)
+        for team in teams[1:]:
+            if limit is not None:
+                _end_rounds_of_finished(own.searches[:begun], team.searches)
+            team.advance()
+    if checks and (reason := stop.reason()):
+        own.advance()
+        oversight.after_level(outcomes)
+        for team in teams:
+            team.stop(reason)
+
+
+def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> None:
+    """A rival whose rounds have no end would otherwise use up the time after the guide has finished."""
+    for search, rival in zip(searches, rivals, strict=False):
+        if search.finished and rival.rounds == math.inf:
+            rival.rounds = 0

@@ -1,20 +1,24 @@
-"""Guides score the vertices of small graphs. One search serves them all, so comparisons are like for like."""
+"""Guides score the vertices of windows. One search serves them all, so comparisons are like for like."""
 
-import math
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.execution import Executor
-from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.graphs.exact import members
+from qiskit_qgnn.execution import Engine, Evaluation
+from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.models import Model
+from qiskit_qgnn.search import rules
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.errors import InputError
 
 Pick = Literal["top", "sample"]
 PICKS = ("top", "sample")
+
+_REMEMBERED_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -23,52 +27,98 @@ class Guide:
 
     Attributes:
         name: What results call it.
-        scores: For a batch of graphs, a non-negative score for every vertex.
-        pick: "top" takes the highest score, and "sample" draws in proportion to the scores.
-        is_quantum: Whether each graph scored is a circuit run.
-        work_between_checks: Under a time limit, a level is cut into calls of about this many amplitudes.
+        scores: For a batch of windows, a finite score for every vertex. If it returns an engine's
+            `Evaluation`, the result counts that evaluation's shots.
+        pick: "top" takes the highest score, and "sample" draws in proportion to the positive scores.
+        is_quantum: Whether each window scored is a circuit run.
+        model: The model whose marginals the scores estimate, if any.
     """
 
     name: str
-    scores: Callable[[Sequence[BitGraph]], list[Floats]]
+    scores: Callable[[Sequence[Window]], Sequence[Floats]]
     pick: Pick = "top"
     is_quantum: bool = False
-    work_between_checks: float = math.inf
+    model: Model | None = field(default=None, kw_only=True)
+
+    @property
+    def reads_features(self) -> bool:
+        return self.model is None or self.model.ansatz.reads_features
 
 
-def quantum_guide(model: Model, executor: Executor) -> Guide:
+def quantum_guide(model: Model, executor: Engine) -> Guide:
     """Scores each vertex by its probability of reading 1 after the model's circuit."""
-    return Guide("quantum", lambda graphs: executor.marginals(model, graphs), is_quantum=True)
+    return Guide("quantum", lambda windows: executor.marginals(model, windows), is_quantum=True, model=model)
 
 
-def _equal(graphs: Sequence[BitGraph]) -> list[Floats]:
-    return [np.ones(len(graph)) for graph in graphs]
-
-
-def _degrees(graphs: Sequence[BitGraph]) -> list[Floats]:
-    return [np.array([row.bit_count() for row in graph], dtype=float) for graph in graphs]
-
-
-def _triangles(graphs: Sequence[BitGraph]) -> list[Floats]:
-    # The degree only breaks ties, which keeps an isolated vertex last in a graph without triangles.
-    return [
-        np.array(
-            [
-                sum((row & graph[v]).bit_count() for v in members(row)) / 2 + row.bit_count() / 128
-                for row in graph
-            ]
-        )
-        for graph in graphs
+def _by_rule(rule: Callable[..., Floats]) -> Callable[[Sequence[Window]], list[Floats]]:
+    return lambda windows: [
+        rule(np.array(window, np.int64), window.features) for window in map(Window.of, windows)
     ]
 
 
+def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
+    return [np.array([row.bit_count() for row in window], dtype=float) for window in windows]
+
+
+BASELINE = Guide("max-degree", _by_rule(rules.degrees))
+UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
 CLASSICAL_GUIDES = {
     guide.name: guide
     for guide in (
-        Guide("max-degree", _degrees),
-        Guide("max-triangles", _triangles),
-        Guide("degree", _degrees, "sample"),
-        Guide("uniform", _equal, "sample"),
+        BASELINE,
+        Guide("max-triangles", _by_rule(rules.triangles)),
+        Guide("degree", _window_degrees, "sample"),
+        UNIFORM,
     )
 }
-BASELINE = CLASSICAL_GUIDES["max-degree"]
+
+
+class Reply(NamedTuple):
+    """A window's scores, and the raw data behind them if a circuit was sampled."""
+
+    scores: Floats
+    reading: Reading | None = None
+
+
+class Memo:
+    """A guide's replies, checked, with a repeated window asked about once."""
+
+    def __init__(self, guide: Guide) -> None:
+        self._guide, self._bytes = guide, 0
+        self._known: OrderedDict[Window, Reply] = OrderedDict()
+
+    def unknown(self, windows: Sequence[Window]) -> list[Window]:
+        return [window for window in dict.fromkeys(windows) if window not in self._known]
+
+    def replies(self, windows: Sequence[Window]) -> list[Reply]:
+        if new := self.unknown(windows):
+            for window, reply in zip(new, self._ask(new), strict=True):
+                self._known[window] = reply
+                self._bytes += _size(reply)
+        found = [self._known[window] for window in windows]
+        while self._bytes > _REMEMBERED_BYTES:
+            self._bytes -= _size(self._known.popitem(last=False)[1])
+        return found
+
+    def _ask(self, windows: list[Window]) -> list[Reply]:
+        given, name = self._guide.scores(windows), self._guide.name
+        try:
+            scores = [np.asarray(each, float) for each in given]
+        except (TypeError, ValueError):
+            raise InputError(f"the guide {name!r} must return a list of numbers for each window") from None
+        if [each.shape for each in scores] != [(len(window),) for window in windows]:
+            raise InputError(
+                f"the guide {name!r} must return one score for each vertex of each of its windows"
+            )
+        if not np.isfinite(np.concatenate(scores)).all():
+            raise InputError(
+                f"the guide {name!r} returned a score that is NaN or infinite; give finite scores"
+            )
+        if isinstance(given, Evaluation) and len(given.readings) == len(windows):
+            return list(map(Reply, scores, given.readings))
+        return list(map(Reply, scores))
+
+
+def _size(reply: Reply) -> int:
+    """Roughly, with its window."""
+    return 500 + 170 * len(reply.scores) + (reply.reading.data.nbytes if reply.reading else 0)

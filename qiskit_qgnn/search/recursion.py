@@ -1,151 +1,181 @@
-"""R(.): pick a vertex, keep those compatible with it, and repeat until none is left."""
+"""One pass of the recursion: pick a vertex, keep those compatible with it, and repeat until none is left."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
-from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.search.brake import Brake
-from qiskit_qgnn.search.guides import BASELINE, Guide
+from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.search.answers import Answer, Answers, Choice
+from qiskit_qgnn.search.exact_check import ExactCheck
+from qiskit_qgnn.search.guides import Guide, Reply
 from qiskit_qgnn.search.lockstep import Task
-from qiskit_qgnn.search.space import Space
-from qiskit_qgnn.search.windows import narrow
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.search.objective import Objective, Question, Shape, as_array
+from qiskit_qgnn.support.arrays import Ints
 
-NO_PICKS = np.zeros(0, np.int32)
+STEP_DOWN = 0.1  # the chance that a round may end one vertex worse, to leave a local optimum
+
+_WIDEST_PART = 2.0  # that a round opens, in windows
 _MOST_PASSES_AFTER_A_STOP = 8
 _TIE = 1e-5  # symmetric vertices differ only by rounding, in single precision too
 
 
-class Choice(NamedTuple):
-    """The window from which a guide picked a vertex, and its scores there."""
+class Use(NamedTuple):
+    """A window that was scored for a search, and the vertex first picked from it."""
 
-    window: Ints
-    scores: Floats
-
-
-Answer = dict[int, Choice | None]
-"""Its vertices in the order that they joined. One that joined without the guide has no `Choice`."""
+    vertices: Ints
+    window: Window
+    reply: Reply
+    pick: int | None
 
 
-def as_array(vertices: Sequence[int] | Answer) -> Ints:
-    return np.fromiter(vertices, np.int32, len(vertices))
-
-
-@dataclass
 class Search:
-    """One guide's search of one space, and the best answer that its runs have found so far.
+    """One guide's search for one objective, and the best answers that its runs have found so far.
 
-    `rounds` may be lowered while it runs. `stopped` says why it lost a pick, a pass or a round, if it did.
+    Attributes:
+        rounds: May be lowered while it runs.
+        check: Its bound ends the search. Nothing else of it is read.
+        uses: The first `most_uses` windows that were scored.
+        pending: The questions of this level, if `looks_ahead`.
+        stopped: Why it ended early, if it did.
     """
 
-    space: Space
-    guide: Guide
-    width: int
-    rounds: float
-    random: Random
-    brake: Brake
-    best: Answer = field(default_factory=dict)
-    guided_picks: int = 0
-    classical_picks: int = 0
-    asked: set[int] = field(default_factory=set)
-    finished: bool = False
+    guided_picks = classical_picks = shots = 0
+    most_uses: float = 0
+    finished = looks_ahead = False
     stopped: str | None = None
-    passes_after_stop: int = 0
+
+    def __init__(
+        self,
+        objective: Objective,
+        guide: Guide,
+        shape: Shape,
+        rounds: float,
+        top: int,
+        seed: int,
+        check: ExactCheck | None,
+    ) -> None:
+        self.objective, self.guide, self.shape, self.rounds = objective, guide, shape, rounds
+        self.answers, self.check, self._seed = Answers(top), check, seed
+        self.asked: dict[int, int] = {}  # a window's hash, and its place in `uses`
+        self.uses: list[Use] = []
+        self.pending: list[Question] = []
+        self._open_passes: dict[int, Answer] = {}
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(self._seed)
 
     @property
     def is_proved(self) -> bool:
-        return len(self.best) >= self.space.bound
+        return self.answers.floor >= (self.check or self.objective).bound
 
     def draw_seed(self) -> int:
         return self.random.getrandbits(30) + 1
 
-    def offer(self, answer: Answer) -> None:
-        if len(answer) > len(self.best):
-            self.best = dict(answer)
+    def part_size(self) -> int:
+        """How many vertices a round sets free. Small parts vary the answers more, and large ones improve them."""
+        least = 0.75 if self.answers.top == 1 else 0.0
+        return round(self.shape.width * self.random.uniform(least, _WIDEST_PART))
+
+    def each_round(self) -> Iterator[None]:
+        done = 0
+        while done < self.rounds and not self.is_proved:
+            yield
+            done += 1
+
+    def step(self, candidates: Ints, picked: Ints, need: int) -> Question | None:
+        question = self.objective.step(candidates, picked, need, self.shape, self.draw_seed())
+        if question:
+            self.classical_picks += len(question.forced)
+            if self.looks_ahead and question.windows:
+                self.pending.append(question)
+        return question
 
     def grow(
         self,
+        answer: Answer,
         candidates: Ints,
         picked: Ints,
         need: Callable[[], int] = lambda: 0,
         *,
-        must_finish: bool = False,
-    ) -> Task[Answer | None]:
-        """What R(.) adds from the candidates that suit `picked`, or None if it is given up.
+        is_part: bool = False,
+        first_rank: int = 0,
+    ) -> Task[bool]:
+        """Extend the answer from the candidates that suit `picked`. False if a bound shows it to end below `need()`.
 
-        That happens when a bound shows it to be below `need()`, and to all but a few passes after a stop.
+        The first pick is the guide's choice number `first_rank`, from 0.
         """
-        answer: Answer = {}
-        while True:
-            if not must_finish and self.brake.check():
-                self.passes_after_stop += 1
-                if self.passes_after_stop > _MOST_PASSES_AFTER_A_STOP:
-                    self.stopped = self.brake.reason
-                    return None
-                must_finish = True
-            if not (step := self.step(candidates, picked, need() - len(answer))):
-                return None
-            forced, candidates, windows, graphs = step
-            answer |= forced
-            if not windows:
-                return answer
-            picks = self.pick(windows, graphs, (yield graphs), 1)
-            answer |= picks
-            picked = as_array(picks)
+        worth = self.objective.worth(answer)
+        if not is_part:
+            self._open_passes[id(answer)] = answer
+        while question := self.step(candidates, picked, need() - worth):
+            answer.update(dict.fromkeys(question.forced))
+            if not question.windows:
+                break
+            replies = yield question.windows
+            picks = self._picks(question, replies, first_rank)
+            answer.update(picks)
+            worth += question.worth + self.objective.worth(picks)
+            candidates, picked, first_rank = question.candidates, as_array(picks), 0
+        self._open_passes.pop(id(answer), None)
+        return question is not None
 
-    def step(
-        self, candidates: Ints, picked: Ints, need: int
-    ) -> tuple[Answer, Ints, list[Ints], list[BitGraph]] | None:
-        """The forced moves, the candidates after them, and the windows with their graphs."""
-        space = self.space
-        taken, candidates, members, rows, ends = narrow(
-            *space.lists,
-            space.conflicts,
-            candidates,
-            picked,
-            self.width,
-            need,
-            self.draw_seed(),
-            space.scratch,
-        )
-        if not len(ends):
-            return None
-        self.classical_picks += len(taken)
-        spans, all_rows = list(pairwise(ends.tolist())), tuple(rows.tolist())
-        windows, graphs = [members[a:b] for a, b in spans], [all_rows[a:b] for a, b in spans]
-        return dict.fromkeys(taken.tolist()), candidates, windows, graphs
+    def stop(self, reason: str) -> None:
+        """The greedy rule finishes a few of the passes that are under way."""
+        self.stopped, self.finished = reason, True
+        objective = self.objective
+        for answer in list(self._open_passes.values())[:_MOST_PASSES_AFTER_A_STOP] or [{}] * (
+            not self.answers.ranked
+        ):
+            added = objective.complete(as_array(answer)) if answer else objective.greedy
+            self.classical_picks += len(added)
+            answer.update(dict.fromkeys(added))
+            self.answers.offer(answer, objective.worth(answer))
 
-    def pick(
-        self, windows: list[Ints], graphs: list[BitGraph], all_scores: list[Floats], count: int
-    ) -> Answer:
-        """Up to `count` vertices from each window, best first. After a stop, degrees stand in for the scores."""
-        picks: Answer = {}
+    def ranked_picks(self, question: Question, reply: Reply, count: int) -> Answer:
+        """Up to `count` vertices of the question's only window, the best first."""
+        (members,), (window,), keys = question.members, question.windows, self._keys(reply)
+        vertices = [members.item(place) for place in sorted(range(len(keys)), key=keys.__getitem__)[:count]]
+        self.guided_picks += len(vertices)
+        self.record(Use(members, window, reply, vertices[0]))
+        return dict.fromkeys(vertices, Choice(members, reply.scores))
+
+    def record(self, use: Use) -> None:
+        key = hash(use.window)
+        place = self.asked.get(key)
+        if place is None:
+            self.asked[key] = len(self.uses) if len(self.uses) < self.most_uses else -1
+            self.shots += use.reply.reading.shots if use.reply.reading else 0
+            if self.asked[key] >= 0:
+                self.uses.append(use)
+        elif place >= 0 and self.uses[place].pick is None:
+            self.uses[place] = use
+
+    def _keys(self, reply: Reply) -> list[float]:
+        """The pick has the least."""
+        if self.guide.pick == "sample":
+            # The first of these exponential clocks to ring is a draw in proportion to the scores.
+            return [self.random.expovariate(max(score, 1e-12)) for score in reply.scores.tolist()]
         draw = self.random.random
-        is_guided = all_scores[0] is not None
-        if not is_guided:
-            self.stopped = self.brake.reason
-            all_scores = BASELINE.scores(graphs)
-        for window, scores in zip(windows, all_scores, strict=True):
-            if self.guide.pick == "sample" and is_guided:
-                # The first of these exponential clocks to ring is a draw in proportion to the scores.
-                keys = [self.random.expovariate(max(score, 1e-12)) for score in scores.tolist()]
-            else:
-                keys = [draw() * _TIE - score for score in scores.tolist()]
-            places = (
-                [keys.index(min(keys))]
-                if count == 1
-                else sorted(range(len(keys)), key=keys.__getitem__)[:count]
-            )
-            for place in places:
-                picks[window.item(place)] = Choice(window, scores) if is_guided else None
-        if is_guided:
-            self.guided_picks += len(picks)
-            self.asked.update(map(hash, graphs))
-        else:
-            self.classical_picks += len(picks)
-        return picks
+        return [draw() * _TIE - score for score in reply.scores.tolist()]
+
+    def _picks(self, question: Question, replies: list[Reply], rank: int) -> Answer:
+        """Each closed window's pick, and the best picks of the open ones that suit each other."""
+        offers = []
+        for at, (members, reply) in enumerate(zip(question.members, replies, strict=True)):
+            keys = self._keys(reply)
+            key = sorted(keys)[rank % len(keys)] if rank else min(keys)
+            offers.append((-math.inf if at < question.closed else key, at, members.item(keys.index(key))))
+        if len(offers) > 1:
+            offers.sort()
+            most = question.closed + question.open_picks
+            offers = [
+                offers[at] for at in self.objective.first_compatible([each[2] for each in offers], most)
+            ]
+        chosen = {at: vertex for _, at, vertex in offers}
+        for at, use in enumerate(zip(question.members, question.windows, replies, strict=True)):
+            self.record(Use(*use, chosen.get(at)))
+        self.guided_picks += len(chosen)
+        return {vertex: Choice(question.members[at], replies[at].scores) for at, vertex in chosen.items()}

@@ -1,9 +1,6 @@
-"""Compiled kernels that simulate the ansatz exactly."""
+"""Compiled kernels that simulate circuits exactly. They take arrays, and know nothing of Qiskit."""
 
-from qiskit_qgnn.simulator.asymka import AsymkaBatch
-from qiskit_qgnn.simulator.batch import Batch, check_state_fits, split_batches
-from qiskit_qgnn.simulator.symka import (
-    SymkaBatch,
+from qiskit_qgnn.simulator.symka.states import (
     expectation_and_gradient,
     marginals,
     probabilities,
@@ -12,16 +9,4 @@ from qiskit_qgnn.simulator.symka import (
 )
 from qiskit_qgnn.support.threads import thread_limit
 
-__all__ = [
-    "AsymkaBatch",
-    "Batch",
-    "SymkaBatch",
-    "check_state_fits",
-    "expectation_and_gradient",
-    "marginals",
-    "probabilities",
-    "samples",
-    "split_batches",
-    "statevector",
-    "thread_limit",
-]
+__all__ = ["expectation_and_gradient", "marginals", "probabilities", "samples", "statevector", "thread_limit"]

@@ -5,20 +5,23 @@ import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph
-from qiskit_qgnn.simulator import readout, wide
+from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.threads import map_threads
 
 PRECISIONS: dict[str, np.dtype] = {"double": np.dtype(np.float64), "single": np.dtype(np.float32)}
 
 _BATCH_AMPLITUDES = 2**16  # enough to hide Python's overhead, and few enough to stay in cache
+_LEAST_SHARED_QUBITS = 19  # from here, threads share the reading of one state
 _KEPT_BYTES = 2**25
 _PAGE_BYTES = 4096
 _scratch = threading.local()
@@ -64,6 +67,22 @@ def checked_angles(angles: ArrayLike, a_layer: int) -> tuple[float, ...]:
     return tuple(values.tolist())
 
 
+def _marginals_in_parts(state: Floats, num_qubits: int) -> Floats:
+    top_qubits = 3
+    parts = state.reshape(2**top_qubits, 1, -1, *state.shape[1:])
+    sums = np.concatenate(
+        map_threads(lambda part: readout.read_marginals(part, num_qubits - top_qubits), list(parts))
+    )
+    top_bits = np.arange(len(parts))[:, None] >> np.arange(top_qubits) & 1
+    return np.append(sums[:, :-1].sum(axis=0), sums[:, -1] @ top_bits)
+
+
+class HasMarginals(Protocol):
+    def marginals(self) -> Floats: ...
+
+    def marginal_gradients(self, weights: Floats) -> Floats: ...
+
+
 class Batch(ABC):
     """The states of graphs of one size.
 
@@ -71,15 +90,14 @@ class Batch(ABC):
     A gradient consumes them.
     """
 
-    def __init__(self, graphs: Sequence[BitGraph], precision: str) -> None:
+    def __init__(self, count: int, num_qubits: int, precision: str) -> None:
         check_choice("precision", precision, PRECISIONS)
-        self.num_qubits = len(graphs[0])
-        check_state_fits(self.num_qubits, len(graphs), precision)
+        self.count, self.num_qubits = count, num_qubits
+        check_state_fits(self.num_qubits, count, precision)
         self._precision, self._dtype = precision, PRECISIONS[precision]
-        self._graphs = np.array(graphs, dtype=np.int64)
         lanes = VECTOR_BYTES // self._dtype.itemsize
         self._padded_size = max(2**self.num_qubits, lanes)
-        self._states = allocate((len(graphs), self._padded_size // lanes, 2, lanes), self._dtype, "states")
+        self._states = allocate((count, self._padded_size // lanes, 2, lanes), self._dtype, "states")
 
     @abstractmethod
     def _gradients(self, costates: Floats) -> Floats:
@@ -88,18 +106,18 @@ class Batch(ABC):
     def amplitudes(self) -> Complexes:
         """[graph, basis state], up to a global phase."""
         padded = self._states[:, :, 0] + 1j * self._states[:, :, 1]
-        return padded.reshape(len(self._graphs), -1)[:, : 2**self.num_qubits]
+        return padded.reshape(self.count, -1)[:, : 2**self.num_qubits]
 
     def marginals(self) -> Floats:
         """[graph, vertex]: the probability of reading 1."""
-        if self.num_qubits >= wide.MIN_QUBITS:
-            return np.array([wide.read_marginals(state, self.num_qubits) for state in self._states])
+        if self.num_qubits >= _LEAST_SHARED_QUBITS:
+            return np.array([_marginals_in_parts(state, self.num_qubits) for state in self._states])
         return readout.read_marginals(self._states, self.num_qubits)[:, :-1]
 
     def probabilities(self) -> Floats:
         """[graph, basis state], in Qiskit's order."""
-        check_state_fits(self.num_qubits, len(self._graphs) / 2, self._precision)
-        out = np.empty((len(self._graphs), self._padded_size), self._dtype)
+        check_state_fits(self.num_qubits, self.count / 2, self._precision)
+        out = np.empty((self.count, self._padded_size), self._dtype)
         readout.read_probabilities(self._states, out)
         return out[:, : 2**self.num_qubits]
 
@@ -109,7 +127,7 @@ class Batch(ABC):
 
     def expectations_and_gradients(self, diagonals: Floats) -> tuple[Floats, Floats]:
         """Each graph's expectation of diagonals[graph, basis state], and [graph, angle], its gradient."""
-        check_state_fits(self.num_qubits, len(self._graphs), self._precision)
+        check_state_fits(self.num_qubits, self.count, self._precision)
         if padding := self._padded_size - diagonals.shape[1]:
             diagonals = np.pad(diagonals, [(0, 0), (0, padding)])
         # Half a page from the states, so that the two do not compete for the same cache sets.

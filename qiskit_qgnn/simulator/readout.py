@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qiskit_qgnn.simulator.diagonal import load_complex, split_qubits, store_complex
+from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex
 from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, splat, store, total
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel

@@ -1,4 +1,4 @@
-"""A 256-bit vector type for Numba: four doubles or eight singles.
+"""A vector type for Numba: 512 bits on a processor with AVX-512, and 256 on any other.
 
 LLVM will not vectorise a butterfly whose two halves lie in one array, so the kernels name their
 vectors themselves. The code is portable: LLVM splits a vector on a narrower processor.
@@ -9,10 +9,13 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
-VECTOR_BYTES = 32
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32
+MOST_LANE_QUBITS = 4  # sixteen singles
 Vector = Any  # exists only inside compiled code
 
 _INDEX = ir.IntType(32)
@@ -45,7 +48,7 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
 
 @intrinsic
 def lane_qubits(_: Any, array: Any) -> Any:
-    """How many qubits index the lanes of one vector of this array, as a constant: 2 or 3."""
+    """How many qubits index the lanes of one vector of this array, as a constant: 2 to 4."""
     count = VectorType(array.dtype).lanes.bit_length() - 1
     return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 

@@ -2,16 +2,22 @@
 
 from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
-from qiskit_qgnn.solver.result import Result
+from qiskit_qgnn.solver.reporting import Report, report
+from qiskit_qgnn.solver.result import Best, Result, Solution, Step
 from qiskit_qgnn.solver.solve import estimate, resume, solve, solve_many
 
 __all__ = [
+    "Best",
     "CliqueNumber",
+    "Report",
     "Result",
+    "Solution",
     "SolveOptions",
     "SolveProgress",
+    "Step",
     "clique_numbers",
     "estimate",
+    "report",
     "resume",
     "solve",
     "solve_many",

@@ -1,20 +1,19 @@
 """Estimate the size of the largest clique from one circuit, without finding it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
 from qiskit_qgnn.circuits import Observable
-from qiskit_qgnn.circuits.templates import graph_pub
-from qiskit_qgnn.execution.exact import simulate
-from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graphs
+from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.execution.pub_engine import plain_pubs
+from qiskit_qgnn.graphs import GraphLike, Window, as_graphs
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search.guides import BASELINE
-from qiskit_qgnn.simulator import Batch
 from qiskit_qgnn.solver.solve import solve_many
-from qiskit_qgnn.support.errors import InputError, as_options
-from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import printable, readable
 
@@ -46,16 +45,24 @@ class CliqueNumber:
         return f"{name}: estimate {self.estimate} ({self.value:.2f}); classically, it is {bounds}"
 
 
-def clique_numbers(
-    graphs: Iterable[GraphLike],
-    *,
-    model: PathName | Model = "clique-number",
-    seed: Seed = None,
-    **options: Any,
-) -> list[CliqueNumber]:
-    """Each graph's estimated clique number, by a Kw or Bw model. The other options are those of `BackendOptions`."""
-    model, converted = load_model(model), as_graphs(graphs)
-    backend = Backend(as_options(BackendOptions, options))
+@dataclass(frozen=True, kw_only=True)
+class CliqueNumberOptions(BackendOptions):
+    """The keyword options of `clique_numbers`.
+
+    Attributes:
+        model: A model that was trained with a Kw or Bw loss.
+        seed: The same seed gives the same shots.
+    """
+
+    model: PathName | Model = "clique-number"
+    seed: Seed = None
+
+
+@shows_options(CliqueNumberOptions)
+def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNumber]:
+    """Estimate the size of each graph's largest clique from one circuit. Weights play no part."""
+    chosen = as_options(CliqueNumberOptions, options)
+    model, converted, backend = load_model(chosen.model), as_graphs(graphs, weight=None), Backend.of(chosen)
     if model.observable == "bits":
         raise InputError(
             "this model finds cliques, not their size; use it with solve, or choose a kw or bw model"
@@ -67,41 +74,36 @@ def clique_numbers(
                 f"and this model was checked on 1 to {most}; "
                 "use solve for larger graphs"
             )
-    rows, readout = [graph.to_bits() for graph in converted], Observable(model.observable)
-    expectations = _expectations(model, rows, backend, resolve_seed(seed))
+    rows, readout = [Window(graph.to_bits()) for graph in converted], Observable(model.observable)
+    expectations = _expectations(model, rows, backend, resolve_seed(chosen.seed))
     found = []
     for graph, expectation, classical in zip(
-        converted, expectations, solve_many(converted, guide=BASELINE, seed=0), strict=True
+        converted, expectations, solve_many(converted, guide=BASELINE, seed=0, check=False), strict=True
     ):
         n = graph.num_vertices
         value = float(model.calibration.apply(float(readout.clique_number(expectation, n)), n))
         estimate = min(max(round(value), 1), n)
         found.append(
             CliqueNumber(
-                graph.name, n, graph.num_edges, estimate, value, classical.size, classical.upper_bound or n
+                graph.name,
+                n,
+                graph.num_edges,
+                estimate,
+                value,
+                classical.size,
+                int(classical.upper_bound or n),
             )
         )
     return found
 
 
-def _expectations(model: Model, graphs: list[BitGraph], backend: Backend, seed: int) -> list[Any]:
+def _expectations(model: Model, windows: list[Window], backend: Backend, seed: int) -> Sequence[Any]:
     readout = Observable(model.observable)
-
-    def read(states: Batch, positions: list[int]) -> Any:
-        diagonal = readout.diagonal(states.num_qubits)
-        if backend.shots is None:
-            return states.probabilities() @ diagonal
-        return [
-            diagonal[states.samples(at, backend.shots, stream(seed, position))].mean()
-            for at, position in enumerate(positions)
-        ]
-
-    if backend.is_exact:
-        return simulate(model.ansatz, model.angles, graphs, read)
-    pubs = [graph_pub(model.ansatz, model.angles, graph) for graph in graphs]
-    task = {"kind": "clique-number", "graphs": graphs, "angles": model.angles.tolist()}
-    with open_primitive(backend, lambda: task, seed, lambda: [(pubs, 1)]) as executor:
-        if model.observable == "kw":
-            return [rows.sum() for rows in executor.measure(pubs, "marginals")]
-        outputs = executor.measure(pubs, "probabilities")
-        return [rows[0] @ readout.diagonal(len(graph)) for rows, graph in zip(outputs, graphs, strict=True)]
+    task = {"kind": "clique-number", "graphs": windows, "angles": model.angles.tolist()}
+    with open_run(backend, lambda: task) as run:
+        engine = run.engine(seed, lambda: [(plain_pubs(model, windows), 1)])
+        if model.observable == "kw":  # it counts ones, so the marginals are enough
+            return engine.measure(model, windows, "marginals", lambda rows, _: rows.sum(axis=1))
+        return engine.measure(
+            model, windows, "probabilities", lambda rows, at: rows @ readout.diagonal(len(windows[at[0]]))
+        )

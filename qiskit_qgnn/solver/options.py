@@ -4,27 +4,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from qiskit_qgnn.backends import BackendOptions
+from qiskit_qgnn.execution import BackendOptions
+from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.guides import PICKS, Pick
-from qiskit_qgnn.search.space import PROBLEMS, Problem
-from qiskit_qgnn.search.windows import MAX_WIDTH
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_seconds
+from qiskit_qgnn.search.lists import MAX_WIDTH
+from qiskit_qgnn.search.problems import PROBLEMS, Problem
+from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds, check_type
+from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.support.stored import PathName
 
 MAX_RUNS = 100_000
+MAX_TOP = 1000
+MODEL_GUIDES = ("qaoa", "control")
 
 
 @dataclass(frozen=True)
-class SolveProgress:
-    """Where a search stands between two levels."""
+class SolveProgress(Progress):
+    """Where a search stands between two levels. `done` and `total` count graphs."""
 
-    graphs_done: int
-    graphs: int
-    circuits: int
-    best_size: int
+    circuits: int = 0
+    best_size: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,21 +35,30 @@ class SolveOptions(BackendOptions):
 
     Attributes:
         problem: "clique", "independent-set" or "vertex-cover".
-        model: A shipped name, a file or a `Model`. By default "default", or "hardware" on a device.
-        guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", or your own `Guide`.
+        weight: The vertices' weights: an attribute's name, a mapping, a sequence in the vertices' order, or
+            None to count vertices. By default those that the input carries, if any.
+        top: How many of the best distinct answers to list in the result's `alternatives`.
+        check: Whether a classical exact search of about a second tightens the bound and fills `best`.
+        model: A shipped name, a file or a `Model`. By default "default", or a hardware model on a device.
+        guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", your own `Guide`, or "qaoa" or
+            "control" for the quantum guide with that model.
         pick: "top" or "sample". By default "top", except that "degree" and "uniform" sample.
         runs: Passes of the recursion. By default 8; 1 for a large independent set; and on a device as many
-            up to 4 as the budget allows.
+            up to 32 as the budget allows.
         rounds: Improvement rounds after each pass. By default 25; none if the graph fits one window or on a
             device; and no limit under a time limit.
         time_limit: Seconds after which the best answer so far is returned, unless it is proved sooner.
-        width: The most qubits in a circuit. By default 16, or fewer if the model or the device needs it.
+        width: The most qubits in a circuit. By default 16, or 12 on a device, and fewer if the model or the
+            device needs it.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
         scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
         progress: Called between levels, at most ten times a second.
     """
 
     problem: Problem = "clique"
+    weight: Weight = USUAL
+    top: int = 1
+    check: bool = True
     model: PathName | Model | None = None
     guide: str | Guide = "quantum"
     pick: Pick | None = None
@@ -63,9 +74,9 @@ class SolveOptions(BackendOptions):
         super().__post_init__()
         check_choice("problem", self.problem, PROBLEMS)
         if not isinstance(self.guide, Guide):
-            check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES])
-        if self.scheduler is not None and self.backend != "exact":
-            raise InputError(f"a scheduler shares out the exact backend's work, not that of {self.backend!r}")
+            check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES, *MODEL_GUIDES])
+        check_count("top", self.top, 1, MAX_TOP)
+        check_type("check", self.check, bool, "True or False")
         if self.pick is not None:
             check_choice("pick", self.pick, PICKS)
         if self.runs is not None:
@@ -85,5 +96,7 @@ class SolveOptions(BackendOptions):
             "problem": self.problem,
             "pick": self.pick,
             "time_limit": self.time_limit and float(self.time_limit),
+            "top": int(self.top),
+            "check": self.check,
             **plain,
         }

@@ -1,80 +1,128 @@
-"""Settle a search's defaults for its backend, and forecast what it will cost."""
+"""Settle a search's model and defaults for its backend, and forecast what it will cost."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qiskit_qgnn.backends import Backend
-from qiskit_qgnn.circuits.templates import graph_pub
-from qiskit_qgnn.graphs import BitGraph, Graph
-from qiskit_qgnn.ibm.cost import DEFAULT_QPU_SECONDS, Estimate, Level
-from qiskit_qgnn.models import Model
+from qiskit_qgnn.circuits.templates import Pub, window_pub
+from qiskit_qgnn.execution import Backend
+from qiskit_qgnn.execution.opening import has_begun
+from qiskit_qgnn.execution.pub_engine import plain_pubs
+from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.ibm.cost import Repeated
+from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
-from qiskit_qgnn.solver.options import SolveOptions
+from qiskit_qgnn.solver import stored
+from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
-# Rehearsals keep their lead far below this expected fidelity. The margin is for the errors that they leave out.
-LEAST_FIDELITY = 0.1
-_NARROWEST = 2
+_DEVICE_WIDTH = 12  # a wider window loses as much to noise as it gains, and leaves room for fewer beside it
+_BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
+_RUNS_ON_A_DEVICE = (32, 16, 8, 4, 2)
+_VERTICES_A_PICK_ON_A_DEVICE = (48, 24, 12, 6)  # more picks a level are a little worse, and save jobs
+# Full coupling pays where conflicts are common, since it then has few more gates, if the device can bear it.
+_DENSE_CONFLICTS, _LEAST_DENSE_FIDELITY = 0.35, 0.1
 
 
-def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model, backend: Backend) -> Settings:
+def _typical_pub(model: Model, size: int) -> Pub:
+    """A window in which each vertex has about four rivals."""
+    everyone = (1 << size) - 1
+    rivals = [sum({1 << (vertex + gap) % size for gap in (0, 1, -1, 3, -3)}) for vertex in range(size)]
+    return window_pub(model.ansatz, model.all_angles, Window(everyone ^ each for each in rivals))
+
+
+def _usual_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backend) -> str:
+    earlier = "hardware-0.1" if backend.levels_are_dear else "default-0.1"
+    # A run that began with an earlier release's model carries on with it, and so keeps what it paid for.
+    known = [earlier, "hardware", "hardware-dense"] if backend.levels_are_dear else [earlier]
+    for name in known if backend.keeps_journal else ():
+        if has_begun(backend, stored.describe(graphs, options, load_model(name))):
+            return name
+    if not backend.levels_are_dear:
+        return "default"
+    largest = max((graph.num_vertices for graph in graphs), default=0)
+    pairs = sum(graph.num_vertices * (graph.num_vertices - 1) // 2 for graph in graphs)
+    edges = sum(graph.num_edges for graph in graphs)
+    conflicts = pairs - edges if options.problem == "clique" else edges
+    if (
+        not 2 < largest <= min(options.width or _DEVICE_WIDTH, DEFAULT_WIDTH)
+        or conflicts < _DENSE_CONFLICTS * pairs
+    ):
+        return "hardware"
+    fidelity = backend.fidelity(_typical_pub(load_model("hardware-dense"), largest).skeleton)
+    return "hardware-dense" if fidelity >= _LEAST_DENSE_FIDELITY else "hardware"
+
+
+def choose_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backend) -> tuple[Model, str]:
+    """The model, and what the result calls it."""
+    given = options.model
+    if isinstance(options.guide, str) and options.guide in MODEL_GUIDES:
+        if given is not None:
+            raise InputError(
+                f"the guide {options.guide} has its own model; leave out model, or use the quantum guide"
+            )
+        given = options.guide
+    if given is None:
+        given = _usual_model(graphs, options, backend)
+    model = load_model(given)
+    if model.observable != "bits":
+        raise InputError(
+            f"this is a {model.observable} model, which estimates a size; use it with clique-number"
+        )
+    return model, model.ansatz.title if isinstance(given, Model) else str(given)
+
+
+def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, backend: Backend) -> Settings:
     given = {name: value for name, value in options.deciding().items() if name != "pick"}
-    width = options.width or max(min(DEFAULT_WIDTH, model.checked_width or DEFAULT_WIDTH), 2)
-    settings = Settings(**{**given, "width": int(width), "seed": resolve_seed(options.seed)})
-    if not backend.is_device:
+    width = options.width or max(min(DEFAULT_WIDTH, (model and model.checked_width) or DEFAULT_WIDTH), 2)
+    settings = Settings(
+        **{**given, "width": int(width), "seed": resolve_seed(options.seed)}, stops_at_proof=options.check
+    )
+    if model is None or not backend.levels_are_dear:
         return settings
+    settings = replace(settings, spare_qubits=backend.qubits_side_by_side)
     if options.rounds is None and options.time_limit is None:
         settings = replace(settings, rounds=0)  # each round is several more jobs
+    largest = max((graph.num_vertices for graph in graphs), default=0)
     if options.width is None:
-        largest = max((graph.num_vertices for graph in graphs), default=0)
-        settings = replace(settings, width=_supported_width(max(min(width, largest), 2), model, backend))
-    if options.runs is None:
-        budget = DEFAULT_QPU_SECONDS if backend.budget is None else backend.budget
-        for runs in (4, 2, 1):
-            settings = replace(settings, runs=runs)
-            if (
-                runs == 1
-                or backend.shots is None
-                or forecast(graphs, settings, model, backend).qpu_seconds < 0.75 * budget
-            ):
-                break
-    return settings
+        most = max(min(width, _DEVICE_WIDTH, largest), 2)
+        settings = replace(
+            settings, width=backend.widest(most, lambda size: _typical_pub(model, size).skeleton)
+        )
+    typical = _typical_pub(model, max(min(settings.width, largest), 2))
+
+    def is_affordable(trial: Settings) -> bool:
+        sizes = [list(map(len, level)) for level in _levels(graphs, replace(trial, spare_qubits=0), model)]
+        return backend.share_of_budget(typical, sizes) < _BUDGET_SHARE
+
+    if largest <= settings.width:  # one pass, and more only where that is not proved
+        return settings if options.runs or is_affordable(settings) else replace(settings, runs=1)
+    for count in _VERTICES_A_PICK_ON_A_DEVICE:
+        settings = replace(settings, vertices_a_pick=count)
+        if is_affordable(replace(settings, runs=options.runs or 2)):
+            break
+    trials = (replace(settings, runs=runs) for runs in _RUNS_ON_A_DEVICE)
+    return settings if options.runs else next(filter(is_affordable, trials), replace(settings, runs=1))
 
 
-def _supported_width(most: int, model: Model, backend: Backend) -> int:
-    device = backend.device
-    assert device is not None
+def _levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[Sequence[Window]]:
+    """The windows that the same search asks for when a classical guide stands in for the circuit."""
+    levels: list[Sequence[Window]] = []
 
-    def is_too_noisy(width: int) -> bool:
-        skeleton = graph_pub(model.ansatz, model.angles, (0,) * width).skeleton
-        try:
-            return device.place(skeleton).fidelity < LEAST_FIDELITY
-        except InputError:  # dead edges leave no part of the device this large
-            return True
-
-    most = min(most, device.backend.num_qubits)
-    if most <= _NARROWEST or not is_too_noisy(most):
-        return most
-    return _NARROWEST + bisect_left(range(_NARROWEST + 1, most), True, key=is_too_noisy)
-
-
-def forecast(graphs: Sequence[Graph], settings: Settings, model: Model, backend: Backend) -> Estimate:
-    """Price the circuits that the same search asks for when a classical guide stands in for them."""
-    levels: list[Level] = []
-
-    def scores(windows: Sequence[BitGraph]) -> list[Floats]:
-        levels.append(([graph_pub(model.ansatz, model.angles, window) for window in windows], 1))
+    def scores(windows: Sequence[Window]) -> Sequence[Floats]:
+        levels.append(windows)
         return CLASSICAL_GUIDES["max-triangles"].scores(windows)
 
-    # Under a time limit the rounds have no end but the budget, so the forecast covers the passes.
-    rounds = 0 if settings.rounds is None else settings.rounds
-    *_, stop = run_searches(
-        graphs, Guide("forecast", scores), replace(settings, rounds=rounds, time_limit=None)
-    )
+    # Under a time limit the rounds have no end but the budget, so the forecast covers the passes. A proof
+    # can only end the search sooner, so the check is left out.
+    plain = replace(settings, rounds=settings.rounds or 0, time_limit=None, check=False, stops_at_proof=False)
+    _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, rivals=())
     if stop:  # only Ctrl-C can stop it, and half a forecast must not be approved
         raise KeyboardInterrupt
-    return backend.estimate(levels)
+    return levels
+
+
+def forecast(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[Repeated]:
+    return [(plain_pubs(model, windows), 1) for windows in _levels(graphs, settings, model)]

@@ -1,23 +1,19 @@
 """What a search found, and what it cost."""
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
-from qiskit_qgnn.graphs import Graph
-from qiskit_qgnn.search import Settings
+from qiskit_qgnn.jobs.records import CircuitRecord, Signal
 from qiskit_qgnn.search.guides import BASELINE
-from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.support.text import plural, printable, readable
 
-
-def _plain(labels: tuple[Hashable, ...]) -> list[Any]:
-    return [label.item() if isinstance(label, np.generic) else label for label in labels]
+_MOST_LABELS_SHOWN = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Step:
     """How one vertex of the answer was chosen. A guide's pick keeps its window and the scores."""
 
@@ -28,14 +24,27 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Baseline:
-    """What the same search, with the same settings, finds with the max-degree guide."""
+class Solution:
+    """A set of vertices by label, and its total weight, which is its size if there are no weights."""
 
     vertices: tuple[Hashable, ...]
+    weight: int | float
 
     @property
     def size(self) -> int:
         return len(self.vertices)
+
+    def to_dict(self) -> dict[str, Any]:
+        labels = [label.item() if isinstance(label, np.generic) else label for label in self.vertices]
+        return {"size": self.size, **vars(self), "vertices": labels}
+
+
+@dataclass(frozen=True)
+class Best(Solution):
+    """The best answer known, whether the bound proves it, and who found it. A tie goes to the guide."""
+
+    optimal: bool
+    found_by: Literal["guide", "baseline", "exact check"]
 
 
 @readable
@@ -46,14 +55,23 @@ class Result:
     Attributes:
         name: The file that the graph came from, if any.
         vertices: The chosen guide's own answer, by label, checked against the graph.
-        upper_bound: No clique or independent set is larger, by a colouring. None for a cover.
-        lower_bound: No vertex cover is smaller. None for the other problems.
+        weight: Its total weight, or its size if there are no weights.
+        optimal: True only when the bound proves it. False means that it is not known to be.
+        best: The best answer known, which may be the baseline's or the exact check's.
+        alternatives: The guide's `top` best distinct answers, the best first.
+        upper_bound: No clique or independent set weighs more. None for a cover.
+        lower_bound: No vertex cover weighs less. None for the other problems.
+        model: The model that guided, if any.
+        engine: What ran its circuits.
         width: The most qubits that a circuit was allowed.
-        circuits: Distinct circuits that this graph's search needed.
+        circuits: Distinct circuits that were run for this graph.
         shots: Their shots in total, or 0 where none were taken.
         quantum_picks: Picks made from a circuit's output, over all runs.
         classical_picks: All other picks: forced moves, and those of a classical guide.
-        seconds: The wall time of both searches, shared equally among graphs solved together.
+        seconds: The wall time of all the work, shared equally among graphs solved together.
+        baseline: What the same search, with the same settings, finds with the max-degree guide.
+        uniform: On a noisy backend, what it finds with random picks.
+        signal: On a noisy backend, how far the circuits followed the same circuits without noise.
         jobs: Those that the whole run has completed, if it keeps a journal.
         qpu_seconds: What the whole run has spent: billed on hardware, and forecast on a fake device.
         run_dir: The folder of its journal.
@@ -61,23 +79,33 @@ class Result:
         seed: Repeats this result. With shots, solve the same graphs together again.
         notes: What was changed or ignored in the input.
         steps: How each vertex of the answer was chosen; for a cover, each vertex left out.
+        trace: A record of each circuit. The exact backend keeps only the first 1,000.
     """
 
     name: str
     problem: str
     num_vertices: int
     num_edges: int
+    is_weighted: bool
     vertices: tuple[Hashable, ...]
-    upper_bound: int | None
-    lower_bound: int | None
+    weight: int | float
+    optimal: bool
+    best: Best
+    alternatives: tuple[Solution, ...]
+    upper_bound: int | float | None
+    lower_bound: int | float | None
     guide: str
+    model: str | None = field(default=None, compare=False)
+    engine: str | None = None
     width: int
     circuits: int
     shots: int
     quantum_picks: int
     classical_picks: int
     seconds: float = field(compare=False)
-    baseline: Baseline
+    baseline: Solution
+    uniform: Solution | None = None
+    signal: Signal | None = None
     jobs: int = 0
     qpu_seconds: float = field(default=0.0, compare=False)
     run_dir: str | None = field(default=None, compare=False)
@@ -85,105 +113,82 @@ class Result:
     seed: int
     notes: tuple[str, ...]
     steps: tuple[Step, ...] = field(repr=False)
+    trace: Sequence[CircuitRecord] = field(default=(), repr=False, compare=False)
 
     @property
     def size(self) -> int:
         return len(self.vertices)
 
-    @property
-    def optimal(self) -> bool:
-        """True only when the bound proves it. False means unknown."""
-        return self.size in (self.upper_bound, self.lower_bound)
-
     def to_dict(self) -> dict[str, Any]:
         """What `qgnn solve --json` prints."""
-        shown = {name: value for name, value in vars(self).items() if name != "steps"}
+        shown = {name: value for name, value in vars(self).items() if name not in ("steps", "trace")}
         del shown["lower_bound" if self.lower_bound is None else "upper_bound"]
-        baseline = {
-            "guide": BASELINE.name,
-            "size": self.baseline.size,
-            "vertices": _plain(self.baseline.vertices),
-        }
         return {
             "size": self.size,
             "optimal": self.optimal,
             **shown,
-            "vertices": _plain(self.vertices),
-            "baseline": baseline,
+            **Solution(self.vertices, self.weight).to_dict(),
+            "best": self.best.to_dict(),
+            "alternatives": [each.to_dict() for each in self.alternatives],
+            "baseline": {"guide": BASELINE.name, **self.baseline.to_dict()},
+            "uniform": self.uniform and self.uniform.to_dict(),
+            "signal": self.signal and asdict(self.signal),
         }
+
+    def _worth(self, answer: "Solution | Result") -> str:
+        return f"weight {_number(answer.weight)}, " * self.is_weighted + f"size {answer.size:,}"
+
+    def _proof(self, is_optimal: bool) -> str:
+        if is_optimal:
+            return "proved optimal"
+        side, bound = ("most", self.upper_bound) if self.lower_bound is None else ("least", self.lower_bound)
+        return f"not proved optimal (at {side} {_number(bound or 0)})"
+
+    def _answer_lines(self) -> list[tuple[str, str]]:
+        own = f"{self._worth(self)}, {self._proof(self.optimal)}"
+        if self.best.found_by == "guide":
+            lines = [(self.problem, own), ("vertices", _names(self.vertices))]
+        else:
+            finder = f"found classically by the {self.best.found_by}"
+            lines = [
+                (self.problem, f"{self._worth(self.best)}, {self._proof(self.best.optimal)}, {finder}"),
+                ("vertices", _names(self.best.vertices)),
+                ("guide", f"{self._worth(self)} with the {self.guide} guide: {_names(self.vertices)}"),
+            ]
+        others = enumerate(self.alternatives[1:], 2)
+        return lines + [
+            (f"answer {rank}", f"{self._worth(each)}: {_names(each.vertices)}") for rank, each in others
+        ]
 
     def __str__(self) -> str:
-        bound = (
-            f"at most {self.upper_bound:,}" if self.lower_bound is None else f"at least {self.lower_bound:,}"
-        )
-        proof = "proved optimal" if self.optimal else f"not proved optimal ({bound})"
-        names = ", ".join(printable(label) for label in self.vertices[:100])
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
-        lines = {
-            "file": printable(self.name),
-            "graph": f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}",
-            self.problem: f"size {self.size:,}, {proof}",
-            "vertices": names + (f" and {self.size - 100:,} more" if self.size > 100 else ""),
-            "baseline": f"size {self.baseline.size:,} with the {BASELINE.name} guide in the same search",
-            "picks": f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
-            "cost": f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s, "
-            f"seed {self.seed}",
-            "jobs": f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds" if self.jobs else "",
-            "journal": printable(self.run_dir or ""),
-            "stopped": self.stopped,
-            "notes": "; ".join(self.notes),
-        }
-        width = max(map(len, lines))
-        return "\n".join(f"{name:<{width}}  {text}" for name, text in lines.items() if text)
+        cost = f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s"
+        lines = [
+            ("file", self.name),
+            ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
+            *self._answer_lines(),
+            ("baseline", f"{self._worth(self.baseline)} with the {BASELINE.name} guide in the same search"),
+            ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
+            (
+                "picks",
+                f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
+            ),
+            ("signal", self.signal),
+            ("engine", self.engine and f"{self.engine}, with the model {self.model}"),
+            ("cost", f"{cost}, seed {self.seed}"),
+            ("jobs", self.jobs and f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds"),
+            ("journal", self.run_dir),
+            ("stopped", self.stopped),
+            ("notes", "; ".join(self.notes)),
+        ]
+        width = max(len(name) for name, _ in lines)
+        return "\n".join(f"{name:<{width}}  {printable(text)}" for name, text in lines if text)
 
 
-def _labels(graph: Graph, vertices: Iterable[int]) -> tuple[Any, ...]:
-    return tuple(map(graph.labels.__getitem__, vertices))
+def _number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.10g}"
 
 
-def _checked_answer(search: Search, problem: str) -> tuple[Any, ...]:
-    graph, vertices = search.space.graph, sorted(search.best)
-    pairs = len(vertices) * (len(vertices) - 1) // 2
-    if graph.edges_among(vertices) != (pairs if problem == "clique" else 0):
-        raise RuntimeError(f"the search returned a set that is no {problem}; please report this graph")
-    if problem == "vertex-cover":
-        vertices = [vertex for vertex in range(graph.num_vertices) if vertex not in search.best]
-    return _labels(graph, vertices)
-
-
-def make_result(search: Search, baseline: Search, settings: Settings, shots: int, seconds: float) -> Result:
-    graph = search.space.graph
-    is_quantum = search.guide.is_quantum
-    is_cover = settings.problem == "vertex-cover"
-    circuits = len(search.asked) * is_quantum
-    return Result(
-        name=graph.name,
-        problem=settings.problem,
-        num_vertices=graph.num_vertices,
-        num_edges=graph.num_edges,
-        vertices=_checked_answer(search, settings.problem),
-        upper_bound=None if is_cover else search.space.bound,
-        lower_bound=graph.num_vertices - search.space.bound if is_cover else None,
-        guide=search.guide.name,
-        width=search.width,
-        circuits=circuits,
-        shots=circuits * shots,
-        quantum_picks=search.guided_picks * is_quantum,
-        classical_picks=search.classical_picks + search.guided_picks * (not is_quantum),
-        seconds=seconds,
-        baseline=Baseline(_checked_answer(baseline, settings.problem)),
-        stopped=search.stopped or baseline.stopped,
-        seed=settings.seed,
-        notes=graph.notes,
-        steps=tuple(
-            Step(
-                graph.labels[vertex],
-                "guide",
-                _labels(graph, choice.window.tolist()),
-                tuple(choice.scores.tolist()),
-            )
-            if choice
-            else Step(graph.labels[vertex], "classical")
-            for vertex, choice in search.best.items()
-        ),
-    )
+def _names(labels: Sequence[Hashable]) -> str:
+    more = len(labels) - _MOST_LABELS_SHOWN
+    return ", ".join(map(str, labels[:_MOST_LABELS_SHOWN])) + (f" and {more:,} more" if more > 0 else "")

@@ -1,166 +1,270 @@
 """From graphs and options to results."""
 
+import json
 import math
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.backends import Backend, open_executor, open_journal
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.execution import Backend, open_run
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
 from qiskit_qgnn.graphs.convert import is_one_graph
 from qiskit_qgnn.ibm.cost import Estimate
-from qiskit_qgnn.ibm.journal import FILE_NAME, Journal
-from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, quantum_guide, run_searches
-from qiskit_qgnn.search.brake import INTERRUPTED
-from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.simulator import check_state_fits
+from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.journal import Journal
+from qiskit_qgnn.jobs.records import Signal
+from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
+from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.guides import BASELINE, UNIFORM
+from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
+from qiskit_qgnn.solver.answers import make_result
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
-from qiskit_qgnn.solver.planning import forecast, settle
-from qiskit_qgnn.solver.result import Result, make_result
-from qiskit_qgnn.solver.warm_up import warm_up
-from qiskit_qgnn.support.errors import InputError, Interrupted, as_options
+from qiskit_qgnn.solver.planning import choose_model, forecast, settle
+from qiskit_qgnn.solver.result import Result
+from qiskit_qgnn.solver.trace import PickWriter, Trace
+from qiskit_qgnn.solver.warm_up import warm_up_search, warm_up_simulator
+from qiskit_qgnn.support.errors import InputError, Interrupted
+from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_LONGEST_FREE_TRACE = 1000  # circuits that cost nothing can run into the millions
 
 
+@shows_options(SolveOptions)
 def solve(graph: GraphLike, **options: Any) -> Result:
-    """Find a large clique, a large independent set or a small vertex cover.
+    """Find a heavy clique, a heavy independent set or a light vertex cover. Without weights, vertices are counted.
 
-    The keyword options are the fields of `qiskit_qgnn.solver.SolveOptions`, such as `problem`, `backend`,
-    `model`, `guide`, `runs`, `rounds`, `time_limit`, `shots` and `seed`. Ctrl-C raises `Interrupted`, which
-    holds the best answer so far.
+    Ctrl-C raises `Interrupted`, which holds the best answer so far.
+
+    >>> import networkx as nx
+    >>> solve(nx.bull_graph(), seed=1).vertices
+    (0, 1, 2)
     """
     return solve_many([graph], **options)[0]
 
 
+@shows_options(SolveOptions)
 def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     """`solve` for many graphs at once. They advance in step, so each level is one batch of circuits."""
-    converted, chosen, model, backend = _prepare(graphs, options)
-    if chosen.time_limit is not None:
-        warm_up(chosen, model, backend)
-    if chosen.guide == "quantum":
-        results, is_interrupted = _solve_with_circuits(converted, chosen, model, backend)
-    else:
-        guide = chosen.guide if isinstance(chosen.guide, Guide) else CLASSICAL_GUIDES[chosen.guide]
-        results, is_interrupted = _search(
-            converted, guide, settle(converted, chosen, model, backend), chosen, backend.shots
-        )
+    request = _Request.of(graphs, options)
+    if request.options.time_limit is not None:
+        warm_up_search()
+    results, is_interrupted = request.solve_by_rule() if request.guide else request.solve_with_circuits()
     if is_interrupted:
         raise Interrupted(results)
     return results
 
 
-def _solve_with_circuits(
-    converted: list[Graph], chosen: SolveOptions, model: Model, backend: Backend
-) -> tuple[list[Result], bool]:
-    with open_journal(backend, lambda: stored.describe(converted, chosen, model)) as journal:
-        if journal:
-            journal.set_fact("names", stored.describe_names(converted))
-            settings = Settings(
-                **journal.remember("settings", lambda: asdict(settle(converted, chosen, model, backend)))
-            )
-        else:
-            settings = settle(converted, chosen, model, backend)
-        if backend.name in ("exact", "aer"):
-            check_state_fits(min(settings.width, max((graph.num_vertices for graph in converted), default=0)))
-        seed = resolve_seed(stream(settings.seed, 0))
-        with open_executor(
-            backend, journal, seed, lambda: forecast(converted, settings, model, backend), chosen.scheduler
-        ) as executor:
-            # A journalled level stays one job, whatever the clock says.
-            work = math.inf if journal else 2**22 if backend.is_exact else 2**16
-            guide = replace(quantum_guide(model, executor), work_between_checks=work)
-            results, is_interrupted = _search(converted, guide, settings, chosen, backend.shots)
-        if journal is None:
-            return results, is_interrupted
-        folder = str(journal.folder) if journal.folder else None
-        return [
-            replace(each, jobs=journal.jobs_done(), qpu_seconds=journal.spent(), run_dir=folder)
-            for each in results
-        ], is_interrupted
-
-
+@shows_options(SolveOptions)
 def estimate(graphs: GraphLike | Iterable[GraphLike], **options: Any) -> Estimate:
     """What `solve` or `solve_many` would cost on a real or fake device. Nothing is submitted or stored."""
-    converted, chosen, model, backend = _prepare([graphs] if is_one_graph(graphs) else graphs, options)
-    if chosen.guide != "quantum":
-        raise InputError("a classical guide runs no circuit, so there is no cost to estimate")
-    return forecast(converted, settle(converted, chosen, model, backend), model, backend)
+    request = _Request.of([graphs] if is_one_graph(graphs) else graphs, options)
+    if request.guide:
+        raise InputError("this guide runs no circuit on the backend, so there is no cost to estimate")
+    graphs, chosen, backend = request.graphs, request.options, request.backend
+    model, _ = choose_model(graphs, chosen, backend)
+    return backend.estimate(forecast(graphs, settle(graphs, chosen, model, backend), model))
 
 
-def resume(run_dir: PathName, **options: Any) -> list[Result]:
-    """Carry on the search that a run folder holds, and return its results. No finished job runs again.
+@dataclass(frozen=True, kw_only=True)
+class ResumeOptions(SolveOptions):
+    """The keyword options of `resume`.
 
-    The options may raise `max_qpu_seconds`, change `mode`, add callbacks, or pass the `backend` object
-    that the run began with.
+    Attributes:
+        ansatz: Your own ansatz, if the run's model has one.
     """
-    if not Path(run_dir, FILE_NAME).is_file():
+
+    ansatz: Ansatz | None = None
+
+
+@shows_options(ResumeOptions)
+def resume(run_dir: PathName, **options: Any) -> list[Result]:
+    """Carry on the search that a run folder holds, and return its results. No circuit is paid for twice.
+
+    Options that are left out keep the run's own values. They may raise `max_qpu_seconds`, change the search,
+    add callbacks, or pass the `backend` object that the run began with.
+    """
+    folder, ansatz = Path(run_dir), options.pop("ansatz", None)
+    if not (folder / FILE_NAME).is_file():
         raise InputError(f"{run_dir} holds no {FILE_NAME}; give the folder that the run printed")
-    with closing(Journal(Path(run_dir))) as journal:
+    with closing(Journal.copy_of(folder)) as journal, reporting_damage(folder):
+        journal.jobs()  # refuses a damaged table before anything is written
         task, names, spending = (journal.fact(name) for name in ("task", "names", "spending"))
-    if not task or task["kind"] != "solve" or names is None:
-        raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
-    graphs, kept = stored.restore(task, names)
-    where = task["where"]
-    if "backend" not in options and not re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"]):
+        if not task or task["kind"] != "solve" or names is None:
+            raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
+        (graphs, model), where = stored.restore(task, names, ansatz), task["where"]
+        kept = {
+            **stored.last_options(journal),
+            "model": model,
+            "mode": spending["mode"] if spending else "job",
+        }
+        is_named = re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"])
+        if where["profile"]:
+            from qiskit_qgnn.transpile import Profile
+
+            where["profile"] = validate(Profile, where["profile"], run_dir)
+    if "backend" not in options and not is_named:
         raise InputError(
             f"{run_dir} began on the object {where['backend']}; in Python, pass the same one to resume as backend"
         )
-    if where["profile"]:
-        from qiskit_qgnn.transpile import Profile
-
-        where["profile"] = validate(Profile, where["profile"], run_dir)
-    return solve_many(
-        graphs,
-        **{**kept, **where, "mode": spending["mode"] if spending else "job", **options, "run_dir": run_dir},
-    )
+    if not where["backend"].split()[-1].startswith("ibm_"):
+        kept["mode"] = "job"
+    return solve_many(graphs, **{**kept, **where, **options, "run_dir": run_dir})
 
 
-def _prepare(
-    graphs: Iterable[GraphLike], options: dict[str, Any]
-) -> tuple[list[Graph], SolveOptions, Model, Backend]:
-    chosen = as_options(SolveOptions, options)
-    if chosen.seed is not None:
-        chosen = replace(chosen, seed=resolve_seed(chosen.seed))
-    backend = Backend(chosen)
-    usual_model = "hardware" if backend.is_device else "default"
-    model = load_model(usual_model if chosen.model is None else chosen.model)
-    if model.observable != "bits":
-        raise InputError(
-            f"this is a {model.observable} model, which estimates a size; use it with clique-number"
+@dataclass(frozen=True)
+class _Request:
+    """One call's graphs and options. `guide` is None where the package runs the circuits."""
+
+    graphs: list[Graph]
+    options: SolveOptions
+    backend: Backend
+    guide: Guide | None
+
+    @classmethod
+    def of(cls, graphs: Iterable[GraphLike], given: dict[str, Any]) -> "_Request":
+        options = as_options(SolveOptions, given)
+        if options.seed is not None:
+            options = replace(options, seed=resolve_seed(options.seed))
+        backend = Backend.of(options)
+        guide = options.guide if isinstance(options.guide, Guide) else CLASSICAL_GUIDES.get(options.guide)
+        if guide:
+            _refuse_unused(options, guide, backend)
+        elif options.scheduler is not None:
+            backend.check_shareable()
+        return cls(as_graphs(graphs, weight=options.weight), options, backend, guide)
+
+    def solve_by_rule(self) -> tuple[list[Result], bool]:
+        """A device or a model only lends its settings here, for a like-for-like comparison."""
+        assert self.guide is not None
+        lends = self.options.model is not None or self.backend.levels_are_dear
+        model = choose_model(self.graphs, self.options, self.backend)[0] if lends else self.guide.model
+        settings = replace(settle(self.graphs, self.options, model, self.backend), spare_qubits=0)
+        most_uses = _LONGEST_FREE_TRACE if self.guide.is_quantum else 0
+        return self._search(
+            self.guide, settings, Oversight(most_uses=most_uses, amplitudes_between_checks=2**22)
         )
-    return as_graphs(graphs), chosen, model, backend
+
+    def solve_with_circuits(self) -> tuple[list[Result], bool]:
+        graphs, options = self.graphs, self.options
+        model, model_name = choose_model(graphs, options, self.backend)
+        with open_run(self.backend, lambda: stored.describe(graphs, options, model)) as run:
+            backend, journal = run.backend, run.journal
+            if journal:
+                journal.set_fact("names", stored.describe_names(graphs))
+                with reporting_damage(journal.folder):
+                    earlier = stored.earlier_settings(journal, options)
+                settings = earlier or stored.new_settings(
+                    journal, options, lambda each: settle(graphs, each, model, backend)
+                )
+            else:
+                settings = settle(graphs, options, model, backend)
+            widest = min(settings.width, max((graph.num_vertices for graph in graphs), default=0))
+            backend.check_width(widest)
+            if options.time_limit is not None and backend.is_free:
+                warm_up_simulator(model, widest, backend.shots)
+            seed = resolve_seed(stream(settings.seed, 0))
+            engine = run.engine(
+                seed,
+                lambda: forecast(graphs, settings, model),
+                scheduler=options.scheduler,
+                precision="single",
+            )
+            guide = replace(quantum_guide(model, engine), name=str(options.guide))
+            oversight = Oversight(
+                PickWriter(journal, model).write if journal else lambda _: None,
+                _LONGEST_FREE_TRACE if backend.is_free else math.inf,
+                backend.amplitudes_between_checks,
+            )
+            results, is_interrupted = self._search(
+                guide, settings, oversight, model=model_name, engine=engine.name
+            )
+            if journal:
+                run.stop_sending()  # a session's last seconds are billed as it closes
+                folder, jobs = journal.folder and str(journal.folder), len(journal.jobs("state = 'done'"))
+                spending: dict[str, Any] = {
+                    "jobs": jobs,
+                    "qpu_seconds": Budget(journal, None).spent(),
+                    "run_dir": folder,
+                }
+                results = [replace(result, **spending) for result in results]
+                journal.set_fact(
+                    "results", json.loads(json.dumps([each.to_dict() for each in results], default=str))
+                )
+        return results, is_interrupted
+
+    def _search(
+        self, guide: Guide, settings: Settings, oversight: Oversight, **known: Any
+    ) -> tuple[list[Result], bool]:
+        """The results, and whether Ctrl-C cut them short."""
+        is_noisy = self.guide is None and self.backend.is_noisy
+        guide = replace(guide, pick=self.options.pick or guide.pick)
+        if self.options.progress:
+            oversight = replace(
+                oversight, after_level=_reporting(oversight.after_level, self.options.progress)
+            )
+        started = time.perf_counter()
+        rivals = (BASELINE, UNIFORM) if is_noisy else (BASELINE,)
+        outcomes, reason = run_searches(self.graphs, guide, settings, rivals, oversight)
+        known |= {
+            "seconds": (time.perf_counter() - started) / max(len(self.graphs), 1),
+            "seed": settings.seed,
+        }
+        results = []
+        for number, outcome in enumerate(outcomes):
+            trace = Trace(number, outcome) if outcome.own.uses else ()
+            is_blind = not guide.reads_features and outcome.instance.graph.weights is not None
+            notes = ("the model has no field angles, so its circuits did not see the weights",) * is_blind
+            results.append(
+                make_result(
+                    outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
+                )
+            )
+        return results, reason == INTERRUPTED
 
 
-def _search(
-    graphs: list[Graph], guide: Guide, settings: Settings, options: SolveOptions, shots: int | None
-) -> tuple[list[Result], bool]:
-    """The results, and whether Ctrl-C cut them short."""
+def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> None:
+    is_given = {
+        "run_dir": options.run_dir is not None,
+        "scheduler": options.scheduler is not None,
+        "mode": options.mode != "job",
+        "shots": options.shots is not None and not backend.levels_are_dear,
+        "backend": not (backend.is_free or backend.levels_are_dear),
+    }
+    for name in filter(is_given.__getitem__, is_given):
+        raise InputError(
+            f"the guide {guide.name!r} sends no circuit to the backend, so {name} has no effect; leave it out"
+        )
+
+
+def _reporting(
+    after_level: Callable[[Sequence[Outcome]], None], progress: Callable[[SolveProgress], None]
+) -> Callable[[Sequence[Outcome]], None]:
     next_report = 0.0
 
-    def report(searches: list[Search]) -> None:
+    def report(outcomes: Sequence[Outcome]) -> None:
         nonlocal next_report
-        if options.progress and time.monotonic() >= next_report:
-            circuits = sum(len(search.asked) for search in searches) * guide.is_quantum
-            done = sum(search.finished for search in searches)
-            best = max(len(search.best) for search in searches)
-            if settings.problem == "vertex-cover" and best:
-                best = min(search.space.size - len(search.best) for search in searches)
-            options.progress(SolveProgress(done, len(searches), circuits, best))
-            next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        after_level(outcomes)
+        if time.monotonic() < next_report:
+            return
+        searches = [outcome.own for outcome in outcomes]
+        circuits = sum(len(search.asked) for search in searches if search.guide.is_quantum)
+        best = max(len(search.answers.best) for search in searches)
+        if outcomes[0].instance.problem == "vertex-cover" and best:
+            best = min(each.instance.graph.num_vertices - len(each.own.answers.best) for each in outcomes)
+        detail = f"{circuits:,} circuits" + (f", best size {best:,}" if len(searches) == 1 and best else "")
+        progress(
+            SolveProgress(sum(search.finished for search in searches), len(searches), detail, circuits, best)
+        )
+        next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
-    started = time.perf_counter()
-    searches, baselines, reason = run_searches(
-        graphs, replace(guide, pick=options.pick or guide.pick), settings, report
-    )
-    seconds = (time.perf_counter() - started) / max(len(graphs), 1)
-    pairs = zip(searches, baselines, strict=True)
-    return [make_result(*pair, settings, shots or 0, seconds) for pair in pairs], reason == INTERRUPTED
+    return report

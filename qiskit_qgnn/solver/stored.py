@@ -1,15 +1,18 @@
 """A search's input as its journal keeps it, so that `resume` needs neither the files nor the options."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.models import Model
+from qiskit_qgnn.search import Settings
 from qiskit_qgnn.solver.options import SolveOptions
 
 
@@ -26,13 +29,18 @@ def _restored_label(label: Any) -> Any:
 def describe(graphs: Sequence[Graph], options: SolveOptions, model: Model) -> dict[str, Any]:
     """What makes two calls the same problem. Labels are left out: an object's text may change between runs."""
     edges = [base64.b64encode(graph.edges().astype("<i4").tobytes()).decode() for graph in graphs]
+    fields = {} if model.field_angles is None else {"field_angles": model.field_angles.tolist()}
     return {
         "kind": "solve",
-        "graphs": [[graph.num_vertices, packed] for graph, packed in zip(graphs, edges, strict=True)],
+        "graphs": [
+            [graph.num_vertices, packed, *([] if graph.weights is None else [graph.weights.tolist()])]
+            for graph, packed in zip(graphs, edges, strict=True)
+        ],
         "model": {
-            "ansatz": model.ansatz.model_dump(),
+            "ansatz": model.ansatz.describe(),
             "angles": model.angles.tolist(),
             "checked_width": model.checked_width,
+            **fields,
         },
         "options": options.deciding(),
     }
@@ -52,12 +60,44 @@ def describe_names(graphs: Sequence[Graph]) -> list[dict[str, Any]]:
     ]
 
 
-def restore(task: dict[str, Any], names: list[dict[str, Any]]) -> tuple[list[Graph], dict[str, Any]]:
-    """The graphs and the options that `describe` and `describe_names` were given."""
+def restored_labels(names: list[dict[str, Any]]) -> list[list[Any]]:
+    return [[_restored_label(label) for label in named["labels"]] for named in names]
+
+
+def restore(
+    task: dict[str, Any], names: list[dict[str, Any]], ansatz: Ansatz | None
+) -> tuple[list[Graph], Model]:
+    """The graphs and the model that `describe` and `describe_names` were given."""
     graphs = []
-    for (_, packed), named in zip(task["graphs"], names, strict=True):
-        edges = np.frombuffer(base64.b64decode(packed), "<i4")
-        graph = Graph.from_edges([_restored_label(label) for label in named["labels"]], edges)
-        graphs.append(replace(graph, notes=tuple(named["notes"]), name=named["name"]))
-    model = Model.from_dict(task["model"])
-    return graphs, {**task["options"], "model": model}
+    for (_, packed, *weights), named, labels in zip(
+        task["graphs"], names, restored_labels(names), strict=True
+    ):
+        graph = Graph.from_edges(labels, np.frombuffer(base64.b64decode(packed), "<i4"))
+        own = np.array(weights[0]) if weights else None
+        graphs.append(replace(graph, notes=tuple(named["notes"]), name=named["name"], weights=own))
+    return graphs, Model.from_dict(task["model"], ansatz)
+
+
+def last_options(journal: Journal) -> dict[str, Any]:
+    """Those of the latest call. Format version 1 had neither `top` nor `check`."""
+    return {"top": 1, "check": True, **(journal.fact("options") or journal.fact("task")["options"])}
+
+
+def earlier_settings(journal: Journal, options: SolveOptions) -> Settings | None:
+    """As they were, so that a recalibrated device keeps its width, unless the options have changed."""
+    earlier = journal.fact("settings")
+    if earlier is None or last_options(journal) != options.deciding():
+        return None
+    # A run from format version 1 asks for its old levels again only if the check does not cut them short.
+    return Settings(**{"check": True, **earlier})
+
+
+def new_settings(
+    journal: Journal, options: SolveOptions, settle: Callable[[SolveOptions], Settings]
+) -> Settings:
+    """The run's seed stays, so that the search meets the circuits which were already paid for."""
+    earlier = journal.fact("settings")
+    settings = settle(replace(options, seed=earlier["seed"]) if earlier and options.seed is None else options)
+    journal.set_fact("settings", asdict(settings))
+    journal.set_fact("options", options.deciding())
+    return settings

@@ -1,25 +1,25 @@
 """A first run compiles for some seconds, which must not come out of its time limit."""
 
-from qiskit_qgnn.backends import Backend
-from qiskit_qgnn.execution import ExactExecutor
-from qiskit_qgnn.graphs import Graph
+from functools import cache
+
+from qiskit_qgnn.execution.exact import ExactEngine
+from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.search import Settings, run_searches
-from qiskit_qgnn.search.guides import BASELINE
-from qiskit_qgnn.simulator import narrow, wide
-from qiskit_qgnn.solver.options import SolveOptions
-from qiskit_qgnn.solver.planning import DEFAULT_WIDTH
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Settings, run_searches
+from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.seeds import stream
 
 
-def warm_up(options: SolveOptions, model: Model, backend: Backend) -> None:
-    """Run each kernel that the search may need."""
-    # No bound proves these at once, so both kinds of search reach their rounds.
+@cache
+def warm_up_search() -> None:
+    # No colouring proves these, so both kinds of search reach their rounds and the exact check.
     graphs = [Graph.from_bits(random_graph(70, density, stream(0))) for density in (0.5, 0.9)]
-    run_searches(graphs, BASELINE, Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0))
-    if backend.is_exact and options.guide == "quantum":
-        sizes = narrow.MAX_QUBITS, narrow.MAX_QUBITS + 1, wide.MIN_QUBITS
-        widest = max(options.width or DEFAULT_WIDTH, narrow.MAX_QUBITS)
-        executor = ExactExecutor(shots=backend.shots and 1, seed=0, precision="single")
-        executor.marginals(model, [(0,) * size for size in sizes if size <= widest])
+    settings = Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0, check=True)
+    run_searches(graphs, CLASSICAL_GUIDES["max-triangles"], settings)
+
+
+def warm_up_simulator(model: Model, width: int, shots: int | None) -> None:
+    sizes = [size for size in (narrow.MAX_QUBITS + 1, wide.MIN_QUBITS) if size <= width]
+    engine = ExactEngine(shots=shots and 1, precision="single")
+    engine.marginals(model, [Window([0] * size) for size in (2, *sizes)])

@@ -52,7 +52,7 @@ def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Run:
     fits = {}
     model = train(
         Recipe(**recipe),
-        start=start and Model.from_dict(start),
+        start=Model.from_dict(start) if start else None,
         progress=lambda at: fits.update({at.fit.stage: at.fit}),
     )
     return {

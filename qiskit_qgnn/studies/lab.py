@@ -13,6 +13,7 @@ from typing import Any
 from qiskit_qgnn.plots import save_figure
 from qiskit_qgnn.studies.charts import Chart, Point, as_csv, draw, summarise
 from qiskit_qgnn.support.cluster import run_tasks
+from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.stored import Record, digest_of, read_json, write_atomically
 
 
@@ -28,7 +29,7 @@ class Lab:
     folder: Path
     quick: bool
     cluster: Any
-    progress: Callable[[int, int, str], None]
+    progress: OnProgress
     written: list[Path] = field(default_factory=list)
 
     def map(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
@@ -46,13 +47,20 @@ class Lab:
                 path,
                 json.dumps(_StoredResult(task=name, arguments=list(arguments), result=result).model_dump()),
             )
-            self.progress(done, len(missing), name.replace("_", " "))
+            self.progress(Progress(done, len(missing), name.replace("_", " ")))
         return [read_json(_StoredResult, path, "study's result").result for path in paths]
 
     def report(self, chart: Chart, points: Iterable[Point]) -> None:
         """Write the means with their 95% intervals over runs as CSV, and draw them."""
         series = summarise(points)
-        table, picture = (self.folder / f"{chart.name}.{suffix}" for suffix in ("csv", "png"))
+        name, mark = chart.name, self.folder / "results" / f"{chart.name}.quick"  # says whose the table is
+        if not self.quick:
+            mark.unlink(missing_ok=True)
+        elif (self.folder / f"{name}.csv").exists() and not mark.exists():
+            name += "-quick"
+        else:
+            write_atomically(mark, "")
+        table, picture = (self.folder / f"{name}.{suffix}" for suffix in ("csv", "png"))
         write_atomically(table, as_csv(chart, series))
         save_figure(draw(chart, series, " (quick)" * self.quick), picture)
         self.written += table, picture

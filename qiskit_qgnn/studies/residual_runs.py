@@ -71,7 +71,7 @@ def compare(
 
 
 def under_device_noise(
-    layers: str, perceptron: str, backend: str, run: int, options: dict[str, Any]
+    layers: str, perceptron: Any, backend: str, run: int, options: dict[str, Any]
 ) -> list[float]:
     """The exact test fidelity, the same on the fake device, and the constant baseline."""
     data = _data_sets(layers, data_recipe("unitary", 6), run + 1)[run]

@@ -5,19 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits import Ansatz
-from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.circuits import AsymKA, SymKA
+from qiskit_qgnn.execution.exact import ExactEngine
 from qiskit_qgnn.graphs.exact import induced
 from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.simulator import Batch
-from qiskit_qgnn.simulator.asymka import pair_matrices
 from qiskit_qgnn.studies.charts import Chart, Point
 from qiskit_qgnn.studies.clique_runs import BY_ARGMAX, by_size, trained
 from qiskit_qgnn.studies.lab import Lab
-from qiskit_qgnn.support.arrays import Complexes, Floats
+from qiskit_qgnn.support.arrays import Complexes
 from qiskit_qgnn.support.seeds import stream
-from qiskit_qgnn.training import Adjoint, Example, LogWrongLoss, Recipe
+from qiskit_qgnn.training import Example, LogWrongLoss, Recipe
+from qiskit_qgnn.training.gradients import loss_and_gradient, measure_examples
 from qiskit_qgnn.training.loop import split_data
 from qiskit_qgnn.training.metrics import mean_metrics
 
@@ -35,7 +34,7 @@ def score_relabelled(content: dict[str, Any]) -> dict[str, dict[str, float]]:
     accuracy = partial(mean_metrics, "bits", ["distribution"])
     scores: dict[str, dict[str, float]] = {}
     for name, graphs in (("as trained", examples), ("relabelled", relabelled)):
-        values = Adjoint(model.ansatz, "single").measure(model.angles, graphs, "probabilities", accuracy)
+        values = measure_examples(ExactEngine(precision="single"), model, graphs, "probabilities", accuracy)
         scores |= by_size([{name: value} for value in values], graphs)
     return scores
 
@@ -78,7 +77,8 @@ def edge_symmetries(lab: Lab) -> None:
     for name, runs in trained(lab, ["asymka-5", "asymka-20"], **BY_ARGMAX).items():
         for run in runs:
             model = Model.from_dict(run["model"])
-            for layer, gates in enumerate(pair_matrices(model.angles, model.ansatz.inner_layers), 1):
+            assert isinstance(model.ansatz, AsymKA)
+            for layer, gates in enumerate(model.ansatz.pair_matrices(model.angles), 1):
                 for kind, gate in zip(("edges", "non-edges"), gates, strict=True):
                     points += [
                         Point(axiom, f"{name}, {kind}", layer, value)
@@ -91,18 +91,14 @@ def edge_symmetries(lab: Lab) -> None:
 
 def sample_gradients(ansatz: dict[str, Any], n: int, samples: int, run: int) -> dict[str, float]:
     """The mean square of a derivative, over uniform angles and random graphs. The mean itself is 0 by periodicity."""
-    shape, rng, squares = Ansatz(**ansatz), stream(run, n), []
-
-    def of_count(states: Batch, _: list[int]) -> Floats:
-        return states.marginal_gradients(np.full((1, n), 1 / n))
-
+    shape = AsymKA(**ansatz) if ansatz.get("name") == "asymka" else SymKA(**ansatz)
+    engine, rng, squares = ExactEngine(), stream(run, n), []
     for _ in range(samples):
         example = Example.label(random_graph(n, 0.5, rng))
-        angles = rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles)
-        count: Floats = simulate(shape, angles, [example.graph], of_count)[0]
-        squares.append(
-            [np.mean(Adjoint(shape).gradient(angles, [example], LogWrongLoss())[1] ** 2), np.mean(count**2)]
-        )
+        model = Model(shape, rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles))
+        (of_count,) = engine.jacobians(model, [example.graph], [np.full((1, n), 1 / n)])
+        _, of_loss = loss_and_gradient(engine, model, [example], LogWrongLoss())
+        squares.append([np.mean(of_loss**2), np.mean(of_count**2)])
     return dict(zip(("LogWrong", "Kw / n"), np.mean(squares, axis=0).tolist(), strict=True))
 
 

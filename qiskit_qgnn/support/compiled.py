@@ -4,18 +4,24 @@ import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# A kernel is compiled again for each constant or narrower integer that it is called with, unless that is cast.
+as_int: Any = np.int64
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. The interpreter lock is released while it runs."""
     try:
-        return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(
+            Function, njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function)
+        )
     except RuntimeError:  # neither the installation nor the user's cache folder can be written
-        return cast(Function, njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function))
 
 
 def inlined(function: Function) -> Function:

@@ -1,13 +1,9 @@
 """The errors that a user can put right, and the checks that raise them."""
 
 import math
-from collections.abc import Callable, Collection
-from dataclasses import fields
-from difflib import get_close_matches
+from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any, TypeVar
-
-Options = TypeVar("Options")
+from typing import Any
 
 
 class InputError(ValueError):
@@ -23,7 +19,7 @@ class JobError(RuntimeError):
 
 
 class BudgetSpentError(JobError):
-    """The next step would take the run past its QPU budget."""
+    """The next level would take the run past its QPU budget."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -58,15 +54,3 @@ def check_type(name: str, value: object, kind: Any, wanted: str) -> None:
     """Refuse an argument of another kind, before it fails somewhere less clear."""
     if not isinstance(value, kind):
         raise InputError(f"{name} is of type {type(value).__name__}; give {wanted}")
-
-
-def as_options(kind: type[Options], given: dict[str, Any]) -> Options:
-    """Keyword options as their dataclass. An unknown one is refused, with the nearest known one."""
-    known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    for name in given.keys() - known:
-        close = get_close_matches(name, known, 1)
-        remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-        raise TypeError(f"there is no option {name!r}; {remedy}")
-    for name in given.keys() & {"progress", "confirm", "on_wait"}:
-        check_type(name, given[name], Callable | None, "a function")
-    return kind(**given)

@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from qiskit_qgnn.support.errors import InputError, check_type
 
@@ -25,6 +25,11 @@ class Record(BaseModel):
 
 
 RecordType = TypeVar("RecordType", bound=Record)
+
+
+def optional(default: Any, **limits: Any) -> Any:
+    """A field that is written only where it is set, so a record without it keeps its digest in a journal."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 def digest_of(content: Any) -> str:

@@ -1,9 +1,10 @@
 """Data, losses, metrics, gradients, the training loop, evaluation and calibration."""
 
 from qiskit_qgnn.training.calibration import calibrate
-from qiskit_qgnn.training.data import DataSet, Example, make_examples, paper_test_data
+from qiskit_qgnn.training.data import DataSet, make_examples, paper_test_data
 from qiskit_qgnn.training.evaluation import Score, evaluate
-from qiskit_qgnn.training.gradients import Adjoint, OnPrimitive
+from qiskit_qgnn.training.example import Example
+from qiskit_qgnn.training.gradients import loss_and_gradient
 from qiskit_qgnn.training.loop import TrainingProgress
 from qiskit_qgnn.training.losses import (
     ArgmaxLoss,
@@ -26,7 +27,6 @@ from qiskit_qgnn.training.training import (
 )
 
 __all__ = [
-    "Adjoint",
     "ArgmaxLoss",
     "BwLoss",
     "DataSet",
@@ -36,7 +36,6 @@ __all__ = [
     "LogWrongLoss",
     "Loss",
     "MseLoss",
-    "OnPrimitive",
     "PickLoss",
     "Recipe",
     "Score",
@@ -50,6 +49,7 @@ __all__ = [
     "evaluate",
     "fold_recipes",
     "load_recipe",
+    "loss_and_gradient",
     "make_examples",
     "output_metrics",
     "paper_test_data",

@@ -7,8 +7,8 @@ import numpy as np
 
 from qiskit_qgnn.models import Calibration, Model
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.training.data import Example
 from qiskit_qgnn.training.evaluation import model_metrics
+from qiskit_qgnn.training.example import Example
 
 # How strongly the scale, the drift and the offset are held to "no change", in units of one graph's error.
 _PRIOR = np.diag([2.0, 0.5, 0.02])

@@ -23,7 +23,7 @@ class StepRecord(Record):
 class Fit(BaseModel):
     """One stage of one restart, finished or not.
 
-    `kept` lists the examples that mining chose, and `calls` counts the run's jobs so far.
+    `kept` lists the examples that mining chose, and `calls` counts the engine's levels so far.
     """
 
     stage: int

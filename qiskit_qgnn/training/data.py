@@ -1,57 +1,29 @@
-"""Graphs with exact labels."""
+"""Data sets: graphs, and the examples that they give."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, product
-from operator import or_
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from qiskit_qgnn.graphs import BitGraph, Graph, as_graph, read_graphs
-from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
-from qiskit_qgnn.graphs.families import FAMILIES
+from qiskit_qgnn.graphs.families import FAMILIES, draw_weights
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.search.problems import Problem
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import stream
-from qiskit_qgnn.support.stored import Record
+from qiskit_qgnn.support.stored import Record, optional
+from qiskit_qgnn.training.example import Example
+from qiskit_qgnn.training.passes import examples_on_a_pass
 
-MAX_TRAINING_VERTICES = 28
+MAX_WHOLE_VERTICES = 28
+_MAX_DRAWN_VERTICES = 400
+_USUAL_WIDTH = 16
 _DRAWS_A_GRAPH = 50  # then a size has few classes left to find
-
-
-@dataclass(frozen=True)
-class Example:
-    """A graph and all its maximum cliques, each a bit mask and so also a basis state."""
-
-    graph: BitGraph
-    cliques: tuple[int, ...]
-
-    @classmethod
-    def label(cls, graph: BitGraph) -> "Example":
-        return cls(graph, tuple(maximum_cliques(graph)))
-
-    @property
-    def clique_number(self) -> int:
-        return self.cliques[0].bit_count()
-
-    @cached_property
-    def good_picks(self) -> Floats:
-        """1 for each vertex that lies in some maximum clique, else 0."""
-        return (reduce(or_, self.cliques) >> np.arange(len(self.graph)) & 1).astype(float)
-
-    @cached_property
-    def all_cliques(self) -> Ints:
-        return np.array(all_cliques(self.graph))
-
-    @property
-    def is_hard(self) -> bool:
-        """Whether picking a vertex of the largest degree can be wrong."""
-        degrees = np.array([neighbours.bit_count() for neighbours in self.graph])
-        return not self.good_picks[degrees == degrees.max()].all()
+_PASSES_A_GIVEN_GRAPH = 10
 
 
 class DataSet(Record):
@@ -59,17 +31,33 @@ class DataSet(Record):
 
     With `distinct`, no two are isomorphic, so small sizes may give fewer than `count`. Every hard graph
     is kept, and the share `keep_easy` of the others.
+
+    A graph is one example, unless it has weights, more than 28 vertices, a `width` or another `problem`.
+    Then each window on a pass of the search is one, labelled by the whole graph.
     """
 
     family: Literal[
-        "random", "regular", "planted", "overlapping", "communities", "window", "all", "files"
+        "random",
+        "regular",
+        "planted",
+        "overlapping",
+        "communities",
+        "window",
+        "geometric",
+        "scale-free",
+        "circulant",
+        "all",
+        "files",
     ] = "random"
-    vertices: list[Annotated[int, Field(ge=2, le=MAX_TRAINING_VERTICES)]] = []
+    vertices: list[Annotated[int, Field(ge=2, le=_MAX_DRAWN_VERTICES)]] = []
     densities: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.5], min_length=1)
     count: int = Field(default=100, ge=1, le=100_000)
     distinct: bool = False
     keep_easy: float = Field(default=1.0, ge=0, le=1)
     files: list[str] = []
+    problem: Problem = optional("clique")
+    weights: Literal["integers", "narrow", "log-normal", "few"] | None = optional(None)
+    width: int | None = optional(None, ge=2, le=MAX_WHOLE_VERTICES)
 
     @model_validator(mode="after")
     def _has_a_source(self) -> "DataSet":
@@ -77,18 +65,48 @@ class DataSet(Record):
             raise ValueError('give either vertices, or files with family = "files"')
         if self.family == "all" and max(self.vertices) > 7:
             raise ValueError('family "all" reaches 7 vertices')
+        if self.files and self.weights:
+            raise ValueError("files carry their own weights; leave out weights")
         return self
 
-    def examples(self, rng: np.random.Generator) -> list[Example]:
-        drawn = map(Example.label, self._graphs(rng))
+    def examples(self, rng: np.random.Generator, graphs: Sequence[Graph] = ()) -> list[Example]:
+        """Of the given graphs, or else of its own."""
+        passes = _PASSES_A_GIVEN_GRAPH if graphs or self.files else 1
+        drawn = (
+            example for graph in graphs or self._graphs(rng) for example in self._label(graph, passes, rng)
+        )
         return [example for example in drawn if rng.random() < self.keep_easy or example.is_hard]
 
-    def _graphs(self, rng: np.random.Generator) -> Iterator[BitGraph]:
+    def _label(self, graph: Graph | BitGraph, passes: int, rng: np.random.Generator) -> list[Example]:
+        size, has_weights = (
+            (graph.num_vertices, graph.weights is not None)
+            if isinstance(graph, Graph)
+            else (len(graph), False)
+        )
+        if size <= MAX_WHOLE_VERTICES and not (
+            has_weights or self.weights or self.width or self.problem != "clique"
+        ):
+            return [Example.label(small_graph(graph) if isinstance(graph, Graph) else graph)]
+        graph = graph if isinstance(graph, Graph) else Graph.from_bits(graph)
+        if self.weights:
+            graph = replace(graph, weights=draw_weights(self.weights, size, rng))
+        met = (
+            each
+            for _ in range(passes)
+            for each in examples_on_a_pass(graph, self.problem, self.width or _USUAL_WIDTH, rng)
+        )
+        return list(dict.fromkeys(met))
+
+    def _graphs(self, rng: np.random.Generator) -> Iterator[Graph | BitGraph]:
         is_new = GraphClasses().add if self.distinct else lambda _: True
         if self.family == "files":
-            yield from filter(
-                is_new, (small_graph(graph) for file in self.files for graph in read_graphs(file))
-            )
+            for graph in (as_graph(graph) for file in self.files for graph in read_graphs(file)):
+                if (
+                    graph.num_vertices > MAX_WHOLE_VERTICES
+                    or graph.weights is not None
+                    or is_new(graph.to_bits())
+                ):
+                    yield graph
         elif self.family == "all":
             from networkx import graph_atlas_g
 
@@ -99,7 +117,7 @@ class DataSet(Record):
                 yield from islice(filter(is_new, draws), self.count)
 
 
-def small_graph(graph: Graph, most: int = MAX_TRAINING_VERTICES) -> BitGraph:
+def small_graph(graph: Graph, most: int = MAX_WHOLE_VERTICES) -> BitGraph:
     """The graph as one circuit's input, or a refusal that names it."""
     if not 1 <= graph.num_vertices <= most:
         raise InputError(
@@ -108,8 +126,12 @@ def small_graph(graph: Graph, most: int = MAX_TRAINING_VERTICES) -> BitGraph:
     return graph.to_bits()
 
 
-def make_examples(data: Sequence[DataSet], seed: int, *task: int) -> list[Example]:
-    """The examples of several data sets, each drawn from its own stream."""
+def make_examples(
+    data: Sequence[DataSet], seed: int, *task: int, graphs: Sequence[Graph] = ()
+) -> list[Example]:
+    """The examples of several data sets, each drawn from its own stream. Given `graphs` replace those of the first."""
+    if graphs:
+        return data[0].model_copy(update={"weights": None}).examples(stream(seed, *task, 0), graphs)
     examples = []
     for index, part in enumerate(data):
         check_type("a data set", part, DataSet, "a DataSet; evaluate takes your own graphs as they are")

@@ -1,30 +1,42 @@
 """Compare a model with the baselines, size by size."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.convert import GraphLike, as_graph, is_one_graph
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.search import CLASSICAL_GUIDES
-from qiskit_qgnn.simulator import Batch
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
+from qiskit_qgnn.search.problems import PROBLEMS, Problem
+from qiskit_qgnn.simulator.batch import Batch
+from qiskit_qgnn.solver import solve_many
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_choice, check_type
 from qiskit_qgnn.support.intervals import share_interval
+from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.training.data import Example, make_examples, paper_test_data, small_graph
+from qiskit_qgnn.training.data import MAX_WHOLE_VERTICES, make_examples, paper_test_data, small_graph
+from qiskit_qgnn.training.example import Example
 from qiskit_qgnn.training.metrics import output_metrics, random_guess, raw_clique_number, size_metrics
 from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
 
 TEST_SEED = 20_000_003  # no shipped recipe draws from it
 
+Rival = Guide | PathName | Model
+_USUAL_RIVALS = ("max-degree", "max-triangles", "control")
+
 
 @dataclass(frozen=True)
 class Score:
-    """A metric's mean over the graphs of one size, with its 95% interval."""
+    """A metric's mean over the graphs of one size, with its 95% interval.
+
+    The metrics of whole searches pool all their graphs, and `vertices` is then the largest size.
+    """
 
     vertices: int
     metric: str
@@ -53,12 +65,12 @@ def model_metrics(
                 rows[-1]["calibrated"] = size_metrics(estimate, examples[position])["expectation"]
         return rows
 
-    rows = simulate(model.ansatz, model.angles, graphs, read, precision)
+    rows = simulate(model, graphs, read, precision)
     if model.observable == "bits":
         met = subgraphs_met(graphs)
         smaller = [graph for graph in met if graph not in known]
         found: list[Floats] = simulate(
-            model.ansatz, model.angles, smaller, lambda states, _: states.marginals(), precision
+            model, [Window(graph) for graph in smaller], lambda states, _: states.marginals(), precision
         )
         known.update(zip(smaller, found, strict=True))
         for pick in ("top", "sample"):
@@ -79,7 +91,11 @@ def baseline_metrics(observable: str, examples: Sequence[Example]) -> list[dict[
     met = subgraphs_met(graphs)
     for name, guide in CLASSICAL_GUIDES.items():
         if observable == "bits" or name == "max-degree":
-            chances = success_chances(graphs, dict(zip(met, guide.scores(met), strict=True)), guide.pick)
+            chances = success_chances(
+                graphs,
+                dict(zip(met, guide.scores([Window(graph) for graph in met]), strict=True)),
+                guide.pick,
+            )
             for row, chance in zip(rows, chances, strict=True):
                 row[f"R {name}"] = chance
     if observable != "bits":  # the best that an answer which ignores the edges can do
@@ -89,35 +105,92 @@ def baseline_metrics(observable: str, examples: Sequence[Example]) -> list[dict[
     return rows
 
 
+def _scores(vertices: int, is_baseline: bool, rows: list[dict[str, float]]) -> list[Score]:
+    columns = {metric: [row[metric] for row in rows] for metric in rows[0] if metric != "raw"}
+    return [
+        Score(vertices, metric, is_baseline, len(values), float(np.mean(values)), *share_interval(values))
+        for metric, values in columns.items()
+    ]
+
+
+def _search_scores(
+    model: Model, rivals: Sequence[Rival], graphs: list[Graph], problem: Problem, progress: OnProgress
+) -> list[Score]:
+    """One pass of each in the same search. The best known is the exact check's answer, or a contender's if better."""
+    weights = {}
+    for done, contender in enumerate([model, *rivals]):
+        progress(Progress(done, 1 + len(rivals), "whole searches"))
+        is_guide = isinstance(contender, Guide) or contender in CLASSICAL_GUIDES
+        chosen: dict[str, Any] = {"guide": contender} if is_guide else {"model": load_model(contender)}  # type: ignore[arg-type]
+        own_name = (
+            contender.name
+            if isinstance(contender, Guide)
+            else f"model {done}"
+            if isinstance(contender, Model)
+            else contender
+        )
+        # A cover is scored as the independent set that it leaves, so that more is better.
+        kind: Problem = "clique" if problem == "clique" else "independent-set"
+        results = solve_many(graphs, problem=kind, runs=1, rounds=0, seed=TEST_SEED, check=not done, **chosen)
+        weights[f" {own_name}" if done else ""] = [result.weight for result in results]
+        if not done:
+            known = [result.best.weight for result in results]
+    best = [max(each) for each in zip(known, *weights.values(), strict=True)]
+    scores = []
+    for name, found in weights.items():
+        rows = [
+            {f"best found{name}": float(own == most), f"share of best{name}": own / most if most else 1.0}
+            for own, most in zip(found, best, strict=True)
+        ]
+        scores += _scores(max(graph.num_vertices for graph in graphs), bool(name), rows)
+    return scores
+
+
 def evaluate(
     model: PathName | Model,
     graphs: Iterable[Example | GraphLike] | None = None,
     *,
-    progress: Callable[[int, int], None] | None = None,
+    against: Sequence[Rival] | None = None,
+    problem: Problem = "clique",
+    progress: OnProgress | None = None,
 ) -> list[Score]:
-    """The model's metrics beside the baselines', on exact outputs. On your graphs, or the paper's test set."""
-    model = load_model(model)
-    by_size = defaultdict(list)
+    """The model's metrics beside the baselines', on exact outputs. On your graphs, or the paper's test set.
+
+    Graphs that have weights or over 28 vertices are scored by one pass of the search: how often it finds the
+    best answer known, and what share of its weight. So are all graphs, if `against` or `problem` is given.
+
+    Args:
+        model: A shipped name, a file or a `Model`.
+        graphs: By default, the paper's test set.
+        against: Guides and models to compare with. By default max-degree, max-triangles and the control.
+        problem: As for `solve`.
+        progress: Called before each size and each search.
+    """
+    model, report = load_model(model), progress or (lambda _: None)
+    check_choice("problem", problem, PROBLEMS)
+    check_type("against", against, list | tuple | None, "a list of guides and models")
     if is_one_graph(graphs):
         raise InputError(
             "expected several graphs and got one, or a path; give a list, such as read_graphs returns"
         )
-    for graph in make_examples(paper_test_data(), TEST_SEED) if graphs is None else graphs:
-        example = graph if isinstance(graph, Example) else Example.label(small_graph(as_graph(graph)))
-        by_size[len(example.graph)].append(example)
+    by_size, searched = defaultdict(list), []
+    for given in make_examples(paper_test_data(), TEST_SEED) if graphs is None else graphs:
+        if isinstance(given, Example) and against is None and problem == "clique":
+            by_size[len(given.graph)].append(given)
+            continue
+        graph = Graph.from_bits(given.graph) if isinstance(given, Example) else as_graph(given)
+        is_small = graph.num_vertices <= MAX_WHOLE_VERTICES and graph.weights is None
+        if against is None and problem == "clique" and (is_small or model.observable != "bits"):
+            by_size[graph.num_vertices].append(Example.label(small_graph(graph)))
+        else:
+            searched.append(graph)
     scores = []
     for done, (n, group) in enumerate(sorted(by_size.items())):
-        if progress:
-            progress(done, len(by_size))
-        for is_baseline, rows in (
-            (False, model_metrics(model, group)),
-            (True, baseline_metrics(model.observable, group)),
-        ):
-            for metric in (name for name in rows[0] if name != "raw"):
-                values = [row[metric] for row in rows]
-                scores.append(
-                    Score(
-                        n, metric, is_baseline, len(values), float(np.mean(values)), *share_interval(values)
-                    )
-                )
+        report(Progress(done, len(by_size), f"{n} vertices"))
+        scores += _scores(n, False, model_metrics(model, group))
+        scores += _scores(n, True, baseline_metrics(model.observable, group))
+    if searched:
+        scores += _search_scores(
+            model, _USUAL_RIVALS if against is None else against, searched, problem, report
+        )
     return scores

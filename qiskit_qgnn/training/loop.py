@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,18 @@ from pathlib import Path
 import numpy as np
 
 from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.execution.engine import Engine, Method
+from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.models import Model
 from qiskit_qgnn.support.adam import cosine_rate
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.training.checkpoint import Checkpoint, Fit, StepRecord
-from qiskit_qgnn.training.data import Example, make_examples
-from qiskit_qgnn.training.gradients import Adjoint, OnPrimitive
+from qiskit_qgnn.training.data import make_examples
+from qiskit_qgnn.training.example import Example
+from qiskit_qgnn.training.gradients import loss_and_gradient, measure_examples
 from qiskit_qgnn.training.losses import Loss, observable_of
 from qiskit_qgnn.training.metrics import mean_metrics
 from qiskit_qgnn.training.recipe import Recipe
@@ -27,27 +32,27 @@ _SECONDS_BETWEEN_CHECKPOINTS = 10
 
 
 @dataclass(frozen=True)
-class TrainingProgress:
+class TrainingProgress(Progress):
     """Where training stands after a step. `done` and `total` count steps over the whole recipe."""
 
-    done: int
-    total: int
-    fit: Fit
+    fit: Fit = field(kw_only=True)
 
 
-def initial_angles(ansatz: Ansatz, rng: np.random.Generator) -> Floats:
-    """Near the identity, from [0, 0.01], except for the start's three angles, from [0, 1]."""
-    return rng.random(ansatz.num_angles) * np.where(ansatz.trained_positions() < 3, 1.0, 0.01)
-
-
-def split_data(recipe: Recipe, stage: int) -> tuple[list[Example], list[Example]]:
-    """A stage's training graphs and its validation graphs."""
+def split_data(
+    recipe: Recipe, stage: int, graphs: Sequence[Graph] = ()
+) -> tuple[list[Example], list[Example]]:
+    """A stage's training examples and its validation examples, from the recipe's graphs or the given ones."""
     seed, validation = recipe.seed if recipe.data_seed is None else recipe.data_seed, recipe.validation
-    examples = make_examples(recipe.stages[stage].data, seed, DATA, stage)
-    if validation.data:
+    examples = make_examples(recipe.stages[stage].data, seed, DATA, stage, graphs=graphs)
+    if validation.data and not graphs:
         parts = examples, make_examples(validation.data, seed, VALIDATION)
     else:
-        folds = stream(seed, FOLDS, stage).permutation(len(examples)) % validation.folds
+        # The windows of one graph stay in one fold, unless there are too few graphs to fill the folds.
+        numbers: dict[object, int] = {}
+        groups = [numbers.setdefault(each.source or at, len(numbers)) for at, each in enumerate(examples)]
+        if len(numbers) < validation.folds:
+            groups = list(range(len(examples)))
+        folds = stream(seed, FOLDS, stage).permutation(len(set(groups)))[groups] % validation.folds
         held_out = (folds == validation.fold).tolist()
         parts = (
             [example for example, held in zip(examples, held_out, strict=True) if not held],
@@ -56,6 +61,13 @@ def split_data(recipe: Recipe, stage: int) -> tuple[list[Example], list[Example]
     if not all(parts):
         raise InputError(
             f"stage {stage + 1} has no graph to train on, or none to validate on; raise count or keep_easy"
+        )
+    if not all(example.cliques for part in parts for example in part) and (
+        recipe.loss.reads != "marginals" or validation.metric != "loss"
+    ):
+        raise InputError(
+            f"stage {stage + 1} has windows of weighted or larger graphs, which label only good picks; "
+            'use the pick loss and the metric "loss"'
         )
     return parts
 
@@ -76,17 +88,18 @@ class Trainer:
 
     state: Checkpoint
     path: Path | None
-    engine: Adjoint | OnPrimitive
+    ansatz: Ansatz
+    engine: Engine
+    method: Method
     loss: Loss
     progress: Callable[[TrainingProgress], None] | None
+    graphs: Sequence[Graph] = ()
     _data: dict[int, tuple[list[Example], list[Example]]] = field(default_factory=dict)
 
     def finish(self, start: Floats | None) -> Fit:
         """Run whatever is left, and return the last stage's fit. A given start replaces the restarts."""
         recipe = self.state.recipe
-        starts = [
-            initial_angles(recipe.ansatz, stream(recipe.seed, START, at)) for at in range(recipe.restarts)
-        ]
+        starts = [self.ansatz.first_angles(stream(recipe.seed, START, at)) for at in range(recipe.restarts)]
         starts = starts if start is None else [start]
         self._total = sum(stage.steps for stage in recipe.stages) + (len(starts) - 1) * recipe.stages[0].steps
         try:
@@ -100,30 +113,29 @@ class Trainer:
 
     def data(self, stage: int) -> tuple[list[Example], list[Example]]:
         if stage not in self._data:
-            self._data = {stage: split_data(self.state.recipe, stage)}
+            self._data = {stage: split_data(self.state.recipe, stage, self.graphs)}
         return self._data[stage]
 
-    def _count_calls(self, from_fit: Fit | None = None) -> int:
-        """Set the executor's count of jobs to a fit's, or read it. It fixes each job's seed and journal entry."""
-        if not isinstance(self.engine, OnPrimitive):
-            return 0
-        if from_fit:
-            self.engine.executor.calls = from_fit.calls
-        return self.engine.executor.calls
+    def _model(self, angles: Floats) -> Model:
+        return Model.of_all_angles(self.ansatz, angles)
 
     def _losses(self, angles: Floats, examples: list[Example]) -> Floats:
-        return self.engine.measure(angles, examples, self.loss.reads, lambda *given: self.loss(*given)[0])
+        return measure_examples(
+            self.engine, self._model(angles), examples, self.loss.reads, lambda *given: self.loss(*given)[0]
+        )
 
     def _score(self, angles: Floats, examples: list[Example]) -> float:
         metric, observable = self.state.recipe.validation.metric, observable_of(self.loss)
         if metric == "loss":
             return -float(self._losses(angles, examples).mean())
         measure = partial(mean_metrics, observable, metric.split("-"))
-        return float(self.engine.measure(angles, examples, "probabilities", measure).mean())
+        return float(
+            measure_examples(self.engine, self._model(angles), examples, "probabilities", measure).mean()
+        )
 
     def _begin(self, stage: int, restart: int, start: list[float]) -> Fit:
         recipe, kept = self.state.recipe, None
-        self._count_calls(self.state.fits[-1] if self.state.fits else None)
+        self.engine.level = self.state.fits[-1].calls if self.state.fits else 0
         if (share := recipe.stages[stage].keep_worst) < 1:
             losses = self._losses(np.array(start), self.data(stage)[0])
             lucky = stream(recipe.seed, MINING, stage).random(len(losses)) < 0.1
@@ -136,7 +148,7 @@ class Trainer:
             optimiser=optimiser,
             best_angles=start,
             kept=kept,
-            calls=self._count_calls(),
+            calls=self.engine.level,
         )
 
     def _fit(self, stage: int, restart: int, start: list[float]) -> Fit:
@@ -153,7 +165,8 @@ class Trainer:
                 self.state.save(self.path)
                 saved = time.monotonic()
             if self.progress:
-                self.progress(TrainingProgress(sum(len(fit.history) for fit in fits), self._total, fits[at]))
+                done, detail = sum(len(fit.history) for fit in fits), f"loss {fits[at].history[-1].loss:.4f}"
+                self.progress(TrainingProgress(done, self._total, detail, fit=fits[at]))
         return fits[at]
 
     def _step(self, fit: Fit) -> Fit:
@@ -161,9 +174,11 @@ class Trainer:
         stage, (examples, validation) = recipe.stages[fit.stage], self.data(fit.stage)
         examples = examples if fit.kept is None else [examples[at] for at in fit.kept]
         batch = batch_of(recipe, (fit.stage, fit.restart), adam.steps, examples)
-        self._count_calls(fit)
+        self.engine.level = fit.calls
         rng = stream(recipe.seed, GRADIENT, fit.stage, fit.restart, adam.steps)
-        loss, gradient = self.engine.gradient(adam.angles, batch, self.loss, rng)
+        loss, gradient = loss_and_gradient(
+            self.engine, self._model(adam.angles), batch, self.loss, self.method, rng
+        )
         if not (math.isfinite(loss) and np.isfinite(gradient).all()):
             raise InputError(
                 f"the loss or its gradient is not finite at step {adam.steps + 1}; check the loss"
@@ -179,5 +194,5 @@ class Trainer:
                 changes |= {"best_angles": adam.angles.tolist(), "best_score": score, "best_step": adam.steps}
         record = StepRecord(loss=loss, gradient_size=float(np.abs(gradient).mean()), score=score)
         return fit.model_copy(
-            update={**changes, "calls": self._count_calls(), "history": [*fit.history, record]}
+            update={**changes, "calls": self.engine.level, "history": [*fit.history, record]}
         )

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from qiskit_qgnn.circuits.observables import BW, KW, Observable, ObservableName, hamming_weights
-from qiskit_qgnn.execution.readings import Output
+from qiskit_qgnn.jobs.readings import Output
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.stored import Record
-from qiskit_qgnn.training.data import Example
+from qiskit_qgnn.training.example import Example
 
 _EPSILON = 1e-3
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from qiskit_qgnn.circuits.observables import Observable, ObservableName, hamming_weights
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.training.data import Example
+from qiskit_qgnn.training.example import Example
 
 METRICS: dict[ObservableName, tuple[str, ...]] = {
     "bits": ("distribution", "argmax", "sureness", "approximation"),

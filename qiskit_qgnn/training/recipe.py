@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits import SymKA
+from qiskit_qgnn.circuits.stored import StoredAnsatz
 from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml, validate
 from qiskit_qgnn.training.data import DataSet
 from qiskit_qgnn.training.losses import NamedLoss, PickLoss
@@ -57,7 +58,7 @@ class Recipe(Record):
     data_seed: int | None = Field(default=None, ge=0)
     restarts: int = Field(default=1, ge=1)
     precision: Literal["double", "single"] = "double"
-    ansatz: Ansatz = Ansatz()
+    ansatz: StoredAnsatz = SymKA()
     loss: NamedLoss = PickLoss()
     stages: list[Stage] = Field(min_length=1)
     validation: Validation = Validation()
@@ -68,6 +69,12 @@ class Recipe(Record):
         fields = self.model_dump()
         for name, value in changes.items():
             merges = isinstance(value, dict) and name in ("ansatz", "validation")
+            if (
+                merges
+                and {fields[name].get("name"), value.get("name")} & {"custom", "qaoa"}
+                and "name" in value
+            ):
+                merges = False  # those share no key with the paper's ansätze
             fields[name] = {**fields[name], **value} if merges else value
         return validate(Recipe, fields, "recipe")
 

@@ -3,7 +3,7 @@
 A pass succeeds only if every pick lies in a maximum clique of what is left, so few subgraphs matter.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.graphs.exact import induced, members
 from qiskit_qgnn.search.guides import Pick
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.training.data import Example
+from qiskit_qgnn.training.example import Example
 
 _TIE = 1e-6
 
@@ -28,7 +28,7 @@ def _good_moves(graph: BitGraph) -> tuple[tuple[int, BitGraph], ...]:
     return tuple((vertex, induced(graph, members(graph[vertex]))) for vertex in good)
 
 
-def subgraphs_met(graphs: list[BitGraph]) -> list[BitGraph]:
+def subgraphs_met(graphs: Sequence[BitGraph]) -> list[BitGraph]:
     """All that a successful pass may ask its guide about, smallest first."""
     met: dict[BitGraph, None] = {}
     while graphs := [graph for graph in dict.fromkeys(graphs) if graph not in met and _good_moves(graph)]:
@@ -37,7 +37,7 @@ def subgraphs_met(graphs: list[BitGraph]) -> list[BitGraph]:
     return sorted(met, key=len)
 
 
-def success_chances(graphs: list[BitGraph], scores: Mapping[BitGraph, Floats], pick: Pick) -> list[float]:
+def success_chances(graphs: Sequence[BitGraph], scores: Mapping[BitGraph, Floats], pick: Pick) -> list[float]:
     """`scores` holds the guide's scores for `subgraphs_met(graphs)`, in that order."""
     chances: dict[BitGraph, float] = {}
     for graph, row in scores.items():

@@ -1,32 +1,29 @@
 """Train a model from a recipe, on any backend."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.backends import Backend, BackendOptions, open_primitive
-from qiskit_qgnn.ibm.cost import Estimate, Level
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits.stored import resolve_ansatz
+from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.execution.engine import Method
+from qiskit_qgnn.execution.pub_engine import gradient_pubs, plain_pubs
+from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
+from qiskit_qgnn.ibm.cost import Estimate, Repeated
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.support.errors import InputError, as_options, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, check_count, check_type
+from qiskit_qgnn.support.options import add_options, as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
-from qiskit_qgnn.support.stored import PathName
+from qiskit_qgnn.support.stored import PathName, digest_of, validate
 from qiskit_qgnn.training.calibration import calibrate
 from qiskit_qgnn.training.checkpoint import Checkpoint
 from qiskit_qgnn.training.data import make_examples
-from qiskit_qgnn.training.gradients import (
-    METHODS,
-    Adjoint,
-    Method,
-    OnPrimitive,
-    plain_circuits,
-    step_circuits,
-)
 from qiskit_qgnn.training.loop import CALIBRATION, SHOTS, Trainer, TrainingProgress, batch_of, split_data
 from qiskit_qgnn.training.losses import ArgmaxLoss, Loss, observable_of
 from qiskit_qgnn.training.metrics import METRICS
@@ -42,6 +39,9 @@ class TrainingOptions(BackendOptions):
         gradient: "adjoint", "parameter-shift", "sampled-shift" or "spsa". By default "adjoint" on the exact
             backend and "parameter-shift" elsewhere. On "exact", the last three use Aer's exact Estimator.
         loss: Your own `Loss`, in place of the recipe's.
+        ansatz: Your own `Ansatz`, in place of the recipe's.
+        graphs: Your own graphs, of any size, in place of the recipe's. A fold of them validates, and each
+            stage's first data set gives the problem and the width.
         start: A model whose angles replace the random start: a warm start.
         checkpoint: A file that keeps the run's state. The same call resumes from it, with the same result.
         progress: Called after each step.
@@ -50,41 +50,85 @@ class TrainingOptions(BackendOptions):
     seed: Seed = None
     gradient: Method | None = None
     loss: Loss | None = None
+    ansatz: Ansatz | None = None
+    graphs: Iterable[GraphLike] | None = None
     start: PathName | Model | None = None
     checkpoint: PathName | None = None
     progress: Callable[[TrainingProgress], None] | None = None
 
 
+class _Request(NamedTuple):
+    recipe: Recipe
+    options: TrainingOptions
+    ansatz: Ansatz
+    graphs: list[Graph]
+    backend: Backend
+    method: Method
+
+    @classmethod
+    def of(cls, recipe: PathName | Recipe, given: dict[str, Any]) -> "_Request":
+        options, recipe = as_options(TrainingOptions, given), load_recipe(recipe)
+        if options.seed is not None:
+            recipe = recipe.changed(seed=resolve_seed(options.seed))
+        check_type("ansatz", options.ansatz, Ansatz | None, "an Ansatz, such as custom_ansatz returns")
+        if options.ansatz is not None:
+            recipe = validate(Recipe, {**recipe.model_dump(), "ansatz": options.ansatz.describe()}, "recipe")
+        graphs = [] if options.graphs is None else as_graphs(options.graphs)
+        if options.graphs is not None and not graphs:
+            raise InputError("graphs is empty; give some to train on")
+        ansatz = resolve_ansatz(recipe.ansatz, options.ansatz)
+        return cls(recipe, options, ansatz, graphs, *Backend.of(options).for_gradient(options.gradient))
+
+    def levels(self) -> Iterator[Repeated]:
+        """Each stage's jobs, with its first batch standing for the others."""
+        recipe, model = self.recipe, Model(self.ansatz, np.zeros(self.ansatz.num_angles))
+        for at, stage in enumerate(recipe.stages):
+            (examples, validation), runs = split_data(recipe, at, self.graphs), 1 if at else recipe.restarts
+            batch = [example.graph for example in batch_of(recipe, (at, 0), 0, examples)]
+            yield gradient_pubs(model, batch, self.method, stream(0))[0], runs * stage.steps
+            checks = math.ceil(stage.steps / recipe.validation.every)
+            yield plain_pubs(model, [example.graph for example in validation]), runs * checks
+            if stage.keep_worst < 1:
+                yield plain_pubs(model, [example.graph for example in examples]), runs
+
+
+@shows_options(TrainingOptions)
 def train(recipe: PathName | Recipe, **options: Any) -> Model:
     """Run a recipe, by name, path or object, and return the angles that validated best in its last stage.
 
-    On a primitive or a device, validation runs there too. The keyword options are those of `TrainingOptions`.
+    On a primitive or a device, validation runs there too.
     """
-    recipe, chosen, method, backend = _prepare(recipe, options)
+    request = _Request.of(recipe, options)
+    recipe, chosen, ansatz, graphs, backend, method = request
     loss = chosen.loss or recipe.loss
     _check_fit(recipe, loss, method)
-    start = None if chosen.start is None else load_model(chosen.start)
-    if start and start.ansatz != recipe.ansatz:
+    start = None if chosen.start is None else load_model(chosen.start, ansatz=chosen.ansatz)
+    if start and start.ansatz.describe() != ansatz.describe():
         raise InputError(
-            f"the start has the ansatz ({start.ansatz}) and the recipe ({recipe.ansatz}); they must match"
+            f"the start has the ansatz {start.ansatz.describe()} and the recipe {ansatz.describe()}; they must match"
         )
     setting = {
         "gradient": method,
         "own_loss": chosen.loss and type(loss).__name__,
-        "start": start and start.angles.tolist(),
+        "start": start and start.all_angles.tolist(),
     }
+    if graphs:
+        contents = [
+            (each.num_vertices, each.edges().tolist(), each.weights is not None and each.weights.tolist())
+            for each in graphs
+        ]
+        setting["graphs"] = digest_of(contents)
     path = Path(chosen.checkpoint) if chosen.checkpoint else None
     state = Checkpoint.open(path, recipe, {**setting, **backend.description()})
 
-    with ExitStack() as stack:
-        engine: Adjoint | OnPrimitive = Adjoint(recipe.ansatz, recipe.precision)
-        if not backend.is_exact:
-            task = {"kind": "train", "recipe": recipe.model_dump(mode="json"), **setting}
-            seed = resolve_seed(stream(recipe.seed, SHOTS))
-            opened = open_primitive(backend, lambda: task, seed, lambda: _levels(recipe, method))
-            engine = OnPrimitive(recipe.ansatz, stack.enter_context(opened), method)
-        trainer = Trainer(state, path, engine, loss, chosen.progress)
-        best = trainer.finish(None if start is None else start.angles)
+    with open_run(
+        backend, lambda: {"kind": "train", "recipe": state.recipe.model_dump(mode="json"), **setting}
+    ) as run:
+        engine = run.engine(
+            resolve_seed(stream(recipe.seed, SHOTS)), request.levels, precision=recipe.precision
+        )
+        trainer = Trainer(state, path, ansatz, engine, method, loss, chosen.progress, graphs)
+        best = trainer.finish(None if start is None else start.all_angles)
 
     validation = trainer.data(best.stage)[1]
     provenance = {
@@ -94,7 +138,13 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
         "validation": {"graphs": len(validation), "score": best.best_score, "step": best.best_step},
     }
     width = max(len(example.graph) for example in validation)
-    model = Model(recipe.ansatz, np.array(best.best_angles), width, provenance, observable_of(loss))
+    model = Model.of_all_angles(
+        ansatz,
+        np.array(best.best_angles),
+        checked_width=width,
+        provenance=provenance,
+        observable=observable_of(loss),
+    )
     return (
         calibrate(model, make_examples(recipe.calibration, recipe.seed, CALIBRATION))
         if recipe.calibration
@@ -102,10 +152,11 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
     )
 
 
+@shows_options(TrainingOptions)
 def estimate_training(recipe: PathName | Recipe, **options: Any) -> Estimate:
     """What `train` would cost on a real or fake device. Nothing is submitted or stored."""
-    recipe, _, method, backend = _prepare(recipe, options)
-    return backend.estimate(_levels(recipe, method))
+    request = _Request.of(recipe, options)
+    return request.backend.estimate(request.levels())
 
 
 def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) -> list[Recipe]:
@@ -129,7 +180,7 @@ def cross_validate(
 ) -> list[Model]:
     """One model for each of `fold_recipes`. Its score on its fold is `provenance["validation"]["score"]`."""
     if (
-        Backend(as_options(TrainingOptions, options)).is_paid
+        Backend.of(as_options(TrainingOptions, options)).spends
         or {"seed", "checkpoint", "run_dir"} & options.keys()
     ):
         raise InputError(
@@ -138,23 +189,7 @@ def cross_validate(
     return [train(run, **options) for run in fold_recipes(recipe, folds, repeats)]
 
 
-def _prepare(
-    recipe: PathName | Recipe, options: dict[str, Any]
-) -> tuple[Recipe, TrainingOptions, Method, Backend]:
-    chosen, recipe = as_options(TrainingOptions, options), load_recipe(recipe)
-    if chosen.seed is not None:
-        recipe = recipe.changed(seed=resolve_seed(chosen.seed))
-    backend = Backend(chosen)
-    is_exact = backend.is_exact and chosen.shots is None
-    method = chosen.gradient or ("adjoint" if is_exact else "parameter-shift")
-    check_choice("gradient", method, METHODS)
-    if method == "adjoint" and not is_exact:
-        raise InputError("the adjoint gradient needs the exact backend and no shots; choose parameter-shift")
-    if method != "adjoint" and backend.is_exact:
-        from qiskit_aer.primitives import EstimatorV2
-
-        backend = Backend(replace(chosen, backend=EstimatorV2() if is_exact else "aer"))
-    return recipe, chosen, method, backend
+add_options(cross_validate, TrainingOptions)
 
 
 def _check_fit(recipe: Recipe, loss: Loss, method: Method) -> None:
@@ -171,16 +206,3 @@ def _check_fit(recipe: Recipe, loss: Loss, method: Method) -> None:
         raise InputError(f"a {observable} model has no metric {metric!r}; choose another for validation")
     if recipe.calibration and observable == "bits":
         raise InputError("only a kw or bw model is calibrated; remove calibration from the recipe")
-
-
-def _levels(recipe: Recipe, method: Method) -> Iterator[Level]:
-    """Each stage's jobs, with its first batch standing for the others."""
-    angles = np.zeros(recipe.ansatz.num_angles)
-    for at, stage in enumerate(recipe.stages):
-        (examples, validation), runs = split_data(recipe, at), 1 if at else recipe.restarts
-        batch = batch_of(recipe, (at, 0), 0, examples)
-        yield step_circuits(recipe.ansatz, method, angles, batch, stream(0))[0], runs * stage.steps
-        checks = math.ceil(stage.steps / recipe.validation.every)
-        yield plain_circuits(recipe.ansatz, angles, validation), runs * checks
-        if stage.keep_worst < 1:
-            yield plain_circuits(recipe.ansatz, angles, examples), runs

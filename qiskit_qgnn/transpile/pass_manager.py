@@ -1,28 +1,62 @@
 """A standard pass manager for a backend and a profile."""
 
+from qiskit import QuantumCircuit
 from qiskit.circuit.equivalence_library import SessionEquivalenceLibrary
+from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.providers import BackendV2
-from qiskit.transpiler import PassManager, PassManagerConfig, StagedPassManager, generate_preset_pass_manager
+from qiskit.transpiler import (
+    PassManager,
+    PassManagerConfig,
+    StagedPassManager,
+    Target,
+    generate_preset_pass_manager,
+)
 from qiskit.transpiler.passes import BasisTranslator, Optimize1qGatesDecomposition
 from qiskit.transpiler.preset_passmanagers import generate_unroll_3q
 
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
+from qiskit_qgnn.transpile.calibration import live_target
 from qiskit_qgnn.transpile.folding import FoldRzz
-from qiskit_qgnn.transpile.lines import live_target
 from qiskit_qgnn.transpile.plugins import layout_stage, routing_stage
 from qiskit_qgnn.transpile.profile import Profile, default_profile_name, load_profile
+
+
+def _translation(backend: BackendV2, level: int) -> StagedPassManager:
+    """For a simulator, where all pairs are coupled. Its target may understate how many qubits it takes."""
+    names = set(backend.target.operation_names) & set(get_standard_gate_name_mapping())
+    return generate_preset_pass_manager(level, basis_gates=sorted(names), seed_transpiler=0)
+
+
+def _coupled_target(backend: BackendV2) -> Target:
+    """Aer keeps a coupling map beside its target, whose gates then seem to serve every pair."""
+    if backend.target.build_coupling_map() is not None:
+        return backend.target
+    standard = get_standard_gate_name_mapping()
+    names = [
+        name
+        for name in backend.target.operation_names
+        if name in standard and standard[name].num_qubits in (1, 2)
+    ]
+    return Target.from_configuration(sorted(names), coupling_map=backend.coupling_map)
+
+
+def translated(circuit: QuantumCircuit, backend: BackendV2) -> QuantumCircuit:
+    """The circuit in the gates of a backend without a coupling map. A noise model's errors are on those gates."""
+    if set(circuit.count_ops()) <= {*backend.target.operation_names, "barrier"}:
+        return circuit
+    return _translation(backend, 1).run(circuit)
 
 
 def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None = None) -> StagedPassManager:
     """A pass manager that puts a builder's circuit, bound or not and measured or not, on the device.
 
-    SymKA goes through a fused swap network on the best line of live qubits. Any other circuit is routed
-    by Sabre, around the dead edges too. The result's `layout` serves `apply_layout`, and classical bit i
-    is still vertex i. Native RZZ angles are legal however the circuit is bound later.
+    Layers of RZZ, such as SymKA's, get the best live qubits and swaps fused with their gates. Any other
+    circuit is routed by Sabre, around the dead edges too. The result's `layout` serves `apply_layout`, and
+    classical bit i is still vertex i. Native RZZ angles are legal however the circuit is bound later.
 
     Args:
-        backend: A real or fake device.
+        backend: A real or fake device, or a simulator.
         profile: A shipped name, a TOML file or a `Profile`. By default, the one for the backend's family.
     """
     if not isinstance(backend, BackendV2):
@@ -36,7 +70,9 @@ def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None
             f"the profile asks for fractional gates and {backend.name} has no RZZ; "
             "choose another profile, or get the backend with use_fractional_gates=True"
         )
-    target = live_target(backend.target, routing.max_gate_error, routing.fractional_gates)
+    if backend.coupling_map is None:
+        return _translation(backend, level)
+    target = live_target(_coupled_target(backend), routing.max_gate_error, routing.fractional_gates)
     coupling = target.build_coupling_map()
     if coupling is None or not coupling.get_edges():
         if backend.num_qubits > 1 and target is not backend.target:
@@ -53,7 +89,7 @@ def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None
             target
         )  # the higher levels' own start would merge RZZ into unitaries
         manager.layout, manager.routing = layout_stage(config, level), routing_stage(config, level)
-    if "rzz" in target.operation_names:
+    if "rzz" in target.operation_names and (routing.fractional_gates or target.gate_has_angle_bounds("rzz")):
         translate = BasisTranslator(SessionEquivalenceLibrary, None, target=target)
         manager.post_optimization = PassManager(
             [FoldRzz(), translate, Optimize1qGatesDecomposition(target=target)]

@@ -9,9 +9,9 @@ from qiskit.transpiler.passes import SetLayout
 from qiskit.transpiler.preset_passmanagers import generate_embed_passmanager
 from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePlugin, PassManagerStagePluginManager
 
-from qiskit_qgnn.transpile.lines import live_target
+from qiskit_qgnn.transpile.calibration import live_target
+from qiskit_qgnn.transpile.passes import ROUTE, FollowRoute, RegionLayout
 from qiskit_qgnn.transpile.profile import Routing
-from qiskit_qgnn.transpile.swap_network import LINE, LineLayout, SwapNetwork
 
 
 def without_dead_edges(
@@ -27,26 +27,26 @@ def without_dead_edges(
 
 
 def _or_else_default(stage: str, own: list[Any], config: PassManagerConfig, level: int | None) -> list[Any]:
-    """`own` for a circuit that is on a line, and Qiskit's own stage for any other."""
+    """`own` for a circuit that has a route, and Qiskit's own stage for any other."""
     default = PassManagerStagePluginManager().get_passmanager_stage(stage, "default", config, level)
     return [
-        ConditionalController(own, condition=lambda found: found[LINE] is not None),
-        ConditionalController(default.to_flow_controller(), condition=lambda found: found[LINE] is None),
+        ConditionalController(own, condition=lambda found: found[ROUTE] is not None),
+        ConditionalController(default.to_flow_controller(), condition=lambda found: found[ROUTE] is None),
     ]
 
 
 def layout_stage(config: PassManagerConfig, level: int | None) -> PassManager:
     embed = generate_embed_passmanager(config.target).to_flow_controller()
-    choose = [SetLayout(config.initial_layout), LineLayout(config.target)]
+    choose = [SetLayout(config.initial_layout), RegionLayout(config.target)]
     return PassManager(choose + _or_else_default("layout", [embed], config, level))
 
 
 def routing_stage(config: PassManagerConfig, level: int | None) -> PassManager:
-    return PassManager(_or_else_default("routing", [SwapNetwork()], config, level))
+    return PassManager(_or_else_default("routing", [FollowRoute()], config, level))
 
 
 class LayoutPlugin(PassManagerStagePlugin):
-    """`layout_method="qgnn"`: the device's best live line."""
+    """`layout_method="qgnn"`: the device's best live line or patch."""
 
     def pass_manager(
         self, pass_manager_config: PassManagerConfig, optimization_level: int | None = None
@@ -55,7 +55,7 @@ class LayoutPlugin(PassManagerStagePlugin):
 
 
 class RoutingPlugin(PassManagerStagePlugin):
-    """`routing_method="qgnn"`: the fused swap network, on the line that the layout plugin chose."""
+    """`routing_method="qgnn"`: fused swaps, on the qubits that the layout plugin chose."""
 
     def pass_manager(
         self, pass_manager_config: PassManagerConfig, optimization_level: int | None = None

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml
+from qiskit_qgnn.support.stored import PathName, Record, locate, optional, read_toml
 
 
 class Routing(Record):
@@ -27,22 +27,30 @@ class Twirling(Record):
     measurements: bool = False
 
 
+class Packing(Record):
+    """Whether circuits run side by side, and how many idle qubits lie between two of them against crosstalk."""
+
+    enable: bool = True
+    idle_qubits: int = Field(default=1, ge=0, le=20)
+
+
 class Profile(Record):
-    """The pass manager reads `routing` and `optimisation`. IBM's runtime applies the other two."""
+    """The pass manager reads `routing` and `optimisation`. IBM's runtime applies the next two."""
 
     description: str = ""
     routing: Routing = Routing()
     optimisation: Optimisation = Optimisation()
     dynamical_decoupling: DynamicalDecoupling = DynamicalDecoupling()
     twirling: Twirling = Twirling()
+    packing: Packing = optional(Packing())
 
-    @model_validator(mode="after")
-    def _rzz_cannot_be_twirled(self) -> "Profile":
-        if self.routing.fractional_gates and self.twirling.gates:
-            raise ValueError(
-                "Pauli twirling cannot pass through RZZ; turn off twirling.gates or fractional_gates"
-            )
-        return self
+    @property
+    def protects(self) -> bool:
+        return self.dynamical_decoupling.enable or self.twirling.gates or self.twirling.measurements
+
+    def stored(self) -> dict[str, Any]:
+        """What a journal or a checkpoint keeps, and compares."""
+        return self.model_dump()
 
 
 def load_profile(profile: PathName | Profile) -> Profile:

@@ -12,7 +12,9 @@ from qiskit_aer.primitives import EstimatorV2
 from scipy import sparse
 
 from qiskit_qgnn import InputError, asymka, symka
-from qiskit_qgnn.circuits import Ansatz, Skeleton, build_circuit, gate_values
+from qiskit_qgnn.circuits import AsymKA, SymKA, build_circuit
+from qiskit_qgnn.circuits.templates import Skeleton
+from qiskit_qgnn.simulator.gates.gate import gate_values
 from tests.reference.clique_circuits import reference_state
 from tests.reference.graphs import bits, small_graphs
 
@@ -40,7 +42,10 @@ def test_builders_match_the_gate_by_gate_reference(graph, seed):
 @pytest.mark.parametrize("start", ["trainable", "zero", "plus"])
 @pytest.mark.parametrize("non_edges", [True, False])
 def test_options_and_templates_equal_the_full_ansatz(name, start, non_edges, rng):
-    graph, ansatz = nx.bull_graph(), Ansatz(name=name, layers=2, start=start, non_edges=non_edges)
+    graph, ansatz = (
+        nx.bull_graph(),
+        {"symka": SymKA, "asymka": AsymKA}[name](layers=2, start=start, non_edges=non_edges),
+    )
     angles = rng.normal(size=ansatz.num_angles)
     expected = reference_state(graph, ansatz.full_angles(angles), 1 if name == "asymka" else None)
     gates = ansatz.gates(bits(graph))

@@ -8,13 +8,13 @@ from qiskit_machine_learning.primitives import QMLEstimator, QMLSampler
 
 from qiskit_qgnn import InputError, Model
 from qiskit_qgnn.backends import make_executor
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits import SymKA
 from qiskit_qgnn.simulator import thread_limit
 from tests.reference.clique_circuits import reference_marginals
 from tests.reference.graphs import bits
 
 GRAPHS = [nx.bull_graph(), nx.path_graph(3), nx.complete_graph(5), nx.empty_graph(1), nx.lollipop_graph(3, 2)]
-MODEL = Model(Ansatz(layers=2), np.random.default_rng(5).normal(size=17))
+MODEL = Model(SymKA(layers=2), np.random.default_rng(5).normal(size=17))
 SHOTS = 4000
 
 # The users' own fixed seeds are the trap: left alone, they repeat the same shots.

@@ -27,7 +27,7 @@ def test_arcs_loops_repeats_and_weights_are_reported():
         "treated arcs as edges",
         "dropped 1 loop",
         "merged 1 repeated edge",
-        "ignored weights",
+        "ignored edge weights",
     )
 
 
@@ -36,7 +36,7 @@ def test_a_matrix_is_symmetrised(kind):
     assert as_graph(kind([[0, 1], [1, 0]])).notes == ()
     converted = as_graph(kind([[1, 0, 0], [2, 0, 0], [0, 0, 0]]))
     assert (converted.num_vertices, converted.edges().tolist()) == (3, [[0, 1]])
-    assert converted.notes == ("treated arcs as edges", "dropped 1 loop", "ignored weights")
+    assert converted.notes == ("treated arcs as edges", "dropped 1 loop", "ignored edge weights")
 
 
 def test_a_stored_zero_is_no_edge():

@@ -1,11 +1,14 @@
 """A loopback HTTP server that IBM's own client takes for the service. It runs the jobs on Aer.
 
-It rejects what a device would: gates off the target and RZZ angles out of range. Its shots depend only
+It rejects what the service would: gates off the target, RZZ angles out of range, too many or too long tags,
+too quick submissions, and jobs in an expired session. It bills by the work, and ends a job at its cap.
+Its shots depend only
 on what was submitted, so an interrupted run can be compared with an unbroken one.
 """
 
 import base64
 import json
+import math
 import os
 import re
 import threading
@@ -25,12 +28,14 @@ from qiskit_ibm_runtime.fake_provider.executor.run_quantum_program import broadc
 from qiskit_ibm_runtime.quantum_program.params_converters import QUANTUM_PROGRAM_PARAMS_CONVERTERS
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
-from qiskit_qgnn.ibm.rehearsal import fake_backend, used_part
+from qiskit_qgnn.ibm.catalogue import fake_backend
+from tests.reference.circuits import separate_parts
 
 TOKEN = "made-up-token-0123456789"
 CRN = "crn:v1:bluemix:public:quantum-computing:us-east:a/made-up:made-up::"
 DEVICE = "ibm_boston"
-SECONDS_A_JOB = 3
+SECONDS_A_JOB = 3  # the bill of a small job: two seconds and its shots, rounded up
+UNITS_A_SECOND = 7
 
 
 def client_environment(url, home):
@@ -60,6 +65,8 @@ class Job:
     runs: int = 0
     polls: int = 0
     bill_requests: int = 0
+    seconds: int = 0
+    sent_at: float = field(default_factory=time.monotonic)
     failure: dict = field(default_factory=dict)
 
     def describe(self):
@@ -69,6 +76,8 @@ class Job:
             "program": {"id": "executor"},
             "tags": self.request["tags"],
             "session_id": self.request.get("session_id"),
+            "created": "2027-01-01T00:00:00Z",
+            "private": bool(self.request.get("private")),
             "state": {"status": self.status, **self.failure},
         }
 
@@ -99,8 +108,24 @@ class StandIn(ThreadingHTTPServer):
     def reset(self):
         self.jobs, self.sessions, self.submissions, self.quota = [], [], 0, 600
         self.pending_bills, self.unlisted = 0, set()
+        self.in_units, self.is_online, self.rate, self.job_properties = False, True, (1000, 60.0), None
         self.on_submit = lambda number, store: None
         self.on_poll = lambda job: None
+
+    def session_seconds(self, session):
+        """Its jobs take no time here, so they are added to the clock's time since the first of them."""
+        jobs = [job for job in self.jobs if job.request.get("session_id") == session["id"]]
+        idle = (
+            session.get("closed_at", time.monotonic()) - jobs[0].sent_at
+            if jobs and session["mode"] == "dedicated"
+            else 0
+        )
+        return min(sum(job.seconds for job in jobs) + idle, session.get("max_ttl") or math.inf)
+
+    def billed(self):
+        return sum(map(self.session_seconds, self.sessions)) + sum(
+            job.seconds for job in self.jobs if not job.request.get("session_id")
+        )
 
     def handle_error(self, request, client_address):
         """Tests kill clients in the middle of a request."""
@@ -136,18 +161,22 @@ class StandIn(ThreadingHTTPServer):
                 "metadata": {"pricing": {"type": "free"}},
             }
         path = path.removeprefix("/experimental")
-        used = SECONDS_A_JOB * sum(job.runs for job in self.jobs)
+        used, (unit, scale) = self.billed(), ("ru", UNITS_A_SECOND) if self.in_units else ("seconds", 1)
         fixed = {
             "/backends": {"devices": [{"name": DEVICE}]},
             f"/backends/{DEVICE}/configuration": self.configuration,
             f"/backends/{DEVICE}/properties": self.properties,
-            f"/backends/{DEVICE}/status": {"state": True, "status": "active"},
+            f"/backends/{DEVICE}/status": {
+                "state": self.is_online,
+                "status": "active" if self.is_online else "maintenance",
+            },
             "/instances/usage": {
-                "usage_limit_seconds": self.quota,
-                "usage_consumed_seconds": used,
-                "usage_limit_reached": used >= self.quota,
+                f"usage_limit_{unit}": scale * self.quota,
+                f"usage_consumed_{unit}": scale * used,
             },
         }
+        if path.endswith("/properties") and query.get("updated_before") and self.job_properties:
+            return 200, self.job_properties
         if path in fixed:
             return 200, fixed[path]
         if path == "/jobs" and method == "POST":
@@ -169,13 +198,10 @@ class StandIn(ThreadingHTTPServer):
         if match := re.fullmatch(r"/sessions/session-(\d+)", path):
             session = self.sessions[int(match[1])]
             session.update(json.loads(body or "{}"))
-            runs = sum(job.runs for job in self.jobs if job.request.get("session_id") == session["id"])
-            return 200, {
-                **session,
-                "backend_name": DEVICE,
-                "state": "active",
-                "elapsed_time": 2 * SECONDS_A_JOB * runs,
-            }
+            if not session["accepting_jobs"]:
+                session.setdefault("closed_at", time.monotonic())
+            elapsed = self.session_seconds(session) if "closed_at" in session else None
+            return 200, {**session, "backend_name": DEVICE, "state": "active", "elapsed_time": elapsed}
         return 404, {}
 
     def _submit(self, request):
@@ -184,6 +210,16 @@ class StandIn(ThreadingHTTPServer):
             return 200, {"id": self.jobs[-1].id, "backend": DEVICE}
 
         self.submissions += 1
+        most, seconds = self.rate
+        if sum(time.monotonic() - job.sent_at < seconds for job in self.jobs) >= most:
+            return 429, {}
+        if len(request["tags"]) > 8 or max(map(len, request["tags"])) > 86:
+            return 400, {"errors": [{"message": "too many or too long tags"}]}
+        for session in (each for each in self.sessions if each["id"] == request.get("session_id")):
+            if not session["accepting_jobs"] or self.session_seconds(session) >= (
+                session.get("max_ttl") or math.inf
+            ):
+                return 400, {"errors": [{"message": "the session has expired"}]}
         return self.on_submit(self.submissions, store) or store()
 
     def _about_job(self, job, what):
@@ -193,11 +229,17 @@ class StandIn(ThreadingHTTPServer):
             job.status = "Cancelled"
             return 200, {}
         if what == "results":
-            return 200, job.result
+            result, job.result = job.result, "" if job.request.get("private") else job.result
+            return 200 if result else 204, result
         if what == "metrics":
             job.bill_requests += 1
             status = "complete" if job.bill_requests > self.pending_bills else "pending"
-            return 200, {"usage": {"status": status, "qpu_charge_time_seconds": SECONDS_A_JOB * job.runs}}
+            in_units = {
+                "value": UNITS_A_SECOND * job.seconds,
+                "details": [{"metric": {"value": job.seconds}}],
+            }
+            usage = in_units if self.in_units else {"qpu_charge_time_seconds": job.seconds}
+            return 200, {"usage": {"status": status, **usage}}
         if replaced := self.on_poll(job):
             return replaced
         # One job at a time, as on a device, so that a duplicate waits behind its original.
@@ -205,24 +247,33 @@ class StandIn(ThreadingHTTPServer):
         job.polls += 1
         if ahead and ahead[0] is job and job.polls > 1:
             try:
-                job.result, job.status, job.runs = self._run(job.request["params"]), "Completed", job.runs + 1
+                self._run(job)
             except ValueError as error:
                 job.status, job.failure = "Failed", {"reason": str(error)}
         elif job.status == "Queued" and job.polls > 200:  # a test fails, and does not hang
             job.status, job.failure = "Failed", {"reason": "stuck behind a job that the client lost"}
         return 200, job.describe()
 
-    def _run(self, params):
+    def _run(self, job):
+        params = job.request["params"]
         converter = QUANTUM_PROGRAM_PARAMS_CONVERTERS[params["schema_version"]]
         model = converter.model.model_validate(params)
         program, _ = converter.decoder(model)
+        # IBM's rule of thumb: two seconds, and for each execution its delay and a tenth of a millisecond.
+        executions = program.shots * sum(math.prod(item.shape) for item in program.items)
+        seconds = math.ceil(2 + executions * ((params["options"].get("rep_delay") or 2.5e-4) + 1e-4))
+        job.runs, job.seconds = job.runs + 1, min(seconds, job.request["cost"])
+        if seconds > job.request["cost"]:
+            job.status, job.failure = "Cancelled", {"reason": "ran too long", "reason_code": 1305}
+            return
         items = [self._run_item(item, program.shots) for item in program.items]
-        return schema.QuantumProgramResultModel(
+        job.result = schema.QuantumProgramResultModel(
             data=[{"results": item, "metadata": {}} for item in items],
             metadata={"chunk_timing": []},
             passthrough_data=model.quantum_program.passthrough_data,
             semantic_role=model.quantum_program.semantic_role,
         ).model_dump_json()
+        job.status = "Completed"
 
     def _run_item(self, item, shots):
         if problem := is_isa_circuit(item.circuit, self.target):
@@ -235,21 +286,16 @@ class StandIn(ThreadingHTTPServer):
             values = data.pop("parameter_values")
         else:
             data, values = {}, item.circuit_arguments
-        circuit, _ = used_part(item.circuit)
         columns = {parameter: at for at, parameter in enumerate(item.circuit.parameters)}
-        for gate in circuit.get_instructions("rzz"):
+        for gate in item.circuit.get_instructions("rzz"):
             if not (abs(values[..., columns[gate.params[0]]] - np.pi / 4) <= np.pi / 4 + 1e-6).all():
                 raise ValueError("rzz angle out of range")
-        values = values[..., [columns[parameter] for parameter in circuit.parameters]]
         seed = zlib.crc32(np.round(values, 5).tobytes()) // 2
-        # The Estimator measures every qubit of the device.
-        method = "statevector" if circuit.num_qubits < 20 else "matrix_product_state"
-        (result,) = (
-            SamplerV2(seed=seed, options={"backend_options": {"method": method}})
-            .run([(circuit, values)], shots=shots)
-            .result()
-        )
-        data |= {name: bits.to_bool_array("little") for name, bits in result.data.items()}
+        for at, part in enumerate(separate_parts(item.circuit)):
+            own = values[..., [columns[parameter] for parameter in part.parameters]]
+            (result,) = SamplerV2(seed=seed + 10**6 * at).run([(part, own)], shots=shots).result()
+            for name, bits in result.data.items():
+                data[name] = data.get(name, False) | bits.to_bool_array("little")
         return {name: CompressedTensorModel.from_numpy(array) for name, array in data.items()}
 
 

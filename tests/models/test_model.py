@@ -6,7 +6,7 @@ import pytest
 from qiskit.quantum_info import Statevector
 
 from qiskit_qgnn import InputError, Model, load_model, solve, symka
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits import AsymKA
 from qiskit_qgnn.simulator import probabilities
 
 VERSION_1 = {
@@ -19,7 +19,7 @@ VERSION_1 = {
 
 
 def test_a_model_round_trips_exactly(tmp_path, rng):
-    model = Model(Ansatz(name="asymka", layers=1, start="zero"), rng.normal(size=13), 9, {"a": [1]})
+    model = Model(AsymKA(layers=1, start="zero"), rng.normal(size=13), 9, {"a": [1]})
     model.save(tmp_path / "model.json")
     loaded = load_model(tmp_path / "model.json")
     assert np.array_equal(loaded.angles, model.angles)

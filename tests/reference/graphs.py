@@ -5,7 +5,7 @@ from itertools import combinations
 import networkx as nx
 from hypothesis import strategies as st
 
-from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.graphs import Window, as_graph
 
 
 @st.composite
@@ -16,7 +16,7 @@ def small_graphs(draw, least=1, most=7):
 
 
 def bits(graph):
-    return as_graph(graph).to_bits()
+    return Window(as_graph(graph).to_bits())
 
 
 def clique_number(graph):

@@ -1,7 +1,7 @@
 import signal
 import subprocess
 import sys
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -12,10 +12,9 @@ from scipy.optimize import milp
 
 from qiskit_qgnn import InputError, Interrupted, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
-from qiskit_qgnn.search.peeling import induce, peel
-from qiskit_qgnn.search.recursion import NO_PICKS
-from qiskit_qgnn.search.windows import narrow
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, run_searches
+from qiskit_qgnn.search.cliques.bounds import peel
+from qiskit_qgnn.search.lists import induce
 from tests.reference.graphs import clique_number, is_clique, small_graphs
 
 ONE_PASS = {"runs": 1, "rounds": 0}
@@ -73,17 +72,15 @@ def test_forced_moves_cost_no_circuit(graph, size):
 
 def test_counts_say_what_was_run():
     batches = []
-    result = solve(
-        nx.gnp_random_graph(40, 0.6, seed=1), guide=recording_guide(batches), shots=50, width=10, **ONE_PASS
-    )
+    result = solve(nx.gnp_random_graph(40, 0.6, seed=1), guide=recording_guide(batches), width=10, **ONE_PASS)
     asked = [graph for batch in batches for graph in batch]
-    assert (result.circuits, result.shots, result.quantum_picks) == (len(asked), 50 * len(asked), len(asked))
+    assert (result.circuits, result.shots, result.quantum_picks) == (len(asked), 0, len(asked))
     assert result.quantum_picks + result.classical_picks == result.size
     assert max(map(len, asked)) == 10
 
 
 def test_a_classical_guide_counts_nothing_as_quantum():
-    result = solve(nx.petersen_graph(), guide="degree", shots=100)
+    result = solve(nx.petersen_graph(), guide="degree")
     assert (result.circuits, result.shots, result.quantum_picks) == (0, 0, 0)
 
 
@@ -136,9 +133,9 @@ def test_aer_solves_a_real_network_by_its_labels():
 @given(small_graphs(most=12), st.integers(1, 1000))
 def test_peeling_always_removes_a_vertex_of_the_lowest_degree(graph, seed):
     converted, left = as_graph(graph), graph.copy()
-    order, degrees = peel(converted.offsets, converted.neighbours, False, seed)
+    order = peel(converted.offsets, converted.neighbours, seed)
     for vertex in order:
-        assert degrees[vertex] == left.degree[vertex] == min(degree for _, degree in left.degree)
+        assert left.degree[vertex] == min(degree for _, degree in left.degree)
         left.remove_node(vertex)
     assert len(left) == 0
 
@@ -208,24 +205,6 @@ def test_both_forms_of_the_search_reach_the_optimum_under_a_true_bound(problem, 
         assert result.size == best <= result.upper_bound
 
 
-@given(small_graphs(most=12), st.integers(1, 1000), st.sampled_from([2, 5]))
-def test_windows_among_conflicts_fit_and_do_not_touch(graph, seed, width):
-    converted, n = as_graph(graph), len(graph)
-    scratch, everything = np.full(n, -1, np.int32), np.arange(n, dtype=np.int32)
-    taken, left, members, _, ends = narrow(
-        converted.offsets, converted.neighbours, True, everything, NO_PICKS, width, 0, seed, scratch
-    )
-    parts = sorted(members[start:end].tolist() for start, end in pairwise(ends))
-    assert parts == sorted(map(sorted, nx.connected_components(graph.subgraph(members.tolist()))))
-    assert all(len(part) <= width for part in parts)
-    assert not any(
-        graph.has_edge(vertex, other)
-        for vertex in taken.tolist()
-        for other in [*taken.tolist(), *left.tolist()]
-    )
-    assert (scratch == -1).all()
-
-
 def test_a_clique_hidden_in_a_large_sparse_network_is_found_and_proved():
     graph = nx.barabasi_albert_graph(20_000, 3, seed=1)
     graph.add_edges_from(
@@ -240,11 +219,11 @@ def test_a_large_independent_set_needs_no_complement():
     graph = nx.random_regular_graph(3, 100_000, seed=1)  # the complement would have five billion edges
     result = solve(graph, problem="independent-set", guide="max-degree", rounds=2, seed=1)
     assert graph.subgraph(result.vertices).number_of_edges() == 0
-    assert result.size > 0.38 * len(graph)
+    assert result.size > 0.43 * len(graph)
 
 
 def test_the_time_limit_ends_the_rounds_or_a_proof_does():
-    hard = solve(nx.gnp_random_graph(150, 0.5, seed=1), time_limit=0.3, seed=1)
+    hard = solve(nx.gnp_random_graph(150, 0.5, seed=1), time_limit=0.3, seed=1, check=False)
     assert (hard.stopped, hard.optimal) == ("the time limit was reached", False)
     easy = solve(nx.karate_club_graph(), time_limit=1e6, seed=1)
     assert (easy.stopped, easy.optimal) == (None, True)
@@ -267,6 +246,7 @@ def test_ctrl_c_keeps_the_best_so_far(place):
             graph,
             guide=Guide("mine", scores),
             rounds=10**9,
+            check=False,
             progress=lambda _: place == "search" and signal.raise_signal(signal.SIGINT),
         )
     (result,) = caught.value.results
@@ -308,7 +288,7 @@ def test_later_runs_leave_out_what_cannot_beat_the_first():
     assert solve(graph, guide=misleading, seed=1).size == 5
 
 
-@pytest.mark.parametrize("model", ["default", "hardware"])
+@pytest.mark.parametrize("model", ["default", "hardware", "hardware-dense"])
 @pytest.mark.parametrize("sizes", [(6, 5, 3), (5, 4, 4), (8, 7), (4, 3, 3, 3), (3, 2, 2, 2, 2)])
 def test_one_pass_takes_the_largest_of_separate_cliques(model, sizes):
     graph = nx.disjoint_union_all(map(nx.complete_graph, sizes))
@@ -319,7 +299,7 @@ def test_nothing_is_asked_once_the_answer_is_proved():
     searches = []
 
     def scores(windows):
-        assert not searches[0].is_proved
+        assert not (searches and searches[0].own.is_proved)
         return CLASSICAL_GUIDES["max-triangles"].scores(windows)
 
     proved = 0
@@ -327,8 +307,10 @@ def test_nothing_is_asked_once_the_answer_is_proved():
         graph = as_graph(nx.gnp_random_graph(20, 0.6, seed=seed))
         settings = Settings("clique", width=16, runs=4, rounds=0, time_limit=None, seed=seed)
         searches.clear()
-        (search,), _, _ = run_searches([graph], Guide("mine", scores), settings, searches.extend)
-        proved += search.is_proved
+        (outcome,), _ = run_searches(
+            [graph], Guide("mine", scores), settings, oversight=Oversight(searches.extend)
+        )
+        proved += outcome.own.is_proved
     assert proved > 20
 
 

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qiskit_qgnn import InputError, simulator
-from qiskit_qgnn.simulator import SymkaBatch, expectation_and_gradient, narrow, probabilities, wide
+from qiskit_qgnn.simulator import expectation_and_gradient, probabilities
+from qiskit_qgnn.simulator.symka import narrow, wide
+from qiskit_qgnn.simulator.symka.states import SymkaBatch
 from tests.reference.clique_circuits import finite_differences, reference_marginals, reference_state
 from tests.reference.graphs import bits, small_graphs
 

@@ -49,7 +49,7 @@ def test_a_study_resumes_where_it_stopped(tmp_path):
         with pytest.raises(KeyboardInterrupt):
             run_study("gradient-variance", tmp_path / "broken", quick=True, progress=interrupt)
         resumed, _ = run_study(
-            "gradient-variance", tmp_path / "broken", quick=True, progress=lambda *at: totals.append(at[1])
+            "gradient-variance", tmp_path / "broken", quick=True, progress=lambda at: totals.append(at.total)
         )
         whole, _ = run_study("gradient-variance", tmp_path / "whole", quick=True)
     assert (totals, resumed.read_text()) == ([7] * 7, whole.read_text())

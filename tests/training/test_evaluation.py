@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from qiskit_qgnn import InputError, Model, clique_numbers, load_model, solve_many
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits import SymKA
 from qiskit_qgnn.support.intervals import mean_interval, wilson_interval
 from qiskit_qgnn.training import DataSet, Example, calibrate, evaluate, output_metrics, random_guess
 from qiskit_qgnn.training.calibration import fit_calibration
@@ -57,7 +57,7 @@ def test_calibration_recovers_a_drift_from_one_graph_a_size(by_parity, rng):
 
 
 def test_calibration_helps_an_untrained_model_and_is_stored(rng, tmp_path):
-    model = Model(Ansatz(layers=1), rng.normal(size=10), observable="kw")
+    model = Model(SymKA(layers=1), rng.normal(size=10), observable="kw")
     calibrate(model, DataSet(vertices=[6, 8, 10], count=3).examples(rng)).save(tmp_path / "model.json")
     rows = model_metrics(load_model(tmp_path / "model.json"), DataSet(vertices=[10], count=100).examples(rng))
     assert np.mean([row["calibrated"] for row in rows]) > np.mean([row["expectation"] for row in rows]) + 0.2

@@ -5,10 +5,10 @@ from qiskit.primitives import StatevectorEstimator
 from qiskit_aer.primitives import EstimatorV2
 from qiskit_machine_learning.primitives import QMLSampler
 
+from qiskit_qgnn import Model
 from qiskit_qgnn.backends import make_executor
-from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits import AsymKA, SymKA
 from qiskit_qgnn.training import (
-    Adjoint,
     ArgmaxLoss,
     BwLoss,
     DataSet,
@@ -17,8 +17,8 @@ from qiskit_qgnn.training import (
     KwLoss,
     LogWrongLoss,
     MseLoss,
-    OnPrimitive,
     PickLoss,
+    loss_and_gradient,
 )
 from tests.reference.clique_circuits import finite_differences, reference_marginals, reference_state
 from tests.reference.graphs import bits
@@ -32,8 +32,18 @@ LOSSES = [
     KwLoss(),
     BwLoss(),
 ]
-SYMKA, ASYMKA = Ansatz(layers=2), Ansatz(name="asymka", layers=1)
+SYMKA, ASYMKA = SymKA(layers=2), AsymKA(layers=1)
 EXAMPLES = [Example.label(bits(graph)) for graph in (nx.lollipop_graph(3, 1), nx.complete_graph(2))]
+
+
+def gradient_on(ansatz, engine=None, method="parameter-shift"):
+    def gradient(angles, examples, loss, rng=None):
+        model = Model.of_all_angles(ansatz, angles)
+        return loss_and_gradient(
+            engine or make_executor(), model, examples, loss, method if engine else "adjoint", rng
+        )
+
+    return gradient
 
 
 def test_losses_match_their_definitions(rng):
@@ -52,8 +62,7 @@ def test_losses_match_their_definitions(rng):
         chances.argmax() != 7,
     ]
     found = [
-        Adjoint(SYMKA).gradient(angles, [Example.label(bits(graph))], loss)[0]
-        for loss in [*LOSSES, ArgmaxLoss()]
+        gradient_on(SYMKA)(angles, [Example.label(bits(graph))], loss)[0] for loss in [*LOSSES, ArgmaxLoss()]
     ]
     assert found == pytest.approx([float(value) for value in expected])
 
@@ -61,16 +70,16 @@ def test_losses_match_their_definitions(rng):
 @pytest.mark.parametrize("loss", LOSSES, ids=repr)
 @pytest.mark.parametrize(
     "ansatz",
-    [SYMKA, ASYMKA, Ansatz(layers=2, start="plus", non_edges=False)],
+    [SYMKA, ASYMKA, SymKA(layers=2, start="plus", non_edges=False)],
     ids=["symka", "asymka", "bare"],
 )
 def test_adjoint_matches_finite_differences_and_parameter_shift_matches_adjoint(loss, ansatz, rng):
     examples = [*DataSet(vertices=[3], count=2).examples(rng), *EXAMPLES]
     angles = rng.normal(size=ansatz.num_angles)
-    value, gradient = Adjoint(ansatz).gradient(angles, examples, loss)
-    expected = finite_differences(lambda at: Adjoint(ansatz).gradient(at, examples, loss)[0], angles, 1e-6)
+    value, gradient = gradient_on(ansatz)(angles, examples, loss)
+    expected = finite_differences(lambda at: gradient_on(ansatz)(at, examples, loss)[0], angles, 1e-6)
     assert gradient == pytest.approx(expected, abs=1e-6)
-    shifted = OnPrimitive(ansatz, make_executor(EstimatorV2())).gradient(angles, examples, loss)
+    shifted = gradient_on(ansatz, make_executor(EstimatorV2()))(angles, examples, loss)
     assert abs(np.append(*shifted) - np.append(value, gradient)).max() < 1e-8
 
 
@@ -78,8 +87,8 @@ def test_adjoint_matches_finite_differences_and_parameter_shift_matches_adjoint(
 @pytest.mark.parametrize("ansatz", [SYMKA, ASYMKA])
 def test_other_exact_primitives_agree(primitive, ansatz, rng):
     angles = rng.normal(size=ansatz.num_angles)
-    found = OnPrimitive(ansatz, make_executor(primitive)).gradient(angles, EXAMPLES[:1], LogWrongLoss())[1]
-    assert abs(found - Adjoint(ansatz).gradient(angles, EXAMPLES[:1], LogWrongLoss())[1]).max() < 1e-8
+    found = gradient_on(ansatz, make_executor(primitive))(angles, EXAMPLES[:1], LogWrongLoss())[1]
+    assert abs(found - gradient_on(ansatz)(angles, EXAMPLES[:1], LogWrongLoss())[1]).max() < 1e-8
 
 
 @pytest.mark.parametrize(
@@ -93,9 +102,9 @@ def test_other_exact_primitives_agree(primitive, ansatz, rng):
 )
 def test_gradients_from_aers_shots_lie_within_five_sigma(ansatz, method, repeats, rng):
     angles, loss = rng.normal(size=ansatz.num_angles), MseLoss()
-    engine = OnPrimitive(ansatz, make_executor("aer", shots=400, seed=1), method)
-    draws = np.array([engine.gradient(angles, EXAMPLES[:1], loss, rng)[1] for _ in range(repeats)])
-    exact = Adjoint(ansatz).gradient(angles, EXAMPLES[:1], loss)[1]
+    engine = gradient_on(ansatz, make_executor("aer", shots=400, seed=1), method)
+    draws = np.array([engine(angles, EXAMPLES[:1], loss, rng)[1] for _ in range(repeats)])
+    exact = gradient_on(ansatz)(angles, EXAMPLES[:1], loss)[1]
     sigma = draws.std(axis=0, ddof=1) / np.sqrt(repeats)
     assert (abs(draws.mean(axis=0) - exact) < 5 * sigma).all()
     assert (abs(exact) > 5 * sigma).any()  # or a gradient of zero would pass
@@ -110,7 +119,5 @@ def test_a_step_is_one_pub_for_each_size(rng):
             return super().run(given, precision=precision)
 
     examples = [Example.label(bits(graph)) for graph in (nx.path_graph(3), nx.complete_graph(3))]
-    OnPrimitive(Ansatz(layers=1), make_executor(Recording())).gradient(
-        rng.normal(size=10), examples, PickLoss()
-    )
+    gradient_on(SymKA(layers=1), make_executor(Recording()))(rng.normal(size=10), examples, PickLoss())
     assert pubs == [[2 * (1 + 2 * (9 + 3 + 3 + 9))]]

@@ -4,12 +4,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from qiskit_qgnn import Graph, InputError, JobError, load_model
+from qiskit_qgnn import Graph, InputError, JobError, Model, load_model
+from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
 from qiskit_qgnn.simulator import marginals, thread_limit
 from qiskit_qgnn.support.stored import shipped_names
 from qiskit_qgnn.training import (
-    Adjoint,
     DataSet,
     Example,
     PickLoss,
@@ -17,6 +17,7 @@ from qiskit_qgnn.training import (
     cross_validate,
     fold_recipes,
     load_recipe,
+    loss_and_gradient,
     make_examples,
     paper_test_data,
     train,
@@ -45,7 +46,8 @@ def test_training_lowers_the_loss_on_fresh_graphs_and_ignores_thread_count(rng):
     with thread_limit(1):
         model = train(RECIPE, progress=lambda at: starts.append(at.fit.start))
     before, after = (
-        Adjoint(model.ansatz).gradient(np.array(at), fresh, PickLoss())[0] for at in (starts[0], model.angles)
+        loss_and_gradient(make_executor(), Model(model.ansatz, at), fresh, PickLoss())[0]
+        for at in (starts[0], model.angles)
     )
     assert after < before / 2
     assert (len(starts), model.checked_width) == (70, 7)

@@ -5,21 +5,24 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit.random import random_circuit
+from qiskit.providers.basic_provider import BasicSimulator
 from qiskit.providers.fake_provider import GenericBackendV2
-from qiskit.quantum_info import Operator, SparsePauliOp, Statevector
+from qiskit.quantum_info import Operator, SparsePauliOp, StabilizerState, Statevector
 from qiskit.transpiler import CouplingMap, PassManager
 from qiskit_aer import AerSimulator
 from qiskit_aer.primitives import EstimatorV2
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
 from qiskit_qgnn import InputError, asymka, symka
-from qiskit_qgnn.circuits import Ansatz, graph_pub
-from qiskit_qgnn.ibm.rehearsal import fake_backend, used_part
+from qiskit_qgnn.circuits import SymKA
+from qiskit_qgnn.circuits.templates import window_pub
+from qiskit_qgnn.ibm.catalogue import fake_backend
 from qiskit_qgnn.simulator import probabilities
 from qiskit_qgnn.transpile import Device, Profile, generate_pass_manager, load_profile
 from qiskit_qgnn.transpile.folding import FoldRzz
-from qiskit_qgnn.transpile.lines import best_line
 from qiskit_qgnn.transpile.profile import default_profile_name
+from qiskit_qgnn.transpile.regions import Chip
+from tests.reference.circuits import measured_distribution
 from tests.reference.graphs import bits
 
 fake = cache(fake_backend)
@@ -28,17 +31,6 @@ fake = cache(fake_backend)
 @cache
 def manager(name, profile=None):
     return generate_pass_manager(fake(name, fractional_gates=profile == "heron-fractional"), profile)
-
-
-def measured_distribution(routed):
-    small, _ = used_part(routed)
-    read = {
-        small.find_bit(each.clbits[0]).index: small.find_bit(each.qubits[0]).index
-        for each in small.get_instructions("measure")
-    }
-    small.remove_final_measurements()
-    small.save_probabilities([read[bit] for bit in sorted(read)])
-    return AerSimulator(method="statevector").run(small).result().data()["probabilities"]
 
 
 def assert_runs_on(routed, backend):
@@ -152,7 +144,7 @@ def test_one_template_serves_every_graph_of_its_size(rng):
     device, angles = Device(fake("fake_boston", fractional_gates=True)), rng.uniform(-4, 4, 17)
     placements = set()
     for graph in (nx.bull_graph(), nx.complete_graph(5), nx.empty_graph(5)):
-        pub = graph_pub(Ansatz(layers=2), angles, bits(graph))
+        pub = window_pub(SymKA(layers=2), angles, bits(graph))
         placements.add(placement := device.place(pub.skeleton))
         bound = placement.circuit.assign_parameters(placement.bind(pub.values)[0])
         assert_runs_on(bound, device.backend)
@@ -163,7 +155,10 @@ def test_one_template_serves_every_graph_of_its_size(rng):
 def test_the_line_goes_around_a_bad_edge():
     target = GenericBackendV2(8, coupling_map=CouplingMap.from_ring(8), seed=1).target
     target["cx"][2, 3].error = 0.2
-    assert best_line(target, 8) in ([2, 1, 0, 7, 6, 5, 4, 3], [3, 4, 5, 6, 7, 0, 1, 2])
+    assert list(Chip(target).region(8, True, frozenset()).qubits) in (
+        [2, 1, 0, 7, 6, 5, 4, 3],
+        [3, 4, 5, 6, 7, 0, 1, 2],
+    )
 
 
 def test_each_family_gets_its_profile():
@@ -192,3 +187,44 @@ def test_each_family_gets_its_profile():
 def test_a_bad_profile_is_named(text, message, write):
     with pytest.raises(InputError, match=message):
         generate_pass_manager(fake("fake_fez"), write("mine.toml", text))
+
+
+@pytest.mark.parametrize("name", ["fake_torino", "fake_berlin"])
+@pytest.mark.parametrize(
+    ("n", "density", "layers"), [(5, 0.5, 1), (9, 0.9, 2), (12, 0.75, 3), (14, 0.8, 2), (10, 0.1, 3)]
+)
+def test_sparse_layers_keep_their_distribution_in_fewer_gates_than_the_network(name, n, density, layers, rng):
+    circuit = symka(nx.gnp_random_graph(n, density, seed=n), layers, couplings="conflicts")
+    angles = rng.normal(size=circuit.num_parameters)
+    routed = manager(name).run(circuit.measure_all(inplace=False))
+    assert routed.count_ops()["cz"] <= layers * (3 * n * (n - 1) // 2 - (n - 1))
+    assert_runs_on(routed, fake(name))
+    expected = Statevector(circuit.assign_parameters(angles)).probabilities()
+    assert abs(measured_distribution(routed.assign_parameters(angles)) - expected).max() < 1e-10
+
+
+def test_a_hundred_qubits_are_routed_to_the_same_clifford_state(rng):
+    circuit = symka(nx.random_regular_graph(3, 100, seed=1), 3, non_edges=False)
+    angles = rng.choice([1, 3], circuit.num_parameters) * np.pi / 2
+    routed = manager("fake_boston").run(circuit)
+    assert_runs_on(routed, fake("fake_boston"))
+    expected = QuantumCircuit(routed.num_qubits).compose(
+        circuit.assign_parameters(angles), routed.layout.final_index_layout()
+    )
+    assert StabilizerState(routed.assign_parameters(angles)).equiv(StabilizerState(expected))
+
+
+def test_a_device_that_couples_all_pairs_gets_no_swap():
+    routed = generate_pass_manager(GenericBackendV2(12, seed=1)).run(symka(nx.cycle_graph(12), 5))
+    assert routed.count_ops()["cx"] == 5 * 2 * 66
+
+
+@pytest.mark.parametrize(
+    "make", [AerSimulator, BasicSimulator, lambda: AerSimulator(coupling_map=CouplingMap.from_line(6))]
+)
+def test_a_simulator_gets_a_pass_manager(make, rng):
+    angles = rng.normal(size=10)
+    routed = generate_pass_manager(make()).run(symka(nx.bull_graph(), 1).measure_all(inplace=False))
+    assert measured_distribution(routed.assign_parameters(angles)) == pytest.approx(
+        probabilities(nx.bull_graph(), angles)
+    )

@@ -18,7 +18,9 @@ from qiskit_qgnn.graphs.files.source import Source, Totals, read_source
 from qiskit_qgnn.graphs.files.tables.edge_list import edge_list_graph
 from qiskit_qgnn.graphs.files.tables.matrix import is_matrix, matrix_graph
 from qiskit_qgnn.graphs.files.tables.parsing import parse_table
+from qiskit_qgnn.graphs.files.tudataset import indicator_files, read_tudataset
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.weights import USUAL
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.stored import PathName
 
@@ -86,6 +88,12 @@ def _detect_format(source: Source) -> str:
 
 
 def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Graph]:
+    if path != "-" and Path(path).is_dir() and not Path(path).is_symlink() and indicator_files(Path(path)):
+        if replace(options, weight=USUAL) != ReadOptions():
+            raise InputError(
+                f"{path}: a TUDataset folder has a fixed layout; leave out the options for reading"
+            )
+        return read_tudataset(path).graphs
     source = read_source(path, options, earlier)
     format = options.format or _detect_format(source)
     if options.columns and format != "edge-list":
@@ -95,6 +103,12 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
     graphs = READERS[format](source)
     if not graphs:
         raise source.error("the file holds no graph")
+    if options.weight not in (None, USUAL) and any(
+        each.weights is None and not each.weight_fault and each.num_vertices for each in graphs
+    ):
+        raise source.error(
+            f"no vertex has a weight named {options.weight!r}; check the name, or leave it out"
+        )
     totals = Totals().plus(graphs)
     source.check_size(totals.vertices, totals.edges, graphs=totals.graphs)
     if len(graphs) == 1:
@@ -106,6 +120,10 @@ def _files_in(folder: Path) -> Iterator[PathName]:
     """In order of their names, however deep, and without hidden ones. What cannot be listed is named too."""
     unlisted: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=unlisted.append):
+        if indicator_files(Path(parent)):  # a TUDataset's files belong together
+            folders.clear()
+            yield Path(parent).resolve() if Path(parent).is_symlink() else parent
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         links = [name for name in folders if Path(parent, name).is_symlink()]
         yield from (Path(parent, name) for name in sorted(names + links) if not name.startswith("."))
@@ -147,6 +165,7 @@ def read_graphs(
     columns: Sequence[str | int] | None = None,
     header: bool | None = None,
     threshold: float | None = None,
+    weight: str | None = USUAL,
 ) -> list[Graph]:
     """The graphs in a file or a folder, with their own labels. It is a list, because some formats hold many.
 
@@ -157,9 +176,12 @@ def read_graphs(
             A third names the column of values.
         header: Whether a table has a header. By default the content decides.
         threshold: A pair is an edge only if its value is at least this.
+        weight: The vertex attribute that holds the weights in GML and GraphML, or None to read no weights.
 
     Raises:
         InputError: The message names the file, the line and the cause. Where a file has two readings, it
             shows both, each with the option that chooses it.
     """
-    return read_all([path], ReadOptions(format=format, columns=columns, header=header, threshold=threshold))
+    return read_all(
+        [path], ReadOptions(format=format, columns=columns, header=header, threshold=threshold, weight=weight)
+    )

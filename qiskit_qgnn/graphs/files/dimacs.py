@@ -11,8 +11,10 @@ import numpy as np
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.weights import USUAL
 
 BINARY_START = re.compile(rb"(\d{1,9})\n(?=[cp]\s)")
+_WEIGHT_LINE = re.compile(rb'(?<![^\r\n])[ \t"]*[nN][ \t,;|"]+(\d{1,18})(?!\d)([^\r\n]*)')
 
 
 def _problem_line(source: Source, number: int, fields: list[str]) -> tuple[int, int]:
@@ -30,7 +32,7 @@ def read_dimacs(source: Source) -> list[Graph]:
     if start := BINARY_START.match(source.data):
         return [_read_binary(source, start.end(), start.end() + int(start[1]))]
     n, declared, number = -1, 0, 0
-    ends, values, has_vertex_weights = array("i"), array("d"), False
+    ends, values = array("i"), array("d")
     source.check_size(0, source.data.count(b"\ne "))
     for number, fields in source.fields():
         kind = fields[0].lower()
@@ -45,10 +47,8 @@ def read_dimacs(source: Source) -> list[Graph]:
             if n >= 0:
                 raise source.error("a second 'p' line; keep one graph in a file", number)
             n, declared = _problem_line(source, number, fields)
-        elif kind == "n":
-            has_vertex_weights = True
         # Before the header, any other text is a title.
-        elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "v", "x"):
+        elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "n", "v", "x"):
             raise source.error(
                 f"expected a line that starts with e, n or c, found {quoted(' '.join(fields))}", number
             )
@@ -57,9 +57,7 @@ def read_dimacs(source: Source) -> list[Graph]:
         raise source.error("no line 'p edge VERTICES EDGES', so this is not a DIMACS file")
     if (listed := len(ends) // 2) < declared:
         raise source.cut_short(listed, declared, number)
-    graph = source.graph(range(1, n + 1), ends, values)
-    if has_vertex_weights and "ignored weights" not in graph.notes:
-        graph = replace(graph, notes=(*graph.notes, "ignored weights"))
+    graph = _with_weights(source, source.graph(range(1, n + 1), ends, values))
     if declared not in (listed, graph.num_edges):
         graph = replace(graph, notes=(*graph.notes, f"the header says {declared:,} edges; read {listed:,}"))
     return [graph]
@@ -79,4 +77,22 @@ def _read_binary(source: Source, start: int, end: int) -> Graph:
     which, bit = np.nonzero(np.unpackbits(matrix[used, None], axis=1))
     rows = np.searchsorted(row_starts, used[which], side="right") - 1
     columns = 8 * (used[which] - row_starts[rows]) + bit
-    return source.graph(range(1, n + 1), np.column_stack([rows, columns])[columns <= rows])
+    graph = source.graph(range(1, n + 1), np.column_stack([rows, columns])[columns <= rows])
+    return _with_weights(replace(source, data=source.data[start:end]), graph)
+
+
+def _with_weights(source: Source, graph: Graph) -> Graph:
+    """Each line `n VERTEX WEIGHT` gives one."""
+    if source.options.weight != USUAL or not _WEIGHT_LINE.search(source.data):
+        return graph
+    weights: list[str | None] = [None] * graph.num_vertices
+    for number, line in source.lines():
+        if not (found := _WEIGHT_LINE.match(line.encode(errors="replace"))):
+            continue
+        vertex, weight = int(found[1]), found[2].decode().strip(' \t,;|"')
+        if not 1 <= vertex <= graph.num_vertices:
+            raise source.error(f"vertex {vertex} is outside the header's 1 to {graph.num_vertices}", number)
+        if weights[vertex - 1] not in (None, weight):
+            raise source.error(f"vertex {vertex} has a second, different weight; keep one", number)
+        weights[vertex - 1] = weight
+    return source.weighted(graph, weights)

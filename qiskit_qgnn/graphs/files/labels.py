@@ -26,6 +26,14 @@ def spelled_number(text: str) -> float:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _TRUTHS.get(text.lower(), math.nan)
 
 
+def spelled_weight(text: str) -> int | float | str | None:
+    """An integer with all its digits, another number, None for no text, or else the text itself."""
+    text = normalised(text).strip()
+    if re.fullmatch(r"[+-]?\d{1,30}([.,]0*)?", text, re.ASCII):
+        return int(re.split("[.,]", text)[0])
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text or None
+
+
 def whole_numbers(texts: list[str]) -> list[int]:
     """The integers if every text is plainly one ("7" or "7.0", not "007"), and otherwise nothing."""
     numbers = (

@@ -70,7 +70,10 @@ def read_gml(source: Source) -> list[Graph]:
     edges = list(parsed.edges(data=True))
     ends = [(position[first], position[second]) for first, second, _ in edges]
     values = [spelled_number(str(each.get("weight", each.get("value")))) for *_, each in edges]
-    return [source.graph(labels if is_labelled else list(parsed), ends, values, parsed.is_directed())]
+    graph = source.graph(labels if is_labelled else list(parsed), ends, values, parsed.is_directed())
+    wanted = (source.options.weight or "").casefold()
+    by_name = ({name.casefold(): value for name, value in each.items()} for each in parsed.nodes.values())
+    return [source.weighted(graph, [each.get(wanted) for each in by_name])]
 
 
 def _name(element: ElementTree.Element) -> str:
@@ -103,10 +106,29 @@ def read_graphml(source: Source) -> list[Graph]:
         if key.get("for", "all") in ("edge", "all") and is_weight(key.get("attr.name", key.get("id", "")))
     ]
     key = min(keys, key=lambda each: each.get("attr.name", "").lower() != "weight", default=None)
-    return [_graphml_graph(source, graph, key) for graph in root.iterfind("{*}graph")]
+    wanted = (source.options.weight or "").casefold()
+    weight_keys = [
+        each
+        for each in root.iterfind("{*}key")
+        if each.get("for", "all") in ("node", "all")
+        and each.get("attr.name", each.get("id", "")).casefold() == wanted
+    ]
+    return [_graphml_graph(source, graph, key, weight_keys) for graph in root.iterfind("{*}graph")]
 
 
-def _graphml_graph(source: Source, top: ElementTree.Element, key: ElementTree.Element | None) -> Graph:
+def _held(element: ElementTree.Element, keys: list[ElementTree.Element]) -> str | None:
+    """The element's data under one of the keys, or their default. networkx writes a key for each type of number."""
+    ids = [key.get("id") for key in keys]
+    own = (data.text or "" for data in element if data.get("key") in ids)
+    return next(own, keys[0].findtext("{*}default") if keys else None)
+
+
+def _graphml_graph(
+    source: Source,
+    top: ElementTree.Element,
+    key: ElementTree.Element | None,
+    weight_keys: list[ElementTree.Element],
+) -> Graph:
     parts: dict[str, list[ElementTree.Element]] = {"graph": [], "node": [], "edge": []}
     for part in _parts(source, top):
         parts[_name(part)].append(part)
@@ -115,17 +137,14 @@ def _graphml_graph(source: Source, top: ElementTree.Element, key: ElementTree.El
     if None in names or None in ends:
         raise source.error("a <node> has no id, or an <edge> has no source or no target")
     position: dict[Hashable, int] = {name: at for at, name in enumerate(dict.fromkeys([*names, *ends]))}
-    default = "" if key is None else key.findtext("{*}default", "")
-
-    def value(edge: ElementTree.Element) -> float:
-        own = (data.text or "" for data in edge if key is not None and data.get("key") == key.get("id"))
-        return spelled_number(next(own, default).strip())
-
+    values = [
+        spelled_number((_held(edge, [] if key is None else [key]) or "").strip()) for edge in parts["edge"]
+    ]
     is_directed = top.get("edgedefault") == "directed"
     is_directed |= any(edge.get("directed") == "true" for edge in parts["edge"])
     pairs = [position[end] for end in ends]
-    graph = source.graph(
-        typed_labels(map(str, position)), pairs, list(map(value, parts["edge"])), is_directed
-    )
+    graph = source.graph(typed_labels(map(str, position)), pairs, values, is_directed)
+    weights = {node.get("id"): _held(node, weight_keys) for node in parts["node"]}
+    graph = source.weighted(graph, [weights.get(name) for name in position])  # type: ignore[call-overload]
     nested = ["merged the nested graphs into one"] if len(parts["graph"]) > 1 else []
     return replace(graph, notes=(*nested, *graph.notes))

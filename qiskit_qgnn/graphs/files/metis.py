@@ -7,6 +7,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.weights import USUAL
 
 
 def read_metis(source: Source) -> list[Graph]:
@@ -20,6 +21,7 @@ def read_metis(source: Source) -> list[Graph]:
     skipped = has_sizes + has_weights * (int(header[3]) if header[3:] else 1)
 
     targets, degrees, values = array("i"), array("i"), array("d")
+    chosen, weights = _weight_column(source, skipped - has_sizes), []
     for number, fields in lines:
         listed = fields[skipped::step]
         if len(fields) < skipped or (len(fields) - skipped) % step or not all(map(is_count, listed)):
@@ -31,6 +33,8 @@ def read_metis(source: Source) -> list[Graph]:
                 raise source.error(f"vertex {neighbour} is outside the header's 1 to {n}", number)
             targets.append(neighbour - 1)
         degrees.append(len(listed))
+        if chosen is not None:
+            weights.append(fields[has_sizes + chosen])
         if step == 2:
             values.extend(source.value([field], number) for field in fields[skipped + 1 :: 2])
     if len(targets) < 2 * declared:
@@ -46,6 +50,15 @@ def read_metis(source: Source) -> list[Graph]:
     is_first = starts <= ends
     pairs = np.column_stack([starts, ends])[is_first]
     graph = source.graph(range(1, n + 1), pairs, np.asarray(values)[is_first] if step == 2 else None)
-    if skipped and "ignored weights" not in graph.notes:
-        graph = replace(graph, notes=(*graph.notes, "ignored weights"))
-    return [graph]
+    if (count := skipped - has_sizes) > 1 and source.options.weight == USUAL:
+        fault = f"each vertex has {count} weights; choose with --weight 1 to {count}, or --weight none"
+        return [replace(graph, weight_fault=f"{source.name}: {fault}")]
+    return [source.weighted(graph, weights)]
+
+
+def _weight_column(source: Source, count: int) -> int | None:
+    """Which of a vertex's weights to read, from 0."""
+    name = source.options.weight
+    if name == USUAL:
+        return 0 if count == 1 else None
+    return int(name) - 1 if name and is_count(name) and 1 <= int(name) <= count else None

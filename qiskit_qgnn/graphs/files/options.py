@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from qiskit_qgnn.graphs.pair_values import check_threshold
+from qiskit_qgnn.graphs.weights import USUAL
 from qiskit_qgnn.support.errors import InputError, check_type
 
 
@@ -16,9 +17,11 @@ class ReadOptions:
     columns: Sequence[str | int] | None = None
     header: bool | None = None
     threshold: float | None = None
+    weight: str | None = USUAL
 
     def __post_init__(self) -> None:
         check_type("header", self.header, bool | None, "True, False or None")
+        check_type("weight", self.weight, str | None, "an attribute's name or None; solve takes a mapping")
         check_threshold(self.threshold)
         if self.columns is None:
             return

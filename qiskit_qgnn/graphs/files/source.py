@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -19,11 +19,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs.files.binary import describe_binary
-from qiskit_qgnn.graphs.files.labels import spelled_number
+from qiskit_qgnn.graphs.files.labels import spelled_number, spelled_weight
 from qiskit_qgnn.graphs.files.options import ReadOptions
 from qiskit_qgnn.graphs.files.scanning import count_lines
 from qiskit_qgnn.graphs.graph import Graph, check_size
 from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, matrix_graph, valued_graph
+from qiskit_qgnn.graphs.weights import checked_weights
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.stored import PathName
 
@@ -122,6 +123,16 @@ class Source:
             return valued_graph(
                 labels, edges, values if has_values else None, self.options.threshold, directed
             )
+
+    def weighted(self, graph: Graph, values: Sequence[Any]) -> Graph:
+        """The graph with what its vertices hold under the chosen name: a number, a text or None."""
+        if self.options.weight is None or all(value is None for value in values):
+            return graph
+        numbers = [spelled_weight(value) if isinstance(value, str) else value for value in values]
+        try:
+            return replace(graph, weights=checked_weights(graph.labels, numbers))
+        except InputError as error:
+            return replace(graph, weight_fault=f"{self.name}: {error} (--weight none)")
 
     def matrix_graph(self, labels: Sequence[Hashable], matrix: Any) -> Graph:
         with self._naming_the_file():

@@ -1,0 +1,41 @@
+"""The file that a training command writes, which must not replace anyone's work by accident."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from qiskit_qgnn.cli.console import check_writable
+from qiskit_qgnn.support.errors import InputError
+
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+
+
+def check_output(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() != ".json":
+        raise InputError(f"--out is {str(path)!r}; give a file name that ends in .json")
+    check_writable(path)
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; pass --overwrite to replace it, or choose another name")
+
+
+@contextmanager
+def claimed(path: Path, overwrite: bool) -> Iterator[Path]:
+    """Hold the output against other runs, and give its checkpoint's path."""
+    check_output(path, overwrite)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = path.with_name(f".{path.name}.lock")
+    # SQLite's lock works on every system, and ends with its process.
+    with closing(sqlite3.connect(lock, timeout=0)) as holder:
+        try:
+            holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            raise InputError(f"another run is writing {path}; wait for it, or choose another name") from None
+        try:
+            check_output(path, overwrite)  # that run may have ended since the first look
+            yield path.with_name(path.name + ".checkpoint")
+        finally:
+            lock.unlink(missing_ok=True)

@@ -1,0 +1,156 @@
+"""Each kind of place where circuits run. Qiskit is imported, and a device opened, only on first use."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.support.errors import InputError
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.execution.adapters.primitives import Primitive
+    from qiskit_qgnn.transpile import Device, Profile
+
+
+class Place:
+    """The compiled simulator, and what the other places have in common.
+
+    Attributes:
+        name: What the journal calls it.
+        engine: What a result says ran its circuits.
+        is_device: Whether it has physical qubits, and so a profile and a cost.
+        protects: Whether it applies a profile's twirling and decoupling.
+        packs: Whether it can run circuits side by side. A user's simulator would have to hold them all at once.
+    """
+
+    name = engine = "exact"
+    is_device = is_paid = is_noisy = protects = packs = has_own_mode = False
+    runs_circuits = False
+    usual_shots: int | None = None
+
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
+        raise InputError("this needs shots; choose aer, a device or a Sampler")
+
+
+class Aer(Place):
+    name = engine = "aer"
+    runs_circuits, usual_shots = True, DEFAULT_SHOTS
+
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
+        from qiskit_aer.primitives import SamplerV2
+
+        from qiskit_qgnn.execution.adapters.primitives import adapt
+
+        return adapt(SamplerV2()), None
+
+
+class Rehearsal(Place):
+    """One of IBM's fake devices, under this package's own noise simulator."""
+
+    is_device = is_noisy = protects = packs = runs_circuits = True
+    usual_shots = DEFAULT_SHOTS
+
+    def __init__(self, name: str, machine: Any = None) -> None:
+        self.name, self.engine, self._machine = name, f"rehearsal of {name}", machine
+
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
+        from qiskit_qgnn.execution.adapters.primitives import adapt
+        from qiskit_qgnn.execution.rehearsal import RehearsalSampler
+        from qiskit_qgnn.ibm.catalogue import fake_backend
+        from qiskit_qgnn.transpile import Device
+
+        is_fractional = profile is not None and profile.routing.fractional_gates
+        device = Device(self._machine or fake_backend(self.name, fractional_gates=is_fractional), profile)
+        return adapt(RehearsalSampler(device)), device
+
+
+class IbmDevice(Place):
+    is_device = is_paid = is_noisy = protects = packs = runs_circuits = True
+    usual_shots = DEFAULT_SHOTS
+
+    def __init__(self, name: str, machine: Any = None) -> None:
+        self.name, self.engine, self._machine = name, name, machine
+
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
+        from qiskit_qgnn.execution.adapters.primitives import adapt
+        from qiskit_qgnn.ibm import catalogue, service
+        from qiskit_qgnn.transpile import Device
+
+        is_fractional = profile is not None and profile.routing.fractional_gates
+        device = Device(self._machine or service.connect(self.name, fractional_gates=is_fractional), profile)
+        return adapt(catalogue.runtime_sampler(device.backend, device.profile)), device
+
+
+class UsersPrimitive(Place):
+    """The user's Sampler or Estimator, with its own backend, shots and options."""
+
+    is_noisy = runs_circuits = True
+
+    def __init__(self, primitive: Any) -> None:
+        from qiskit_qgnn.execution.adapters.primitives import adapt
+        from qiskit_qgnn.ibm.catalogue import is_ibm_device, is_runtime_primitive
+
+        self._adapted = adapt(primitive)
+        machine = self._adapted.machine
+        self.name = self.engine = type(primitive).__name__ + (f" on {machine.name}" if machine else "")
+        self.is_device = machine is not None and machine.coupling_map is not None
+        self.is_paid, self.usual_shots = is_ibm_device(machine), self._adapted.own_shots()
+        if self.is_paid and not is_runtime_primitive(primitive):
+            raise InputError(
+                f"{self.name} cannot be journalled; pass the device, or the runtime's current Sampler or Estimator"
+            )
+        self.packs = self.is_paid
+        self.has_own_mode = self.is_paid and primitive.mode is not None
+
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
+        from qiskit_qgnn.transpile import Device, load_profile
+
+        if not self.is_device:
+            return self._adapted, None
+        device = Device(self._adapted.machine, profile)
+        if (
+            profile is None
+        ):  # the family's routing serves, but the primitive's own options protect the circuit
+            device.profile = device.profile.model_copy(update={"twirling": load_profile("generic").twirling})
+        return self._adapted, device
+
+
+class UsersBackend(UsersPrimitive):
+    """The user's `BackendV2`, whose own `run` is called."""
+
+    def __init__(self, machine: Any) -> None:
+        from qiskit.primitives import BackendSamplerV2
+        from qiskit_aer import AerSimulator
+        from qiskit_aer.primitives import SamplerV2
+
+        is_aer = isinstance(machine, AerSimulator)
+        super().__init__(SamplerV2.from_backend(machine) if is_aer else BackendSamplerV2(backend=machine))
+        self.name = self.engine = machine.name
+        shots, factory_shots = (
+            getattr(each, "shots", None) for each in (machine.options, machine._default_options())
+        )
+        self.usual_shots = shots if shots and shots != factory_shots else DEFAULT_SHOTS
+
+
+def place_of(given: Any) -> Place:
+    if isinstance(given, str):
+        if given in ("exact", "aer"):
+            return Place() if given == "exact" else Aer()
+        if given.startswith(("fake_", "ibm_")):
+            return Rehearsal(given) if given.startswith("fake_") else IbmDevice(given)
+        raise InputError(
+            f"backend is {given!r}; choose exact, aer, fake_boston or another fake_, or ibm_NAME"
+        )
+
+    from qiskit.primitives import BaseEstimatorV2, BaseSamplerV2
+    from qiskit.providers import BackendV2
+
+    from qiskit_qgnn.ibm.catalogue import is_ibm_device, is_snapshot
+
+    if isinstance(given, BaseSamplerV2 | BaseEstimatorV2):
+        return UsersPrimitive(given)
+    if not isinstance(given, BackendV2):
+        raise InputError(f"backend is {given!r}; give a name, a BackendV2, or a V2 Sampler or Estimator")
+    if is_ibm_device(given):
+        return IbmDevice(given.name, given)
+    return Rehearsal(given.name, given) if is_snapshot(given) else UsersBackend(given)

@@ -1,0 +1,185 @@
+"""What each known kind of primitive runs on, how many shots it takes, and how it is given a fresh seed.
+
+A primitive with a fixed seed repeats its shots in every call, and neighbouring Aer seeds give the same shots
+shifted by one. So each level gets a copy of the primitive with its own widely spaced seed. Few of these
+classes can be reseeded through a public attribute without changing the user's object.
+"""
+
+import copy
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from qiskit.primitives import (
+    BackendEstimatorV2,
+    BackendSamplerV2,
+    BaseSamplerV2,
+    StatevectorEstimator,
+    StatevectorSampler,
+)
+from qiskit.providers import BackendV2
+from qiskit_aer import AerSimulator
+from qiskit_aer.primitives import EstimatorV2, SamplerV2
+
+from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.execution.rehearsal import RehearsalSampler
+from qiskit_qgnn.ibm import catalogue
+from qiskit_qgnn.transpile import Device
+
+Correction = Literal["none", "plain", "twirled"]
+
+
+def _seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))
+
+
+class Primitive:
+    """A primitive of an unknown kind, which is called as it is."""
+
+    repeats_between_pubs = False  # whether one seed gives every pub of a call the same noise
+    can_reset = True
+
+    def __init__(self, primitive: Any) -> None:
+        self.primitive, self.samples = primitive, isinstance(primitive, BaseSamplerV2)
+
+    @cached_property
+    def machine(self) -> Any:
+        """The backend whose gates and qubits it needs, if it says."""
+        found = getattr(self.primitive, "backend", None)
+        found = found() if callable(found) else found
+        return found if isinstance(found, BackendV2) else None
+
+    def own_shots(self) -> int | None:
+        return getattr(self.primitive, "default_shots", None)
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        return self.primitive
+
+    def dense_qubits(self, num_qubits: int) -> int:
+        """The size of the state vector that a circuit takes in this process, in qubits, or 0 for none."""
+        if not isinstance(self.machine, AerSimulator):
+            return 0
+        copies = {"automatic": 1, "statevector": 1, "density_matrix": 2}
+        return num_qubits * copies.get(self._aer_method(), 0)
+
+    def _aer_method(self) -> str:
+        return self.machine.options.method
+
+    def correction(self, device: Device) -> Correction:
+        """Which readout errors its results carry."""
+        return "plain"
+
+    def runtime_options(self) -> Any:
+        """The options of IBM's runtime that decide the cost, if it has them."""
+        return None
+
+
+class _Statevector(Primitive):
+    can_reset = False  # it draws one outcome of a reset for all its shots
+
+    def own_shots(self) -> int | None:
+        return None  # a subclass may be exact, so it is left to choose
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        fresh = copy.copy(self.primitive)
+        _seed(rng)  # drawn for every kind, so that stored runs repeat
+        fresh._seed = rng  # an integer would be reused for every row of a pub
+        return fresh
+
+    def dense_qubits(self, num_qubits: int) -> int:
+        return num_qubits
+
+
+class _AerSampler(Primitive):
+    @cached_property
+    def machine(self) -> Any:
+        noise = self.primitive.options.run_options.get("noise_model")
+        if noise is None:
+            return self.primitive._backend
+        noisy = copy.deepcopy(self.primitive._backend)
+        noisy.set_options(noise_model=noise)
+        return noisy
+
+    def _aer_method(self) -> str:
+        return self.primitive.options.run_options.get("method", self.machine.options.method)
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        fresh = copy.copy(self.primitive)
+        fresh._seed = _seed(rng)
+        return fresh
+
+
+class _AerEstimator(_AerSampler):
+    repeats_between_pubs = True
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        fresh = copy.copy(self.primitive)
+        fresh._options = copy.copy(self.primitive.options)
+        fresh._options.run_options = {**self.primitive.options.run_options, "seed_simulator": _seed(rng)}
+        return fresh
+
+    def correction(self, device: Device) -> Correction:
+        return "none"  # it reads expectations without measuring
+
+
+class _OnBackend(Primitive):
+    def own_shots(self) -> int | None:
+        return self.primitive.options.default_shots if self.samples else None
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        fresh = copy.copy(self.primitive)
+        fresh._options = copy.copy(self.primitive.options)
+        fresh._options.seed_simulator = _seed(rng)
+        return fresh
+
+
+class _Runtime(Primitive):
+    repeats_between_pubs = True
+
+    def own_shots(self) -> int | None:
+        options = self.primitive.options
+        if options.default_shots and "default_shots" in options.model_fields_set:
+            return int(options.default_shots)
+        if "default_precision" in options.model_fields_set:
+            return round(options.default_precision**-2)
+        return DEFAULT_SHOTS
+
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        """Only in its local testing mode does one get here: jobs for a real device go through the journal."""
+        fresh = copy.copy(self.primitive)
+        fresh.options = copy.deepcopy(self.primitive.options)
+        fresh.options.simulator.seed_simulator = _seed(rng)
+        return fresh
+
+    def correction(self, device: Device) -> Correction:
+        options = self.runtime_options()
+        if not self.samples and options.resilience.measure_mitigation:
+            return "none"
+        return "twirled" if options.twirling.enable_measure else "plain"
+
+    def runtime_options(self) -> Any:
+        return self.primitive.finalize_options()
+
+
+class _Rehearsal(Primitive):
+    def reseeded(self, rng: np.random.Generator) -> Any:
+        return self.primitive.with_rng(rng)
+
+    def correction(self, device: Device) -> Correction:
+        return "twirled" if device.profile.twirling.measurements else "plain"
+
+
+_KINDS: list[tuple[Any, type[Primitive]]] = [
+    (RehearsalSampler, _Rehearsal),
+    (StatevectorSampler | StatevectorEstimator, _Statevector),
+    (SamplerV2, _AerSampler),
+    (EstimatorV2, _AerEstimator),
+    (BackendSamplerV2 | BackendEstimatorV2, _OnBackend),
+]
+
+
+def adapt(primitive: Any) -> Primitive:
+    if catalogue.is_runtime_primitive(primitive):
+        return _Runtime(primitive)
+    catalogue.refuse_deprecated(primitive)
+    return next((adapter for kind, adapter in _KINDS if isinstance(primitive, kind)), Primitive)(primitive)

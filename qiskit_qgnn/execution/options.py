@@ -1,0 +1,51 @@
+"""The options that every call which runs circuits takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds
+from qiskit_qgnn.support.stored import PathName
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.ibm.cost import Estimate
+    from qiskit_qgnn.transpile import Profile
+
+DEFAULT_SHOTS = 2000
+MAX_SHOTS = 10_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackendOptions:
+    """Where circuits run, and what they may cost.
+
+    Attributes:
+        backend: "exact", "aer", a fake device such as "fake_boston", a real one such as "ibm_boston",
+            a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`.
+        shots: For each circuit. By default 2,000; none on "exact"; and your own primitive's own shots or precision.
+        profile: A transpile profile's name or file. By default, that of the device's family.
+        mode: "job", "batch" or "session", on IBM hardware.
+        run_dir: The folder of the journal. On hardware the default is one under ~/.qiskit/qgnn-runs
+            that the same call finds again. Elsewhere there is no journal unless this is given.
+        max_qpu_seconds: The budget, counted across resumes. By default 60 on hardware, and none elsewhere.
+        confirm: Shown the estimate before the first paid job. Nothing is sent unless it returns True.
+        on_wait: Told what the run is waiting for.
+    """
+
+    backend: Any = "exact"
+    shots: int | None = None
+    profile: PathName | Profile | None = None
+    mode: str = "job"
+    run_dir: PathName | None = None
+    max_qpu_seconds: float | None = None
+    confirm: Callable[[Estimate], bool] | None = None
+    on_wait: Callable[[str], None] | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("mode", self.mode, ["job", "batch", "session"])
+        if self.shots is not None:
+            check_count("shots", self.shots, 1, MAX_SHOTS)
+        if self.max_qpu_seconds is not None:
+            check_seconds("max_qpu_seconds", self.max_qpu_seconds)

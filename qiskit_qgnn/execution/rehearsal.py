@@ -1,0 +1,185 @@
+"""Noisy stand-ins for devices, which simulate each connected part of a circuit on its own qubits alone.
+
+Each gate depolarises at its calibrated error, a waiting qubit decays by its T1 and T2 as Pauli errors, and each
+readout errs at its two calibrated rates. Coherent errors, leakage and crosstalk are left out, so a real
+device does worse.
+"""
+
+import copy
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import rustworkx as rx
+from numpy.typing import NDArray
+from qiskit.circuit import Parameter, QuantumCircuit
+from qiskit.primitives import (
+    BaseSamplerV2,
+    BitArray,
+    DataBin,
+    PrimitiveJob,
+    PrimitiveResult,
+    SamplerPubResult,
+)
+from qiskit.primitives.containers.sampler_pub import SamplerPub
+
+from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.execution.pauli_frames import NotLayeredError, Operation, PauliProgram
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.errors import TooLargeError
+from qiskit_qgnn.support.seeds import Seed
+from qiskit_qgnn.transpile import Device
+
+MAX_QUBITS = 22  # in one part, where each noisy shot needs a state of its own
+_KEPT_CIRCUITS = 16
+
+
+def decay_chances(seconds: float, t1: float | None, t2: float | None) -> tuple[float, float, float]:
+    """Of X, Y and Z errors, which shrink the Bloch vector as relaxation and dephasing do."""
+    flip = -math.expm1(-seconds / (t1 or math.inf)) / 4
+    return flip, flip, max(-math.expm1(-seconds / (t2 or math.inf)) / 2 - flip, 0.0)
+
+
+def noisy_operations(circuit: QuantumCircuit, device: Device) -> list[Operation]:
+    """On physical qubits, each as late as it can run, which is how IBM's devices schedule."""
+    place_of = {bit: at for bits in (circuit.qubits, circuit.clbits) for at, bit in enumerate(bits)}
+    gates = [(each, tuple(map(place_of.__getitem__, each.qubits))) for each in circuit.data]
+    left, spans = [0.0] * circuit.num_qubits, []
+    for gate, qubits in reversed(gates):  # times count back from the end
+        end = max(left[qubit] for qubit in qubits)
+        start = end + (0.0 if gate.name == "barrier" else device.duration(gate.name, qubits))
+        spans.append((start, end))
+        for qubit in qubits:
+            left[qubit] = start
+
+    properties, operations = device.backend.target.qubit_properties, []
+    free_since: dict[int, float] = {}
+    for (gate, qubits), (start, end) in zip(gates, reversed(spans), strict=True):
+        if gate.name in ("barrier", "delay"):
+            continue
+        decays = tuple(
+            (qubit, decay_chances(free_since[qubit] - start, properties[qubit].t1, properties[qubit].t2))
+            for qubit in qubits
+            if properties and free_since.get(qubit, 0.0) > start + 1e-12
+        )
+        free_since.update(dict.fromkeys(qubits, end))
+        bit = place_of[gate.clbits[0]] if gate.name == "measure" else None
+        error = 0.0 if gate.name in ("measure", "reset") else device.gate_error(gate.name, qubits)
+        operations.append(Operation(gate, qubits, bit, error, decays))
+    return operations
+
+
+def measured_parts(
+    operations: Sequence[Operation], num_qubits: int
+) -> list[tuple[list[int], list[Operation]]]:
+    """Each set of qubits that interact and are read, and its operations with those qubits numbered from 0."""
+    graph = rx.PyGraph(multigraph=False)
+    graph.add_nodes_from(range(num_qubits))
+    graph.add_edges_from_no_data([each.qubits for each in operations if len(each.qubits) == 2])
+    groups = sorted(map(sorted, rx.connected_components(graph)))
+    places = {qubit: (part, at) for part, group in enumerate(groups) for at, qubit in enumerate(group)}
+    by_part = defaultdict(list)
+    for gate, qubits, bit, error, decays in operations:
+        own_decays = tuple((places[qubit][1], chances) for qubit, chances in decays)
+        own_qubits = tuple([places[qubit][1] for qubit in qubits])
+        by_part[places[qubits[0]][0]].append(Operation(gate, own_qubits, bit, error, own_decays))
+    return [(groups[part], own) for part, own in by_part.items() if any(each.bit is not None for each in own)]
+
+
+class AerProgram:
+    """Any circuit under the same noise as `PauliProgram`, gate by gate on Aer."""
+
+    def __init__(
+        self, operations: Sequence[Operation], num_qubits: int, columns: dict[Parameter, int]
+    ) -> None:
+        from qiskit_aer import AerSimulator
+        from qiskit_aer.noise import NoiseModel, depolarizing_error, pauli_error
+
+        bits = sorted({each.bit for each in operations if each.bit is not None})
+        self._circuit, self._columns = QuantumCircuit(num_qubits, len(bits)), columns
+        for gate, qubits, bit, _, decays in operations:
+            for qubit, chances in decays:
+                self._circuit.append(
+                    pauli_error(list(zip("IXYZ", (1 - sum(chances), *chances), strict=True))), [qubit]
+                )
+            self._circuit.append(gate.operation, qubits, [] if bit is None else [bits.index(bit)])
+        noise = NoiseModel(basis_gates=sorted({each.gate.name for each in operations}))
+        for name, qubits, error in sorted(
+            {(each.gate.name, each.qubits, each.error) for each in operations if each.error}
+        ):
+            noise.add_quantum_error(
+                depolarizing_error(min(error / (1 - 0.5 ** len(qubits)), 1), len(qubits)), name, qubits
+            )
+        self._simulator = AerSimulator(noise_model=noise)
+
+    def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
+        bound = self._circuit.assign_parameters(
+            [values[self._columns[each]] for each in self._circuit.parameters]
+        )
+        job = self._simulator.run(bound, shots=shots, memory=True, seed_simulator=int(rng.integers(2**31)))
+        return (
+            BitArray.from_samples(job.result().get_memory(), bound.num_clbits)
+            .to_bool_array("little")
+            .astype(int)
+        )
+
+
+class _Rehearsal:
+    """One circuit, prepared: each part's program with its classical bits, and each bit's readout errors."""
+
+    def __init__(self, circuit: QuantumCircuit, device: Device) -> None:
+        self.circuit, self._readout = circuit, np.zeros((circuit.num_clbits, 2))
+        self._programs: list[tuple[list[int], PauliProgram | AerProgram]] = []
+        errors = device.readout_errors(is_twirled=device.profile.twirling.measurements)
+        columns = {parameter: at for at, parameter in enumerate(circuit.parameters)}
+        for qubits, operations in measured_parts(noisy_operations(circuit, device), circuit.num_qubits):
+            if len(qubits) > MAX_QUBITS:
+                raise TooLargeError(
+                    f"a rehearsal simulates up to {MAX_QUBITS} interacting qubits, not {len(qubits)}; "
+                    "use a smaller width, a real device, or a primitive that can run it"
+                )
+            read = {each.bit: qubits[each.qubits[0]] for each in operations if each.bit is not None}
+            self._readout[list(read)] = errors[list(read.values())]
+            try:
+                self._programs.append((sorted(read), PauliProgram(operations, len(qubits), columns)))
+            except NotLayeredError:
+                self._programs.append((sorted(read), AerProgram(operations, len(qubits), columns)))
+
+    def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+        bits = np.zeros((shots, len(self._readout)), bool)
+        for own_bits, program in self._programs:
+            bits[:, own_bits] = program.sample(values, shots, rng)
+        return bits ^ (rng.random(bits.shape) < np.where(bits, self._readout[:, 1], self._readout[:, 0]))
+
+
+class RehearsalSampler(BaseSamplerV2):
+    """A Sampler for circuits that are already transpiled for the device, with one classical register."""
+
+    def __init__(self, device: Device, *, seed: Seed = None) -> None:
+        self._device, self._rng = device, np.random.default_rng(seed)
+        self._prepared: dict[int, _Rehearsal] = {}
+
+    def with_rng(self, rng: np.random.Generator) -> "RehearsalSampler":
+        fresh = copy.copy(self)
+        fresh._rng = rng
+        return fresh
+
+    def run(self, pubs: Iterable[Any], *, shots: int | None = None) -> PrimitiveJob:
+        # Simulated here and not in the job's thread, where Ctrl-C could not reach it.
+        results = [self._run_pub(SamplerPub.coerce(pub, shots or DEFAULT_SHOTS)) for pub in pubs]
+        job = PrimitiveJob(PrimitiveResult, results)
+        job._submit()
+        return job
+
+    def _run_pub(self, pub: SamplerPub) -> SamplerPubResult:
+        circuit = pub.circuit  # an entry holds its circuit, so that id is not reused
+        rehearsal = self._prepared.pop(id(circuit), None) or _Rehearsal(circuit, self._device)
+        self._prepared[id(circuit)] = rehearsal
+        if len(self._prepared) > _KEPT_CIRCUITS:
+            del self._prepared[next(iter(self._prepared))]
+        values = pub.parameter_values.as_array(circuit.parameters).reshape(pub.parameter_values.size, -1)
+        bits = np.array([rehearsal.sample(row, pub.shots, self._rng) for row in values])
+        array = BitArray.from_bool_array(bits.reshape(*pub.shape, *bits.shape[1:]), order="little")
+        return SamplerPubResult(DataBin(**{circuit.cregs[0].name: array}, shape=pub.shape))

@@ -1,0 +1,57 @@
+"""The features that a window's vertices carry. All are zero on a whole graph with equal weights.
+
+Below, w is a vertex's weight over the largest in its window, and its rivals are the vertices in conflict with it.
+"""
+
+import math
+
+import numpy as np
+
+from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.window import Window
+from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.compiled import kernel
+
+# A model's field angles follow this order, so a new feature goes at the end.
+FEATURES = (
+    "lightness",  # w - 1
+    "squared_lightness",  # w^2 - 1
+    "log_weight",  # log(w) / 2, with w taken as at least 0.01
+    "rival_lightness",  # the sum of w - 1 over its rivals in the window, divided by 4
+    # Where a clique search cut the window from a larger graph:
+    "outside_share",  # log(candidates / window size) / 2
+    "outside_support",  # the root of the weight of its neighbours outside, less the window's mean
+    "pool_strength",  # how heavy its triangles are, on a log scale, among the densest 63 candidates, less the mean
+    "core_strength",  # the same among the densest two windows' worth
+    # Where a search among sparse conflicts did:
+    "mean_crowding",  # the window's mean of crowding, log(1 + its rivals' weight / its own)
+    "crowding",  # its own, less that mean, times exp(mean / 2) / 2 so that the spread is alike at any degree
+    "outside_rivals",  # the root of the weight of its rivals outside, less the mean
+    "outside_cost",  # what those rivals are likely to be worth, less the mean
+    "mean_outside_cost",  # that mean
+    "cost",  # what all its rivals are likely to be worth, less 1
+    "rival_overlap",  # the share of conflicts among its rivals, less the mean
+)
+LIGHTNESS, OUTSIDE_SHARE, POOL_STRENGTH = 0, 4, 6
+MEAN_CROWDING, CROWDING, COST, RIVAL_OVERLAP = 8, 9, 13, 14
+
+
+@kernel
+def write_weight_features(out: Floats, weight: float, rival_lightness: float) -> None:
+    """Fill in one vertex's first four features."""
+    out[0] = weight - 1
+    out[1] = weight * weight - 1
+    out[2] = math.log(max(weight, 0.01)) / 2
+    out[3] = rival_lightness / 4
+
+
+def whole_window(graph: Graph) -> Window:
+    """A whole graph as one circuit's input. A weight below zero counts as zero."""
+    if graph.weights is None or not (graph.weights > 0).any():
+        return Window(graph.to_bits())
+    weights = np.maximum(graph.weights, 0) / graph.weights.max()
+    lightness, features = weights - 1, np.zeros((graph.num_vertices, len(FEATURES)))
+    for vertex, own in enumerate(features):
+        compatible = graph.neighbours[graph.offsets[vertex] : graph.offsets[vertex + 1]]
+        write_weight_features(own, weights[vertex], np.delete(lightness, [vertex, *compatible]).sum())
+    return Window(graph.to_bits(), features)

@@ -1,0 +1,118 @@
+"""Vertex weights: how a user gives them, and the whole numbers that a search compares."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.errors import InputError, TooLargeError
+
+MAX_TOTAL = 2**63 - 2
+# Floats that are no small multiples of one unit are rounded to this many parts of the largest, which keeps
+# the sum of the most vertices allowed within 63 bits.
+_PARTS = 2**40
+_MOST_EXACT_PARTS = 10**7
+
+
+USUAL = "weight"
+"""The name under which an input carries its weights. An input that has none under it is unweighted."""
+
+Weight = str | Mapping[Any, Any] | Sequence[float] | NDArray[Any] | None
+
+
+def checked_weights(labels: Sequence[Hashable], values: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
+    """One finite number for each vertex, as integers if all of them are."""
+    if len(values) != len(labels):
+        raise InputError(
+            f"got {len(values):,} weights for {len(labels):,} vertices; give one for each, in their order"
+        )
+    if not (isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "if"):
+        for label, value in zip(labels, values, strict=True):
+            if value is None:
+                raise InputError(
+                    f"the vertex {label!r} has no weight; give every vertex one, or use no weights"
+                )
+            if isinstance(value, bool | np.bool_) or not isinstance(value, Real):
+                raise InputError(f"the vertex {label!r} has the weight {value!r}; give a number")
+            if isinstance(value, Integral) and abs(int(value)) > MAX_TOTAL:
+                raise TooLargeError(
+                    f"the vertex {label!r} has the weight {value:,}, past the limit of {MAX_TOTAL:,}"
+                )
+        values = np.array(values, np.int64 if all(isinstance(value, Integral) for value in values) else float)
+    weights = values.astype(np.int64 if values.dtype.kind == "i" else float)
+    for at in np.flatnonzero(~np.isfinite(weights))[:1]:
+        raise InputError(f"the vertex {labels[at]!r} has the weight {weights[at]}; give a finite number")
+    return weights
+
+
+def named_weights(labels: Sequence[Hashable], name: str, values: Sequence[Any]) -> NDArray[Any] | None:
+    """From what each vertex holds under a name, with None where it holds nothing."""
+    if any(value is not None for value in values):
+        return checked_weights(labels, values)
+    if name != USUAL and len(labels):
+        raise InputError(f"no vertex has a weight named {name!r}; check the name, or use no weights")
+    return None
+
+
+def given_weights(labels: Sequence[Hashable], weight: Any) -> NDArray[Any]:
+    """From a mapping or a pandas Series by label, or from a sequence in the vertices' order."""
+    if hasattr(weight, "items"):
+        by_label = dict(weight.items())
+        weights = checked_weights(labels, [by_label.pop(label, None) for label in labels])
+        for stranger in by_label:
+            raise InputError(f"the weights name {stranger!r}, which is no vertex of the graph; leave it out")
+        return weights
+    if not isinstance(weight, Sequence | np.ndarray):
+        raise InputError(f"weight is {weight!r}; give an attribute's name, a mapping, a sequence or None")
+    return checked_weights(labels, weight)
+
+
+def total_weight(graph: Graph, positions: Sequence[int]) -> int | float:
+    """Exact for integers, and correctly rounded for floats."""
+    if graph.weights is None:
+        return len(positions)
+    values = graph.weights[positions].tolist()
+    return sum(values) if graph.weights.dtype.kind == "i" else math.fsum(values)
+
+
+def _parts_of_largest(shares: NDArray[Any]) -> int:
+    """The least number of parts of which all shares are whole multiples, so that ties among decimals stay ties."""
+    parts = 1
+    while parts <= _MOST_EXACT_PARTS:
+        is_off = abs(shares * parts - np.rint(shares * parts)) > 2e-15 * parts * shares
+        if not is_off.any():
+            return parts
+        fraction = Fraction(shares[is_off.argmax()]).limit_denominator(_MOST_EXACT_PARTS)
+        if parts % fraction.denominator == 0:
+            break
+        parts = math.lcm(parts, fraction.denominator)
+    return _PARTS
+
+
+def whole_units(graph: Graph) -> tuple[Ints, int | float]:
+    """Each weight as a count of one unit, or 0 if it is not positive, and that unit. Scaling changes only the unit."""
+    if graph.weights is None:
+        counts = np.empty(graph.num_vertices, np.int64)
+        counts.fill(1)
+        return counts, 1
+    weights = np.maximum(graph.weights, 0)
+    if not weights.any():
+        return weights.astype(np.int64), 1
+    if weights.dtype.kind == "f":
+        shares = weights / weights.max()
+        parts = _parts_of_largest(shares)
+        return np.maximum(np.rint(shares * parts), weights > 0).astype(np.int64), weights.max().item() / parts
+    unit = int(np.gcd.reduce(weights))
+    counts = weights // unit
+    if counts.sum(dtype=float) > MAX_TOTAL / 2 and sum(counts.tolist()) > MAX_TOTAL:
+        raise TooLargeError(
+            f"the weights add up to {sum(counts.tolist()) * unit:,}, and exact totals reach {MAX_TOTAL:,}; "
+            "divide them by a common factor, or give floats"
+        )
+    return counts, unit

@@ -1,0 +1,137 @@
+"""Send a level's jobs to IBM's service, each with a cap that covers its need and fits the budget."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Protocol
+
+from qiskit_qgnn.circuits.templates import Pub
+from qiskit_qgnn.ibm import internals, limits
+from qiskit_qgnn.ibm.cost import Tariff
+from qiskit_qgnn.ibm.remote import RemoteJobs
+from qiskit_qgnn.ibm.service import Service
+from qiskit_qgnn.ibm.sessions import Modes
+from qiskit_qgnn.jobs.budget import Budget, needed_seconds
+from qiskit_qgnn.jobs.journal import Job, Journal
+from qiskit_qgnn.jobs.journalled import Level, Order
+from qiskit_qgnn.jobs.readings import Output
+from qiskit_qgnn.support.errors import InputError, JobError
+from qiskit_qgnn.support.stored import digest_of
+from qiskit_qgnn.transpile.packing import Packing
+
+_IDLE_SECONDS_A_JOB = 1  # kept free in a session, for the moments between a job's end and our next request
+
+
+class Preparer(Protocol):
+    """Turns pubs into what the runtime's primitive takes."""
+
+    primitive: Any
+    run_options: dict[str, Any]
+
+    def prepare(self, pub: Pub, output: Output) -> tuple[Any, ...]: ...
+
+    def pack(self, pubs: Sequence[Pub]) -> Packing: ...
+
+    def describe(self, pubs: Sequence[Pub]) -> list[dict[str, Any]]: ...
+
+
+class ServiceSender:
+    """`approve` is called once, before the first submission, and may raise."""
+
+    def __init__(
+        self,
+        preparer: Preparer,
+        tariff: Tariff,
+        journal: Journal,
+        budget: Budget,
+        mode: str,
+        approve: Callable[[], None],
+        on_wait: Callable[[str], None],
+    ) -> None:
+        self._preparer, self._tariff, self._journal, self._budget = preparer, tariff, journal, budget
+        self._approve: Callable[[], None] | None = approve
+        self._service = Service(preparer.primitive)
+        limits.check_tags(preparer.primitive.options.environment.job_tags or [])
+        # Another instance would not see this run's jobs, and would be billed for them again.
+        instance = digest_of(internals.instance_of(self._service.backend))
+        if journal.remember("instance", lambda: instance) != instance:
+            raise InputError(f"{journal.folder} began on another IBM instance; use that account to carry on")
+        self._remote = RemoteJobs(self._service, journal, budget, on_wait)
+        self._modes = Modes(self._service, journal, budget, mode, preparer.primitive.mode)
+
+    def pack(self, pubs: Sequence[Pub]) -> Packing:
+        return self._preparer.pack(pubs)
+
+    def share_of_job(self, pub: Pub) -> float:
+        return self._tariff.share_of_job(pub)
+
+    def close(self) -> None:
+        # The answer is already paid for, so it is not lost over this. A session ends at its own limit.
+        with suppress(JobError):
+            self._modes.settle(close=True)
+        with suppress(JobError):
+            self._remote.read_bills()
+
+    def finish(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            self._remote.recover(job)
+        self._collect(jobs)
+
+    def _collect(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            if job.state == "submitted":
+                self._remote.collect(job, promptly=self._journal.fact("session") is not None)
+
+    def send(self, orders: Sequence[Order], level: Level) -> None:
+        estimates = [self._tariff.seconds(order.pubs) for order in orders]
+        self._check_affordable(estimates)
+        prepared = [[self._preparer.prepare(pub, level.output) for pub in order.pubs] for order in orders]
+        for pub in (pub for pubs in prepared for pub in pubs):
+            limits.check_pub(pub, self._service.backend)
+        if (quota := self._service.remaining_seconds(self._budget.units_a_second())) < sum(estimates):
+            raise JobError(
+                f"the account has {int(quota):,} QPU seconds left, and the next level needs about {sum(estimates):,.1f}"
+            )
+        if outage := self._service.outage():
+            raise JobError(f"{outage}; wait, or choose another device")
+        if self._approve:
+            self._approve()
+            self._approve = None
+        jobs = []
+        for at, order in enumerate(orders):
+            self._keep_pace(estimates[at:])
+            jobs.append(self._submit(order, prepared[at], estimates[at:]))
+            if self._modes.is_session:  # one at a time, so that each cap allows for the idle time before it
+                self._collect(jobs)
+        self._collect(jobs)
+
+    def _check_affordable(self, estimates: Sequence[float], idle_seconds: float = 0) -> None:
+        self._remote.read_bills()
+        if sum(map(needed_seconds, estimates)) > self._budget.left() and self._budget.unbilled():
+            self._modes.settle(close=not self._modes.is_users_session)  # the wait must not be billed
+            self._remote.read_bills(patiently=not self._modes.is_users_session)
+        self._modes.settle(close=False)
+        self._budget.check(estimates, idle_seconds + self._idle_seconds(estimates))
+
+    def _idle_seconds(self, estimates: Sequence[float]) -> int:
+        return _IDLE_SECONDS_A_JOB * len(estimates) * self._modes.is_session
+
+    def _keep_pace(self, estimates: Sequence[float]) -> None:
+        if wait := self._remote.seconds_until_next_submission():
+            if self._modes.is_users_session:
+                self._check_affordable(estimates, wait)
+            else:
+                self._modes.settle(close=True)
+            self._remote.pause(wait, "keeping to the service's rate of submissions")
+        if self._modes.is_session:
+            self._check_affordable(estimates)
+
+    def _submit(self, order: Order, pubs: list[Any], estimates: Sequence[float]) -> Job:
+        # A first try gets less than its share of what is left, since a duplicate would have the same cap.
+        has_failed = any(job.digest == order.digest for job in self._journal.jobs("state = 'failed'"))
+        most = min(self._tariff.longest_job, float("inf") if has_failed else 4 * estimates[0] + 10)
+        with self._modes.for_job() as mode:
+            cap = self._budget.cap(estimates, most, self._idle_seconds(estimates))
+            job = self._journal.plan(order.digest, self._preparer.describe(order.pubs), order.entries)
+            self._budget.reserve(job.tag, estimates[0], cap)
+            self._remote.send(job, pubs, self._preparer.run_options, cap, mode)
+        return job

@@ -1,0 +1,165 @@
+"""What a run did, circuit by circuit and job by job, and whether its circuits gave any signal."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qiskit_qgnn.jobs.journal import Journal
+from qiskit_qgnn.jobs.readings import Reading
+
+_TIE = 1e-4
+_CHANCE_OF_FALSE_SIGNAL = 0.001
+
+
+@dataclass(frozen=True, kw_only=True)
+class CircuitRecord:
+    """One circuit, as one graph's search used it. What is not known is None.
+
+    Attributes:
+        graph: Its graph's place among those solved together, from 0.
+        job_id: The job that ran it.
+        window: The labels of its vertices. Every list here follows their order.
+        weights: Their weights.
+        qubits: The physical qubit that was read for each.
+        two_qubit_gates: Their number, after transpiling.
+        fidelity: The product of one minus the calibrated error, over its gates and readouts.
+        shots: How many were taken.
+        marginals: Each vertex's share of shots that read 1.
+        scores: The same without the readout bias. The pick was made from these.
+        ideal: The marginals of the same circuit without noise.
+        pick: The vertex that the search took first.
+    """
+
+    graph: int | None = None
+    job_id: str | None = None
+    window: tuple[Hashable, ...] | None = None
+    weights: tuple[float, ...] | None = None
+    qubits: tuple[int, ...] | None = None
+    two_qubit_gates: int | None = None
+    fidelity: float | None = None
+    shots: int = 0
+    marginals: tuple[float, ...]
+    scores: tuple[float, ...]
+    ideal: tuple[float, ...] | None = None
+    pick: Hashable | None = None
+    reading: Reading | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, reading: Reading, **known: Any) -> "CircuitRecord":
+        qubits, two_qubit_gates, fidelity, job_id, _ = reading.origin
+        marginals = reading.marginals()
+        up, down = reading.readout_errors.T
+        return cls(
+            job_id=job_id,
+            qubits=qubits,
+            two_qubit_gates=two_qubit_gates,
+            fidelity=fidelity,
+            shots=reading.shots,
+            marginals=tuple(marginals.tolist()),
+            scores=tuple(((marginals - up) / (1 - up - down)).tolist()),
+            reading=reading,
+            **known,
+        )
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Bit strings in Qiskit's order: the last character is the window's first vertex."""
+        return self.reading.counts() if self.reading else {}
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {name: value for name, value in vars(self).items() if name != "reading"}
+        return {**shown, "counts": self.counts}
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobRecord:
+    """One job. Times are UTC. Until `is_billed`, `qpu_seconds` is its estimate."""
+
+    job_id: str
+    state: str
+    sent_at: str
+    finished_at: str | None
+    circuits: int
+    qpu_seconds: float
+    resource_units: float | None
+    is_billed: bool
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def job_records(journal: Journal) -> tuple[JobRecord, ...]:
+    charges = {
+        name: rest for name, *rest in journal.read("SELECT name, seconds, cap, resource_units FROM charges")
+    }
+    circuits = dict(journal.read("SELECT tag, count(*) FROM circuits GROUP BY tag"))
+    records = []
+    for job in journal.jobs():
+        seconds, cap, units = charges.get(job.tag, (0.0, 0.0, None))
+        records.append(
+            JobRecord(
+                job_id=job.job_id or job.tag,
+                state=job.state,
+                sent_at=_time(job.sent_at),
+                finished_at=_time(job.finished_at) if job.finished_at else None,
+                circuits=circuits.get(job.tag, 0),
+                qpu_seconds=seconds,
+                resource_units=units,
+                is_billed=cap is None,
+            )
+        )
+    return tuple(records)
+
+
+@dataclass(frozen=True)
+class Signal:
+    """How far noisy circuits followed the same circuits without noise.
+
+    Attributes:
+        agreement: The correlation of measured with ideal marginals, each taken from its circuit's mean.
+        is_clear: Whether pure noise would agree so well less than one time in a thousand.
+        circuits: How many were compared.
+        matches: In how many the top vertex was the ideal circuit's.
+        chance_matches: How many a random pick would match, on average.
+    """
+
+    agreement: float
+    is_clear: bool
+    circuits: int
+    matches: int
+    chance_matches: float
+
+    @classmethod
+    def of(cls, records: Sequence[CircuitRecord]) -> "Signal | None":
+        from scipy.special import stdtr
+
+        distinct = {(each.scores, each.ideal) for each in records if each.ideal}  # graphs may share a circuit
+        pairs = [(np.array(scores), np.array(ideal)) for scores, ideal in sorted(distinct)]
+        if not pairs:
+            return None
+        measured, expected = (
+            np.concatenate([row - row.mean() for row in rows]) for rows in zip(*pairs, strict=True)
+        )
+        scale = math.sqrt((measured @ measured) * (expected @ expected))
+        agreement = float(measured @ expected / scale) if scale > 1e-9 else 0.0
+        freedom = len(measured) - len(pairs) - 1
+        statistic = agreement * math.sqrt(max(freedom, 0) / max(1 - agreement**2, 1e-12))
+        is_clear = freedom > 0 and stdtr(freedom, -statistic) < _CHANCE_OF_FALSE_SIGNAL
+        tops = [ideal >= ideal.max() - _TIE for _, ideal in pairs]
+        matches = sum(top[scores.argmax()] for top, (scores, _) in zip(tops, pairs, strict=True))
+        return cls(
+            agreement, bool(is_clear), len(pairs), int(matches), float(sum(top.mean() for top in tops))
+        )
+
+    def __str__(self) -> str:
+        verdict = "clear signal" if self.is_clear else "no signal beyond chance"
+        return (
+            f"{verdict}: measured and ideal marginals agree at {self.agreement:.2f}; {self.matches:,} of "
+            f"{self.circuits:,} picks match the ideal circuit's, against {self.chance_matches:,.1f} by chance"
+        )

@@ -1,0 +1,64 @@
+"""What a device measured, beside what the same circuits give without noise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from qiskit_qgnn.jobs.records import CircuitRecord, Signal
+from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, panels
+from qiskit_qgnn.solver import Report, Result
+from qiskit_qgnn.support.errors import InputError, check_type
+from qiskit_qgnn.support.text import plural, printable
+
+
+def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Figure:
+    """The first circuit vertex by vertex, and all the measured marginals against the ideal ones. `ax` has two axes."""
+    check_type("run", run, Report | Result, "what report or solve returned")
+    circuits = run.circuits if isinstance(run, Report) else run.trace
+    if not circuits:
+        raise InputError("the run has no finished circuit to draw")
+    figure, (bars, cloud) = panels(ax, 1, 2, (10, 3.9), width_ratios=(3, 2))
+    _draw_circuit(bars, circuits[0])
+    _draw_agreement(cloud, [each for each in circuits if each.ideal])
+    for axes in (bars, cloud):
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _draw_circuit(axes: Axes, circuit: CircuitRecord) -> None:
+    places, measured = np.arange(len(circuit.marginals)), np.array(circuit.marginals)
+    labels = circuit.window or places.tolist()
+    errors = 1.96 * np.sqrt(abs(measured * (1 - measured)) / circuit.shots) if circuit.shots else None
+    if circuit.ideal:
+        axes.bar(places - 0.2, circuit.ideal, 0.4, color=GREY, label="ideal")
+    axes.bar(places + 0.2, measured, 0.4, yerr=errors, color=BLUE, label="measured, with 95% interval")
+    if circuit.pick is not None:
+        at = list(labels).index(circuit.pick)
+        axes.bar(at + 0.2, measured[at], 0.4, color=ORANGE, label="pick")
+    names = [printable(label)[:20] for label in labels]
+    axes.set_xticks(places, names, rotation=90 if max(map(len, names)) > 3 else 0, parse_math=False)
+    gates = (
+        "" if circuit.two_qubit_gates is None else f"{plural(circuit.two_qubit_gates, 'two-qubit gate')}, "
+    )
+    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=(0, 1.12))
+    axes.set_title(f"First circuit: {gates}{circuit.shots:,} shots", fontsize=11)
+    axes.legend(frameon=False, ncols=3, fontsize=9, loc="upper center")
+
+
+def _draw_agreement(axes: Axes, circuits: list[CircuitRecord]) -> None:
+    axes.plot([0, 1], [0, 1], color="#333333", linestyle="--", linewidth=0.8)
+    ideal = [value for each in circuits for value in each.ideal or ()]
+    measured = [value for each in circuits for value in each.marginals]
+    axes.scatter(
+        ideal, measured, s=16, color=BLUE, alpha=min(0.8, 0.1 + 100 / (len(ideal) + 1)), linewidths=0
+    )
+    signal = Signal.of(circuits)
+    title = (
+        f"{plural(signal.circuits, 'circuit')}, agreement {signal.agreement:.2f}"
+        if signal
+        else "No ideal values"
+    )
+    axes.set(xlabel="ideal", ylabel="measured", xlim=(0, 1), ylim=(0, 1), aspect="equal")
+    axes.set_title(title, fontsize=11)

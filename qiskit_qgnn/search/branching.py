@@ -1,0 +1,210 @@
+"""A compiled branch and bound for the heaviest clique, which can pause after any number of steps.
+
+The search never asks it for a pick. The exact check runs it, and training takes its labels from it.
+"""
+
+import numpy as np
+
+from qiskit_qgnn.simulator.simd import popcount
+from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.compiled import inlined, kernel
+
+MAX_VERTICES = 2048  # the lists of branches take up to 8 n^2 bytes
+
+_DEPTH, _BEST, _BEST_SIZE = range(3)  # the entries of `state`
+_FIRST, _LEFT, _WORTH, _VERTEX = range(4)  # the columns of `levels`
+_UNEXPANDED = -1
+
+
+@kernel
+def _bit_rows(offsets: Ints, neighbours: Ints, rank: Ints, are_rivals: bool) -> Ints:
+    """rivals[vertex, word], with the vertices renumbered by `rank`."""
+    count = len(rank)
+    rivals = np.empty((count, (count + 63) // 64), np.int64)
+    for vertex in range(count):
+        row = rivals[rank[vertex]]
+        for word in range(len(row)):
+            row[word] = 0 if are_rivals else -1
+        row[rank[vertex] >> 6] &= ~(1 << (rank[vertex] & 63))
+        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+            row[rank[other] >> 6] ^= 1 << (rank[other] & 63)
+    return rivals
+
+
+@inlined
+def _lowest(word: int, bits: int) -> int:
+    return 64 * word + popcount((bits & -bits) - 1)
+
+
+@inlined
+def _dominant(rivals: Ints, weights: Ints, candidates: Ints) -> int:
+    """A candidate with no rival, or with one that is no heavier, which some best answer holds. Or -1."""
+    for word in range(len(candidates)):
+        bits = candidates[word]
+        while bits:
+            vertex, count, rival = _lowest(word, bits), 0, 0
+            bits = bits & (bits - 1)
+            for at in range(len(candidates)):
+                met = rivals[vertex, at] & candidates[at]
+                if met:
+                    count += popcount(met)
+                    rival = _lowest(at, met)
+                    if count > 1:
+                        break
+            if count == 0 or (count == 1 and weights[rival] <= weights[vertex]):
+                return vertex
+    return -1
+
+
+@inlined
+def _colour(
+    rivals: Ints, weights: Ints, candidates: Ints, enough: int, branches: Ints, first: int, work: Ints
+) -> tuple[int, int, int]:
+    """Cover the candidates' weights by sets of mutual rivals, and list those that take the bound past `enough`.
+
+    A branch is a vertex, and the bound on it with those before it. Returns their number, the bound and the steps.
+    """
+    words, count, bound, steps = len(candidates), 0, 0, 0
+    left, open_, uncovered, members = work[0], work[1], work[2], work[3]
+    remaining = 0
+    for word in range(words):
+        left[word] = bits = candidates[word]
+        while bits:
+            uncovered[_lowest(word, bits)] = weights[_lowest(word, bits)]
+            bits &= bits - 1
+            remaining += 1
+    while remaining:
+        size, least = 0, 1 << 62 | (1 << 62) - 1
+        for word in range(words):
+            open_[word] = left[word]
+        for word in range(words):
+            while open_[word]:
+                vertex = _lowest(word, open_[word])
+                for at in range(word, words):
+                    open_[at] &= rivals[vertex, at]
+                members[size], least = vertex, min(least, uncovered[vertex])
+                size += 1
+        bound += least
+        steps += (size + 1) * (words + 4)
+        for index in range(size):
+            vertex = members[index]
+            uncovered[vertex] -= least
+            if uncovered[vertex] == 0:
+                left[vertex >> 6] ^= 1 << (vertex & 63)
+                remaining -= 1
+                if bound > enough:
+                    branches[first + count, 0], branches[first + count, 1] = vertex, bound
+                    count += 1
+    return count, bound, steps
+
+
+@kernel
+def _advance(
+    rivals: Ints,
+    weights: Ints,
+    candidates: Ints,
+    levels: Ints,
+    branches: Ints,
+    best: Ints,
+    state: Ints,
+    steps: int,
+) -> int:
+    """Go on, depth first, until the search ends at depth -1 or the steps run out. Returns those left."""
+    work, depth = np.empty((4, len(weights) + 1), np.int64), state[_DEPTH]
+    while depth >= 0 and steps > 0:
+        level, own = levels[depth], candidates[depth]
+        first, enough = level[_FIRST], state[_BEST] - level[_WORTH]
+        if level[_LEFT] == _UNEXPANDED:
+            if enough < 0:
+                state[_BEST], state[_BEST_SIZE], enough = level[_WORTH], depth, 0
+                for above in range(depth):
+                    best[above] = levels[above, _VERTEX]
+            level[_LEFT], bound, used = _colour(rivals, weights, own, enough, branches, first, work)
+            steps -= used + 10
+            vertex = _dominant(rivals, weights, own) if level[_LEFT] else -1
+            if vertex >= 0:
+                branches[first, 0], branches[first, 1], level[_LEFT] = vertex, bound, 1
+        if level[_LEFT] == 0 or branches[first + level[_LEFT] - 1, 1] <= enough:
+            depth -= 1
+            continue
+        level[_LEFT] -= 1
+        vertex = level[_VERTEX] = branches[first + level[_LEFT], 0]
+        own[vertex >> 6] &= ~(1 << (vertex & 63))
+        depth += 1
+        for word in range(len(own)):
+            candidates[depth, word] = own[word] & ~rivals[vertex, word]
+        levels[depth, _FIRST], levels[depth, _LEFT] = first + level[_LEFT] + 1, _UNEXPANDED
+        levels[depth, _WORTH] = level[_WORTH] + weights[vertex]
+    state[_DEPTH] = depth
+    return steps
+
+
+class BranchAndBound:
+    """Looks for a set of compatible vertices that is worth more than `worth`, which its user may raise.
+
+    `order` lists the vertices from the least promising. The lists hold the compatible pairs, or the rivals.
+    """
+
+    def __init__(
+        self, offsets: Ints, neighbours: Ints, weights: Ints, order: Ints, *, are_rivals: bool
+    ) -> None:
+        count = len(weights)
+        self._vertices, self._rank = order[::-1], np.empty(count, np.int64)
+        self._rank[self._vertices] = np.arange(count)
+        self._rivals, self._weights = (
+            _bit_rows(offsets, neighbours, self._rank, are_rivals),
+            weights[self._vertices],
+        )
+        self._candidates = np.empty((count + 1, self._rivals.shape[1]), np.int64)
+        self._levels = np.empty((count + 1, 4), np.int64)
+        self._branches = np.empty((count * (count + 3) // 2 + 1, 2), np.int64)
+        self._best = np.empty(count, np.int64)
+        self.restart(0)
+
+    def restart(self, worth: int, holding: int | None = None) -> None:
+        """Begin again, among the sets that hold a given vertex."""
+        everything = self._candidates[0]
+        everything[:] = -1
+        if spare := len(self._weights) % 64:
+            everything[-1] = (1 << spare) - 1
+        self._levels[0] = 0, _UNEXPANDED, 0, 0
+        self._held = [] if holding is None else [holding]
+        for vertex in self._rank[self._held] if self._held else ():
+            everything &= ~self._rivals[vertex]
+            everything[vertex >> 6] &= ~(np.int64(1) << (vertex & 63))
+            self._levels[0, _WORTH] = self._weights[vertex]
+        self._state = np.array([0, worth, -1])
+
+    def advance(self, steps: int) -> int:
+        """Returns the steps that were used."""
+        arrays = self._rivals, self._weights, self._candidates, self._levels, self._branches, self._best
+        return steps - _advance(*arrays, self._state, steps)
+
+    @property
+    def is_finished(self) -> bool:
+        return self._state.item(_DEPTH) < 0
+
+    @property
+    def worth(self) -> int:
+        return self._state.item(_BEST)
+
+    def raise_worth(self, worth: int) -> None:
+        """Look only for sets that beat one which was found elsewhere."""
+        if worth > self.worth:
+            self._state[[_BEST, _BEST_SIZE]] = worth, -1
+
+    @property
+    def found(self) -> list[int] | None:
+        """The set that has `worth`, if this search found it."""
+        size = self._state.item(_BEST_SIZE)
+        return None if size < 0 else self._held + self._vertices[self._best[:size]].tolist()
+
+    @property
+    def bound(self) -> int:
+        """What no set exceeds: the bound of the first branch that is still open."""
+        _, left, worth, _ = self._levels[0].tolist()
+        if self.is_finished or left == _UNEXPANDED:
+            return self.worth if self.is_finished else int(self._weights.sum())
+        if self._state.item(_DEPTH) == 0:
+            return max(self.worth, worth + self._branches.item(left - 1, 1)) if left else self.worth
+        return max(self.worth, worth + self._branches.item(left, 1))

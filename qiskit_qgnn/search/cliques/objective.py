@@ -1,0 +1,128 @@
+"""The objective over lists of compatible pairs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from qiskit_qgnn.graphs.features import FEATURES
+from qiskit_qgnn.search.branching import MAX_VERTICES, BranchAndBound
+from qiskit_qgnn.search.cliques import bounds, moves, runs, windows
+from qiskit_qgnn.search.exact_check import SETUP_STEPS, SLICE_STEPS, ExactCheck
+from qiskit_qgnn.search.lists import induce, write_rows, write_weights
+from qiskit_qgnn.search.lockstep import Task
+from qiskit_qgnn.search.objective import Objective, Question, Shape, make_window
+from qiskit_qgnn.search.recursion import Search
+from qiskit_qgnn.support.arrays import Ints
+
+_BOUND_WORK = 20_000_000  # neighbours visited, beyond one pass over the graph
+_MANY_ARCS = 100_000  # each step reads every edge again, so from here a complete window is taken whole
+_ONE_PIECE = 512  # the exact check splits a larger graph by its cliques' earliest vertices
+
+
+class CliqueObjective(Objective):
+    def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
+        super().__init__(offsets, neighbours, weights)
+        self._order, self._rank, self._reach, self.vertex_bounds = bounds.first_bounds(*self.lists, weights)
+        by_bound, work = (-self.vertex_bounds).argsort(kind="stable"), _BOUND_WORK + len(neighbours)
+        self.bound = bounds.tighten_bounds(
+            *self.lists, weights, self._rank, by_bound, self.vertex_bounds, self.scratch, work
+        )
+
+    @cached_property
+    def by_promise(self) -> Ints:
+        """The vertices whose later neighbours may hold the heaviest cliques first."""
+        return np.lexsort((-self._rank, -self._reach, -self.vertex_bounds))
+
+    def later_neighbours(self, vertex: int) -> Ints:
+        return bounds.later_neighbours(*self.lists, self._rank, vertex)
+
+    @cached_property
+    def _reach_so_far(self) -> Ints:
+        return np.maximum.accumulate(self._reach[self._order])
+
+    def core(self, worth: int) -> Ints:
+        """The vertices that can lie in a clique that is worth more than this."""
+        return self._order[self._reach_so_far.searchsorted(worth, "right") :]
+
+    def complete(self, picked: Ints) -> list[int]:
+        return moves.complete_greedily(
+            *self.lists, self.weights, self.everything, picked, self.scratch
+        ).tolist()
+
+    def step(self, candidates: Ints, picked: Ints, need: int, shape: Shape, seed: int) -> Question | None:
+        forced: list[int] = []
+        worth = 0
+        while True:
+            seed = seed * 48271 % 2147483647
+            taken, candidates, offsets, neighbours, weights, gain = moves.forced_moves(
+                *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
+            )
+            if gain < 0:
+                return None
+            forced += taken.tolist()
+            worth += gain
+            if not len(candidates):
+                return Question(forced, worth, candidates, [], [])
+
+            is_whole = len(candidates) <= shape.width
+            if is_whole:
+                members = self.everything[: len(candidates)]
+            else:
+                members, strengths = windows.densest(
+                    offsets, neighbours, weights, shape.width, seed, self.scratch
+                )
+            rows = np.empty(len(members), np.int64)
+            write_rows(offsets, neighbours, members, self.scratch, rows)
+            arcs = len(neighbours) if is_whole else int(np.bitwise_count(rows).sum())
+            if 0 < arcs < len(members) * (len(members) - 1):
+                features = np.zeros((len(members), len(FEATURES)))
+                unit = write_weights(weights, members, rows, features)
+                if not is_whole:
+                    windows.write_context(
+                        offsets, neighbours, weights, members, rows, strengths, unit, features
+                    )
+                window = make_window(rows, features, shape)
+                return Question(forced, worth, candidates, [candidates[members]], [window], int(is_whole))
+
+            if arcs and len(neighbours) > _MANY_ARCS:
+                picked = candidates[members]
+            else:
+                picked = candidates[[moves.best_of_alike(offsets, weights, members, seed)]]
+            forced += picked.tolist()
+            worth += self.worth(picked.tolist())
+
+    def default_runs(self) -> int:
+        return 8
+
+    def runs(self, search: Search, count: int, *, tries_one_first: bool) -> Task[None]:
+        return runs.all_runs(self, search, count, tries_one_first=tries_one_first)
+
+    def branching(self, vertices: Ints) -> BranchAndBound:
+        lists = induce(*self.lists, vertices, self.scratch)
+        return BranchAndBound(*lists, self.weights[vertices], bounds.peel(*lists, 1), are_rivals=False)
+
+    def prove(self, check: ExactCheck) -> Iterator[int]:
+        core = self.core(check.worth)
+        if len(core) <= _ONE_PIECE:
+            yield from self._prove_among(check, [], np.sort(core), 0)
+            return
+        for at, vertex in enumerate(self.by_promise.tolist()):
+            check.lower_bound(self.vertex_bounds.item(vertex))
+            later = self.later_neighbours(vertex)
+            if check.is_proved or len(later) > MAX_VERTICES:
+                return
+            rest = self.vertex_bounds.item(self.by_promise[at + 1]) if at + 1 < self.size else 0
+            yield from self._prove_among(check, [vertex], later, rest)
+
+    def _prove_among(self, check: ExactCheck, held: list[int], vertices: Ints, rest: int) -> Iterator[int]:
+        """Search the cliques of `held` and these vertices. `rest` bounds all those that are still to be searched."""
+        search, base = self.branching(vertices), self.worth(held)
+        search.restart(check.worth - base)
+        while not search.is_finished:
+            search.raise_worth(check.worth - base)
+            used = search.advance(SLICE_STEPS)
+            if (found := search.found) is not None:
+                check.offer(held + vertices[found].tolist(), base + search.worth)
+            check.lower_bound(max(base + search.bound, rest))
+            yield used + SETUP_STEPS

@@ -1,0 +1,121 @@
+"""A clique search's runs. Each makes one pass, then rounds that solve a part of its answer again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from qiskit_qgnn.search.answers import Answer
+from qiskit_qgnn.search.cliques.moves import open_around
+from qiskit_qgnn.search.lockstep import Task, in_step
+from qiskit_qgnn.search.objective import NO_PICKS, as_array
+from qiskit_qgnn.search.recursion import STEP_DOWN, Search
+from qiskit_qgnn.support.arrays import Ints
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.search.cliques.objective import CliqueObjective
+
+_SWEEP_SHARE = 0.25  # of the rounds
+
+
+class Start(NamedTuple):
+    """An answer so far, candidates, and its picks that those have not been checked against."""
+
+    answer: Answer
+    candidates: Ints
+    picked: Ints = NO_PICKS
+
+
+def all_runs(objective: CliqueObjective, search: Search, runs: int, *, tries_one_first: bool) -> Task[None]:
+    if tries_one_first:
+        yield from _one_pass(search, Start({}, objective.everything))
+    if search.is_proved:
+        return
+    # After a first pass, the others leave out the vertices that cannot lie in a heavier clique.
+    floor = search.answers.floor
+    candidates = np.sort(objective.core(floor)) if floor else objective.everything
+    starts: list[Start | None] = [Start({}, candidates)] * runs
+    if search.guide.pick == "top" and runs > 1:
+        ranked = yield from _ranked_starts(search, candidates, runs)
+        starts = [*ranked, *[None] * (runs - len(ranked))]
+    sweep = _sweep(objective, search)
+    yield from in_step([_run(objective, search, start, sweep) for start in starts], lambda: search.is_proved)
+
+
+def _ranked_starts(search: Search, candidates: Ints, runs: int) -> Task[list[Start]]:
+    """With the top pick all passes would agree, so each takes its own first pick, and leaves out the better ones."""
+    starts: list[Start] = []
+    answer: Answer = {}
+    while len(starts) < runs and (question := search.step(candidates, NO_PICKS, 0)):
+        answer = answer | dict.fromkeys(question.forced)
+        candidates = question.candidates
+        if not question.windows:
+            return [*starts, Start(answer, candidates)]
+        replies = yield question.windows
+        for vertex, choice in search.ranked_picks(question, replies[0], runs - len(starts)).items():
+            starts.append(Start({**answer, vertex: choice}, candidates, as_array([vertex])))
+            candidates = candidates[candidates != vertex]
+    return starts
+
+
+def _sweep(objective: CliqueObjective, search: Search) -> Iterator[Start]:
+    """Each vertex that could still lead a heavier clique, with its later neighbours, over and over."""
+    while True:
+        for vertex in objective.by_promise:
+            if objective.vertex_bounds[vertex] <= search.answers.floor < objective.bound:
+                break
+            search.classical_picks += 1
+            yield Start({int(vertex): None}, objective.later_neighbours(vertex))
+
+
+def _one_pass(search: Search, start: Start) -> Task[Answer | None]:
+    objective, answer = search.objective, dict(start.answer)
+    if not (yield from search.grow(answer, start.candidates, start.picked, lambda: search.answers.floor + 1)):
+        return None
+    if (
+        answer and start.candidates is not objective.everything
+    ):  # a vertex that the start left out may still fit
+        offsets, neighbours = objective.lists
+        first = next(iter(answer))
+        yield from search.grow(answer, neighbours[offsets[first] : offsets[first + 1]], as_array(answer))
+    search.answers.offer(answer, objective.worth(answer))
+    return answer
+
+
+def _run(
+    objective: CliqueObjective, search: Search, start: Start | None, sweep: Iterator[Start]
+) -> Task[None]:
+    current = (yield from _one_pass(search, start)) if start else None
+    for _ in search.each_round():
+        picks_before = search.guided_picks
+        current = current or search.answers.best
+        if not current or search.random.random() < _SWEEP_SHARE:
+            current = (yield from _one_pass(search, next(sweep))) or current
+        else:
+            current = yield from _move(objective, search, current)
+        if search.guided_picks == picks_before:
+            yield []  # the clock and the other searches still get their turn
+
+
+def _move(objective: CliqueObjective, search: Search, current: Answer) -> Task[Answer]:
+    """Force a vertex in, and let the guide solve what is around it. Returns the answer to go on from."""
+    core = objective.core(search.answers.floor)
+    vertex = core.item(search.random.randrange(len(core)))
+    size, seed = search.part_size(), search.draw_seed()
+    kept, candidates = open_around(*objective.lists, as_array(current), vertex, size, seed, objective.scratch)
+    worth = objective.worth(current)
+    if search.random.random() < STEP_DOWN:
+        worth -= worth // len(current)
+    answer: Answer = {member: current[member] for member in kept.tolist()}
+    answer[vertex] = None
+    is_grown = yield from search.grow(
+        answer, candidates, NO_PICKS, lambda: min(worth, search.answers.floor + 1)
+    )
+    search.classical_picks += 1
+    if not is_grown:
+        return current
+    new_worth = objective.worth(answer)
+    search.answers.offer(answer, new_worth)
+    return answer if new_worth >= worth else current

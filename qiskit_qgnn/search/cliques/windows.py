@@ -1,0 +1,137 @@
+"""Cut the candidates down to their densest part, and say what the rest of the graph knows about it."""
+
+import math
+
+import numpy as np
+
+from qiskit_qgnn.graphs.features import OUTSIDE_SHARE, POOL_STRENGTH
+from qiskit_qgnn.search.heap import make_queue, remove, reorder
+from qiskit_qgnn.search.lists import MAX_WIDTH, centre, listed_weights, shuffled, write_rows
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.compiled import as_int, inlined, kernel
+
+_OUTSIDE_SUPPORT = OUTSIDE_SHARE + 1
+_COMMON_SHARE = 0.5  # a clique holds only a part of the common neighbours, so they count for less
+
+
+@kernel
+def _pool(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
+    """The 63 vertices that are left by dropping the one with the lightest neighbourhood, in increasing order."""
+    size = len(weights)
+    around, keys = listed_weights(offsets, neighbours, weights), np.empty(size)
+    own_share = 1 + len(neighbours) / size / 8
+    for vertex in range(size):
+        keys[vertex] = around[vertex] + own_share * weights[vertex]
+    queue, place = make_queue(keys, shuffled(size, seed))
+    while size > MAX_WIDTH:
+        weakest = as_int(queue[0])
+        size = remove(queue, place, keys, size, weakest)
+        for other in neighbours[offsets[weakest] : offsets[weakest + 1]]:
+            if place[other] >= 0:
+                keys[other] -= weights[weakest]
+                reorder(queue, place, keys, size, as_int(other))
+    count = 0
+    for vertex in range(len(weights)):
+        queue[count] = vertex
+        count += place[vertex] >= 0
+    return queue[:count]
+
+
+@inlined
+def _count_common(values: Floats, joined: Floats, vertex: int, weight: float) -> None:
+    """Add a vertex's weight to the value of each pair of its neighbours."""
+    for other in range(len(joined)):
+        if joined[vertex, other]:
+            for third in range(len(joined)):
+                values[other, third] += weight * joined[vertex, third]
+
+
+@inlined
+def _strengths(out: Floats, around: Floats, values: Floats, joined: Floats, own: Floats, alive: int) -> None:
+    """The weighted mean of its edges' values to the 8th power, which favours a few heavy cliques over many light."""
+    for vertex in range(len(own)):
+        out[vertex], around[vertex] = own[vertex] ** 9 + 1e-200, own[vertex]
+    for other in range(len(own)):
+        if alive >> other & 1:
+            weight = own[other]
+            for vertex in range(len(own)):
+                square = values[other, vertex] * values[other, vertex]
+                out[vertex] += joined[other, vertex] * weight * (square * square) * (square * square)
+                around[vertex] += joined[other, vertex] * weight
+    for vertex in range(len(own)):
+        out[vertex] /= around[vertex]
+
+
+@kernel
+def densest(
+    offsets: Ints, neighbours: Ints, weights: Ints, width: int, seed: int, place: Ints
+) -> tuple[Ints, Floats]:
+    """`width` vertices in increasing order, and [vertex, 2], their strengths in the pool and in its core.
+
+    An edge's value is the weight of its ends and of their common neighbours, and the weakest vertex goes first.
+    """
+    pool = _pool(offsets, neighbours, weights, seed)
+    size, largest = len(pool), 1.0
+    rows = np.empty(size, np.int64)
+    write_rows(offsets, neighbours, pool, place, rows)
+    own, joined, values = np.empty(size), np.empty((size, size)), np.empty((size, size))
+    for vertex in pool:
+        largest = max(largest, weights[vertex])
+    for vertex in range(size):
+        own[vertex] = weights[pool[vertex]] / largest
+        for other in range(size):
+            joined[vertex, other] = rows[vertex] >> other & 1
+            values[vertex, other] = own[vertex] + weights[pool[other]] / largest
+    for vertex in range(size):
+        _count_common(values, joined, vertex, _COMMON_SHARE * own[vertex])
+
+    strengths, alive, ties = np.empty((4, size)), (1 << size) - 1, shuffled(size, seed)
+    for left in range(size, width - 1, -1):
+        now = strengths[2]
+        _strengths(now, strengths[3], values, joined, own, alive)
+        weakest = -1
+        for vertex in ties:
+            if left == size:
+                strengths[0, vertex] = now[vertex]
+            if left == min(2 * width, size):
+                strengths[1, vertex] = now[vertex]
+            if alive >> vertex & 1 and (weakest < 0 or now[vertex] < now[weakest]):
+                weakest = vertex
+        if left > width:
+            alive ^= 1 << weakest
+            _count_common(values, joined, weakest, -_COMMON_SHARE * own[weakest])
+    window, kept, count = np.empty(width, np.int32), np.empty((width, 2)), 0
+    for vertex in range(size):
+        if alive >> vertex & 1:
+            window[count] = pool[vertex]
+            kept[count, 0], kept[count, 1] = strengths[0, vertex], strengths[1, vertex]
+            count += 1
+    return window, kept
+
+
+@kernel
+def write_context(
+    offsets: Ints,
+    neighbours: Ints,
+    weights: Ints,
+    window: Ints,
+    rows: Ints,
+    strengths: Floats,
+    unit: float,
+    out: Floats,
+) -> None:
+    """Write the features of a window that `densest` chose. `unit` is its largest weight."""
+    for index in range(len(window)):
+        vertex, outside = window[index], 0
+        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+            outside += weights[other]
+        for other in range(len(window)):
+            outside -= (rows[index] >> other & 1) * weights[window[other]]
+        out[index, OUTSIDE_SHARE] = math.log(len(weights) / len(window)) / 2
+        out[index, _OUTSIDE_SUPPORT] = math.sqrt(outside / unit)
+        out[index, POOL_STRENGTH] = math.log(strengths[index, 0]) / 2
+        out[index, POOL_STRENGTH + 1] = math.log(strengths[index, 1]) / 2
+    for column in range(_OUTSIDE_SUPPORT, POOL_STRENGTH + 2):
+        centre(out, column)
+        for index in range(len(window)):  # a hub's far larger value would wrap its field round
+            out[index, column] = min(max(out[index, column], -2.0), 2.0)

@@ -1,0 +1,1 @@
+"""The search over lists of conflicts, which serves where they are rare."""

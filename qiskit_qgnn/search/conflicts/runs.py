@@ -1,0 +1,93 @@
+"""The runs among sparse conflicts. Each makes one pass, then rounds that solve parts of its answer again."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from qiskit_qgnn.search.answers import Answer
+from qiskit_qgnn.search.conflicts.exchanges import exchange, open_around, shift_members
+from qiskit_qgnn.search.lockstep import Task, in_step
+from qiskit_qgnn.search.objective import NO_PICKS, as_array
+from qiskit_qgnn.search.recursion import STEP_DOWN, Search
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.search.conflicts.objective import ConflictObjective
+
+_VERTICES_A_MOVE = 256  # a round makes one move for each this many vertices
+_MOST_MOVES = 64
+
+
+def all_runs(objective: ConflictObjective, search: Search, runs: int) -> Task[None]:
+    yield from in_step(
+        [_Run(objective, search, number).all_of_it() for number in range(runs)], lambda: search.is_proved
+    )
+
+
+class _Run:
+    """`blockers[v]` counts the members of the current answer that conflict with v, or are v."""
+
+    def __init__(self, objective: ConflictObjective, search: Search, number: int) -> None:
+        self._objective, self._search, self._number = objective, search, number
+        self._current: Answer = {}
+        # Other answers than the best may differ where a move was forced, too.
+        self._movable = objective.undecided if search.answers.top == 1 else objective.everything
+        self._moves = min(math.ceil(len(self._movable) / _VERTICES_A_MOVE), _MOST_MOVES)
+
+    def all_of_it(self) -> Task[None]:
+        objective, search = self._objective, self._search
+        yield from search.grow(self._current, objective.everything, NO_PICKS, first_rank=self._number)
+        self._worth = objective.worth(self._current)
+        search.answers.offer(self._current, self._worth)
+        members = as_array(self._current)
+        self._is_member, self._blockers = (
+            np.zeros(objective.size, np.int8),
+            np.zeros(objective.size, np.int32),
+        )
+        self._is_member[members] = 1
+        shift_members(*objective.lists, self._blockers, members, 1)
+        if self._is_member[self._movable].all():
+            return
+        for _ in search.each_round():
+            picks_before = search.guided_picks
+            yield from (
+                in_step([self._move() for _ in range(self._moves)]) if self._moves > 1 else self._move()
+            )
+            if self._worth > search.answers.floor:
+                if (
+                    self._moves > 1 and not self._blockers.all()
+                ):  # moves side by side can free a vertex between them
+                    self._exchange(NO_PICKS, dict.fromkeys(objective.complete(as_array(self._current))))
+                search.answers.offer(self._current, self._worth)
+            if search.guided_picks == picks_before:
+                yield []  # the clock and the other searches still get their turn
+
+    def _move(self) -> Task[None]:
+        """Force a vertex in, and let the guide solve what is around it."""
+        objective, search = self._objective, self._search
+        vertex = self._movable.item(search.random.randrange(len(self._movable)))
+        while self._is_member[vertex]:
+            vertex = self._movable.item(search.random.randrange(len(self._movable)))
+        size, seed = search.part_size(), search.draw_seed()
+        removed, free = open_around(*objective.lists, self._is_member, self._blockers, vertex, size, seed)
+        need = dropped = objective.worth(removed.tolist())
+        # A large graph has many places to go wrong at once, so it steps down less often.
+        if need and search.random.random() < STEP_DOWN / self._moves**2:
+            need -= need // len(removed)
+        if search.answers.top > 1:  # an answer that is worse than this one may still be among the best few
+            need = min(need, search.answers.floor + 1 - (self._worth - dropped))
+        free.sort()
+        added: Answer = {vertex: None}
+        search.classical_picks += 1
+        if (yield from search.grow(added, free, NO_PICKS, lambda: need, is_part=True)):
+            self._exchange(removed, added)
+
+    def _exchange(self, removed: np.ndarray, added: Answer) -> None:
+        objective = self._objective
+        if exchange(*objective.lists, self._is_member, self._blockers, removed, as_array(added)):
+            for member in removed.tolist():
+                del self._current[member]
+            self._current.update(added)
+            self._worth += objective.worth(added) - objective.worth(removed.tolist())

@@ -1,0 +1,146 @@
+"""Compiled steps on neighbour lists that both searches use.
+
+`neighbours[offsets[v]:offsets[v + 1]]` lists v's neighbours in increasing order. `place` is scratch, all -1
+before and after. A `seed`, from 1 to 2**31 - 2, breaks ties.
+"""
+
+import numpy as np
+
+from qiskit_qgnn.graphs.features import write_weight_features
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.compiled import inlined, kernel
+
+MAX_WIDTH = 63  # a window's rows are 64-bit integers here
+HUB = 32  # neighbours for each candidate, from which a search of the list beats reading it
+
+
+@inlined
+def is_listed(own: Ints, vertex: int) -> bool:
+    low, high = 0, len(own)
+    while low < high:
+        middle = (low + high) // 2
+        if own[middle] < vertex:
+            low = middle + 1
+        else:
+            high = middle
+    return low < len(own) and own[low] == vertex
+
+
+@kernel
+def induce(offsets: Ints, neighbours: Ints, vertices: Ints, place: Ints) -> tuple[Ints, Ints]:
+    """The neighbour lists among `vertices`, by their places in it."""
+    count, most = len(vertices), 0
+    for index in range(count):
+        vertex = vertices[index]
+        place[vertex] = index
+        most += min(offsets[vertex + 1] - offsets[vertex], count)
+    new_offsets, new_neighbours = np.empty(count + 1, np.int64), np.empty(most + 1, np.int32)
+    new_offsets[0] = end = 0
+    for index in range(count):
+        own = neighbours[offsets[vertices[index]] : offsets[vertices[index] + 1]]
+        # Each is written, and kept by moving the end past it, which spares a branch.
+        if len(own) > HUB * count:
+            for other in range(count):
+                new_neighbours[end] = other
+                end += is_listed(own, vertices[other])
+        else:
+            for neighbour in own:
+                new_neighbours[end] = place[neighbour]
+                end += place[neighbour] >= 0
+        new_offsets[index + 1] = end
+    for vertex in vertices:
+        place[vertex] = -1
+    return new_offsets, new_neighbours[:end]
+
+
+@kernel
+def listed_by(
+    offsets: Ints, neighbours: Ints, candidates: Ints, picked: Ints, times: int, place: Ints
+) -> Ints:
+    """The candidates, but for those picked, that are the neighbours of exactly so many picked vertices."""
+    for vertex in picked:
+        place[vertex] -= len(picked) + 1
+        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+            place[other] -= 1
+    kept, count = np.empty(len(candidates), np.int32), 0
+    for vertex in candidates:
+        kept[count] = vertex
+        count += place[vertex] == -1 - times
+    for vertex in picked:
+        place[vertex] = -1
+        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+            place[other] = -1
+    return kept[:count]
+
+
+@kernel
+def gather(weights: Ints, vertices: Ints) -> Ints:
+    own = np.empty(len(vertices), np.int64)
+    for index in range(len(vertices)):
+        own[index] = weights[vertices[index]]
+    return own
+
+
+@kernel
+def listed_weights(offsets: Ints, neighbours: Ints, weights: Ints) -> Ints:
+    """The total weight of each vertex's neighbours."""
+    totals = np.empty(len(weights), np.int64)
+    for vertex in range(len(weights)):
+        total = 0
+        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+            total += weights[other]
+        totals[vertex] = total
+    return totals
+
+
+@inlined
+def next_seed(seed: int) -> int:
+    return seed * 48271 % 2147483647
+
+
+@kernel
+def shuffled(count: int, seed: int) -> Ints:
+    order = np.empty(count, np.int32)
+    for index in range(count):
+        seed = next_seed(seed)
+        other = seed % (index + 1)
+        order[index] = order[other]
+        order[other] = index
+    return order
+
+
+@kernel
+def write_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints, rows: Ints) -> None:
+    """Write the lists among a window's vertices as bit rows."""
+    sub_offsets, sub_neighbours = induce(offsets, neighbours, window, place)
+    for vertex in range(len(window)):
+        row = 0
+        for other in sub_neighbours[sub_offsets[vertex] : sub_offsets[vertex + 1]]:
+            row |= 1 << other
+        rows[vertex] = row
+
+
+@kernel
+def write_weights(weights: Ints, window: Ints, rows: Ints, features: Floats) -> float:
+    """Write the features that the weights give, from the rows of compatible pairs. Returns the largest weight."""
+    largest = 1.0
+    for vertex in window:
+        largest = max(largest, weights[vertex])
+    for index in range(len(window)):
+        rival_lightness = 0.0
+        for other in range(len(window)):
+            if other != index and not rows[index] >> other & 1:
+                rival_lightness += weights[window[other]] / largest - 1
+        write_weight_features(features[index], weights[window[index]] / largest, rival_lightness)
+    return largest
+
+
+@inlined
+def centre(features: Floats, column: int) -> float:
+    """Take a column's mean from it, and return that mean."""
+    mean = 0.0
+    for index in range(len(features)):
+        mean += features[index, column] / len(features)
+    for index in range(len(features)):
+        features[index, column] -= mean
+    return mean

@@ -1,0 +1,47 @@
+"""All that decides a search, beside its graph and its guide."""
+
+import math
+from dataclasses import dataclass
+
+from qiskit_qgnn.search.objective import Objective, Shape
+from qiskit_qgnn.search.problems import Problem
+
+_DEFAULT_ROUNDS = 25
+_ROUNDS_AN_ANSWER = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None leaves a count to the graph's size. Journals store these, so a new one needs a default that does nothing.
+
+    Attributes:
+        top: How many answers to keep.
+        check: Whether the exact check runs, and `stops_at_proof` whether its bound ends the search.
+        spare_qubits: How many a level may fill with the windows that later levels are likely to need.
+    """
+
+    problem: Problem
+    width: int
+    runs: int | None
+    rounds: int | None
+    time_limit: float | None
+    seed: int
+    top: int = 1
+    check: bool = False
+    stops_at_proof: bool = False
+    spare_qubits: int = 0
+    vertices_a_pick: int = Shape(0).vertices_a_pick
+    windows_a_pick: int = Shape(0).windows_a_pick
+
+    def shape(self, has_features: bool) -> Shape:
+        return Shape(self.width, has_features, self.vertices_a_pick, self.windows_a_pick)
+
+    def rounds_for(self, objective: Objective) -> float:
+        if self.rounds is not None:
+            return self.rounds
+        if self.time_limit is not None:
+            return math.inf
+        if self.top > 1:
+            return _DEFAULT_ROUNDS + _ROUNDS_AN_ANSWER * self.top
+        # A graph that fits one window has no part that the passes have not seen.
+        return _DEFAULT_ROUNDS if objective.size > self.width else 0

@@ -1,0 +1,1 @@
+"""Any circuit of one- and two-qubit gates, with adjoint gradients."""

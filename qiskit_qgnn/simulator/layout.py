@@ -1,0 +1,30 @@
+"""How a state lies in memory: [vector, real or imaginary, lane], with the vectors in rows."""
+
+from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, store
+from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.compiled import inlined
+
+ROW_QUBITS = 6
+
+
+@inlined
+def split_qubits(state: Floats, num_qubits: int) -> tuple[int, int]:
+    """How many qubits index the vectors, and how many of those index a vector within its row."""
+    vector_qubits = max(num_qubits - lane_qubits(state), 0)
+    return vector_qubits, min(vector_qubits, ROW_QUBITS)
+
+
+@inlined
+def load_complex(array: Floats, index: int) -> tuple[Vector, Vector]:
+    return load(array, 2 * index), load(array, 2 * index + 1)
+
+
+@inlined
+def store_complex(array: Floats, index: int, value: tuple[Vector, Vector]) -> None:
+    store(array, 2 * index, value[0])
+    store(array, 2 * index + 1, value[1])
+
+
+@inlined
+def times(a: tuple[Vector, Vector], b: tuple[Vector, Vector]) -> tuple[Vector, Vector]:
+    return a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]

@@ -1,0 +1,1 @@
+"""Noisy shots of layered circuits."""

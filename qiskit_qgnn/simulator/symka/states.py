@@ -1,0 +1,106 @@
+"""SymKA's exact outputs for any kind of graph, at its full vector of 3 + 7L angles."""
+
+import cmath
+from collections.abc import Sequence
+from types import ModuleType
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graph
+from qiskit_qgnn.simulator import readout
+from qiskit_qgnn.simulator.batch import PRECISIONS, Batch, allocate, check_state_fits, checked_angles
+from qiskit_qgnn.simulator.simd import VECTOR_BYTES
+from qiskit_qgnn.simulator.symka import narrow, sweeps, wide
+from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, LAYER_ANGLES, make_plan
+from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
+from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.seeds import Seed
+
+
+def _sweeps_for(num_qubits: int) -> ModuleType:
+    """The choice depends on the size alone, so that a graph's result never depends on its batch or on threads."""
+    return narrow if num_qubits <= narrow.MAX_QUBITS else wide if num_qubits >= wide.MIN_QUBITS else sweeps
+
+
+class SymkaBatch(Batch):
+    """SymKA's states at its full vector of angles, with one more RZ on each vertex: fields[graph, layer, vertex].
+
+    A gradient is in those angles, and then in each graph's own fields if it has any.
+    """
+
+    def __init__(
+        self,
+        graphs: Sequence[BitGraph],
+        angles: ArrayLike,
+        precision: str = "double",
+        fields: Floats | None = None,
+    ) -> None:
+        super().__init__(len(graphs), len(graphs[0]), precision)
+        self._graphs, self._has_fields = np.array(graphs, dtype=np.int64), fields is not None
+        self._plan = make_plan(checked_angles(angles, LAYER_ANGLES), self._dtype.itemsize)
+        self._fields = np.zeros((self.count, len(self._plan.steps), self.num_qubits))
+        if fields is not None:
+            self._fields[:, self._plan.layer_steps] = fields
+        _sweeps_for(self.num_qubits).evolve(self._states, self._graphs, self._plan.steps, self._fields)
+
+    def _gradients(self, costates: Floats) -> Floats:
+        plan, kernels = self._plan, _sweeps_for(self.num_qubits)
+        overlaps = kernels.adjoint(self._states, costates, self._graphs, plan.steps, self._fields)
+        in_angles = np.einsum("gs,sa->ga", overlaps[:, :, :FIRST_VERTEX].reshape(self.count, -1), plan.chain)
+        if not self._has_fields:
+            return in_angles
+        return np.hstack([in_angles, overlaps[:, plan.layer_steps, FIRST_VERTEX:].reshape(self.count, -1)])
+
+
+def _checked_bits(graph: GraphLike, states: float) -> BitGraph:
+    converted = as_graph(graph, weight=None)
+    if converted.num_vertices == 0:
+        raise InputError("the graph has no vertices; a circuit needs at least one")
+    check_state_fits(converted.num_vertices, states)
+    return converted.to_bits()
+
+
+def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
+    """The 2**n amplitudes in Qiskit's order, with the circuit's global phase."""
+    bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
+    lanes = VECTOR_BYTES // 8
+    state = allocate((1, max(2 ** len(bits) // lanes, 1), 2, lanes), PRECISIONS["double"], None)
+    steps = np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]])
+    _sweeps_for(len(bits)).evolve(state, np.array([bits]), steps, np.zeros((1, len(steps), len(bits))))
+    readout.read_amplitudes(state[0], cmath.rect(1.0, -len(bits) * plan.first_rz / 2))
+    return state.reshape(-1).view(np.complex128)[: 2 ** len(bits)]
+
+
+def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:
+    """The 2**n probabilities in Qiskit's order: bit i of the index is vertex i."""
+    return SymkaBatch([_checked_bits(graph, 1.5)], angles).probabilities()[0]
+
+
+def marginals(graph: GraphLike, angles: ArrayLike) -> Floats:
+    """Each vertex's probability of reading 1."""
+    return SymkaBatch([_checked_bits(graph, 1)], angles).marginals()[0]
+
+
+def samples(graph: GraphLike, angles: ArrayLike, shots: int, *, seed: Seed = None) -> Ints:
+    """Independent measurements, each an integer whose bit i is vertex i."""
+    check_count("shots", shots, 1)
+    check_memory(24 * int(shots), f"drawing {shots:,} shots", "ask for fewer")
+    rng = np.random.default_rng(seed)
+    return rng.permutation(SymkaBatch([_checked_bits(graph, 1)], angles).samples(0, shots, rng))
+
+
+def expectation_and_gradient(
+    graph: GraphLike, angles: ArrayLike, diagonal: ArrayLike
+) -> tuple[float, Floats]:
+    """`diagonal @ probabilities`, and its gradient in the angles by the adjoint method."""
+    bits = _checked_bits(graph, 2)
+    values = np.asarray(diagonal)
+    if values.shape != (2 ** len(bits),) or values.dtype.kind not in "biuf":
+        raise InputError(
+            f"the diagonal has shape {values.shape} and type {values.dtype}; "
+            f"a graph of {len(bits)} vertices needs {2 ** len(bits):,} real numbers"
+        )
+    expectations, gradients = SymkaBatch([bits], angles).expectations_and_gradients(values[None])
+    return float(expectations[0]), gradients[0]

@@ -1,0 +1,81 @@
+"""From a search's outcome to its result, in the user's labels and weights. Every answer is checked on the way."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from qiskit_qgnn.graphs.weights import total_weight
+from qiskit_qgnn.search.answers import Answer
+from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.solver.result import Best, Result, Solution, Step
+
+
+def _solution(instance: Instance, answer: Iterable[int]) -> Solution:
+    graph, positions = instance.graph, sorted(instance.positions(answer))
+    pairs = len(positions) * (len(positions) - 1) // 2
+    if graph.edges_among(positions) != (pairs if instance.problem == "clique" else 0):
+        raise RuntimeError(
+            f"the search returned a set that is no {instance.problem}; please report this graph"
+        )
+    if instance.problem == "vertex-cover":
+        is_left_out = np.zeros(graph.num_vertices, bool)
+        is_left_out[positions] = True
+        positions = np.flatnonzero(~is_left_out).tolist()
+    return Solution(tuple(map(graph.labels.__getitem__, positions)), total_weight(graph, positions))
+
+
+def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
+    return tuple(
+        Step(label, "guide", instance.labels(choice.window.tolist()), tuple(choice.scores.tolist()))
+        if choice
+        else Step(label, "classical")
+        for label, choice in zip(instance.labels(answer), answer.values(), strict=True)
+    )
+
+
+def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> Result:
+    instance, own, rivals, check = outcome
+    graph, is_cover = instance.graph, instance.problem == "vertex-cover"
+    alternatives = tuple(_solution(instance, answer) for _, answer in own.answers.ranked or [(0, {})])
+    baseline, *uniform = (
+        alternatives[0]
+        if each.answers.best.keys() == own.answers.best.keys()
+        else _solution(instance, each.answers.best)
+        for each in rivals
+    )
+    best, worth, found_by = alternatives[0], own.answers.worth, "guide"
+    if rivals[0].answers.worth > worth:
+        best, worth, found_by = baseline, rivals[0].answers.worth, "baseline"
+    if check and check.worth > worth:
+        best, worth, found_by = _solution(instance, check.vertices), check.worth, "exact check"
+    bound = (check or instance.objective).bound
+    gap = (bound - worth) * instance.unit
+    is_quantum = own.guide.is_quantum or own.shots > 0
+    return Result(
+        name=graph.name,
+        problem=instance.problem,
+        num_vertices=graph.num_vertices,
+        num_edges=graph.num_edges,
+        is_weighted=graph.weights is not None,
+        vertices=alternatives[0].vertices,
+        weight=alternatives[0].weight,
+        optimal=own.answers.worth >= bound,
+        best=Best(best.vertices, best.weight, worth >= bound, found_by),  # type: ignore[arg-type]
+        alternatives=alternatives,
+        upper_bound=None if is_cover else best.weight + gap,
+        lower_bound=best.weight - gap if is_cover else None,
+        guide=own.guide.name,
+        width=own.shape.width,
+        circuits=len(own.asked) * is_quantum,
+        shots=own.shots,
+        quantum_picks=own.guided_picks * is_quantum,
+        classical_picks=own.classical_picks + own.guided_picks * (not is_quantum),
+        baseline=baseline,
+        uniform=uniform[0] if uniform else None,
+        stopped=own.stopped or rivals[0].stopped,
+        notes=graph.notes + notes,
+        steps=_steps(instance, own.answers.best),
+        **known,
+    )

@@ -1,0 +1,101 @@
+"""A search's circuits as records: in its result, and in its journal as they come."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.jobs.journal import Journal
+from qiskit_qgnn.jobs.records import CircuitRecord
+from qiskit_qgnn.models import Model
+from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.recursion import Use
+
+_WIDEST_IDEAL = 24  # qubits
+
+
+def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] | None]:
+    windows = list(dict.fromkeys(use.window for use in uses if model and len(use.window) <= _WIDEST_IDEAL))
+    found = simulate(model, windows, lambda states, _: states.marginals()) if model else []
+    by_window = {window: tuple(row.tolist()) for window, row in zip(windows, found, strict=True)}
+    return [by_window.get(use.window) for use in uses]
+
+
+def _weights(instance: Instance, use: Use) -> tuple[float, ...] | None:
+    weights = instance.graph.weights
+    return None if weights is None else tuple(weights[instance.positions(use.vertices.tolist())].tolist())
+
+
+class Trace(Sequence[CircuitRecord]):
+    """The records are made when first read, since their ideal values take a simulation each."""
+
+    def __init__(self, number: int, outcome: Outcome) -> None:
+        self._number, self._instance = number, outcome.instance
+        self._uses, self._model = outcome.own.uses, outcome.own.guide.model
+
+    def __len__(self) -> int:
+        return len(self._uses)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._records[index]
+
+    def __repr__(self) -> str:
+        return repr(self._records)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._records,)
+
+    @cached_property
+    def _records(self) -> tuple[CircuitRecord, ...]:
+        return tuple(map(self._record, self._uses, _ideals(self._model, self._uses)))
+
+    def _record(self, use: Use, ideal: tuple[float, ...] | None) -> CircuitRecord:
+        instance, (scores, reading) = self._instance, use.reply
+        known: dict[str, Any] = {
+            "graph": self._number,
+            "window": instance.labels(use.vertices.tolist()),
+            "weights": _weights(instance, use),
+            "ideal": ideal,
+            "pick": None if use.pick is None else instance.labels([use.pick])[0],
+        }
+        if reading:
+            return CircuitRecord.of(reading, **known)
+        gates = (
+            sum(len(gate.qubits) == 2 for gate in self._model.ansatz.gates(use.window))
+            if self._model
+            else None
+        )
+        values = tuple(scores.tolist())
+        return CircuitRecord(marginals=values, scores=values, two_qubit_gates=gates, **known)
+
+
+class PickWriter:
+    """Stores which vertices each circuit stood for, and what was picked, so that a report needs no search."""
+
+    def __init__(self, journal: Journal, model: Model) -> None:
+        self._journal, self._model = journal, model
+        self._written: dict[tuple[int, int], Use] = {}
+
+    def write(self, outcomes: Sequence[Outcome]) -> None:
+        new = {
+            (graph, at): use
+            for graph, outcome in enumerate(outcomes)
+            for at, use in enumerate(outcome.own.uses)
+            if self._written.get((graph, at)) is not use
+        }
+        rows = []
+        for ((graph, _), use), ideal in zip(
+            new.items(), _ideals(self._model, list(new.values())), strict=True
+        ):
+            instance = outcomes[graph].instance
+            pick = None if use.pick is None else instance.positions([use.pick])[0]
+            details = {"weights": _weights(instance, use), "ideal": ideal, "pick": pick}
+            key = use.reply.reading and use.reply.reading.origin.key
+            rows.append(
+                (graph, key, json.dumps(instance.positions(use.vertices.tolist())), json.dumps(details))
+            )
+        if rows:
+            self._journal.write(("INSERT OR REPLACE INTO picks VALUES (?, ?, ?, ?)", rows))
+        self._written |= new

@@ -1,0 +1,49 @@
+"""A window with its exact labels."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import or_
+
+import numpy as np
+
+from qiskit_qgnn.graphs import BitGraph, Window
+from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
+from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Example:
+    """A graph and all its maximum cliques, each a bit mask and so also a basis state.
+
+    A window that a search met has no `cliques`. Its mask `good` holds the vertices that lie in a best answer
+    for all the candidates, and `source` tells the graph that it came from.
+    """
+
+    graph: Window
+    cliques: tuple[int, ...]
+    good: int = 0
+    source: object = field(default=None, compare=False, repr=False)
+
+    @classmethod
+    def label(cls, graph: BitGraph) -> "Example":
+        return cls(Window(graph), tuple(maximum_cliques(graph)))
+
+    @property
+    def clique_number(self) -> int:
+        return self.cliques[0].bit_count()
+
+    @cached_property
+    def good_picks(self) -> Floats:
+        """1 for each vertex that lies in some best answer, else 0."""
+        return (reduce(or_, self.cliques, self.good) >> np.arange(len(self.graph)) & 1).astype(float)
+
+    @cached_property
+    def all_cliques(self) -> Ints:
+        return np.array(all_cliques(self.graph))
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether picking a vertex of the largest degree can be wrong."""
+        (scores,) = BASELINE.scores([self.graph])
+        return not self.good_picks[scores >= scores.max() - 1e-9].all()

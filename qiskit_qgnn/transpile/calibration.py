@@ -1,0 +1,62 @@
+"""Which of a device's qubits and edges work, and how well."""
+
+import copy
+from collections import defaultdict
+from typing import Any
+
+from qiskit.transpiler import Target
+
+
+def _properties(target: Target, name: str, qubits: tuple[int, ...]) -> Any:
+    return (target[name] or {}).get(qubits) if name in target else None
+
+
+def error_of(target: Target, name: str, qubits: tuple[int, ...]) -> float:
+    """The calibrated error of an instruction, or 0 if the target gives none."""
+    return getattr(_properties(target, name, qubits), "error", None) or 0.0
+
+
+def duration_of(target: Target, name: str, qubits: tuple[int, ...]) -> float:
+    return getattr(_properties(target, name, qubits), "duration", None) or 0.0
+
+
+def two_qubit_errors(target: Target) -> dict[frozenset[int], float]:
+    """The worst error among each edge's gates, since the circuit may use any of them."""
+    errors: dict[frozenset[int], float] = defaultdict(float)
+    for name in target:
+        for qubits in target[name]:
+            if qubits is not None and len(qubits) == 2:
+                errors[frozenset(qubits)] = max(errors[frozenset(qubits)], error_of(target, name, qubits))
+    return errors
+
+
+def live_target(target: Target, max_error: float, fractional_gates: bool) -> Target:
+    """The target without dead edges and the edges of dead qubits, and without RZZ unless it is asked for."""
+    coupling = target.build_coupling_map()
+    if coupling is None:  # a simulator: everything works, and all pairs are coupled
+        return target
+    entanglers = {name for name in target if any(qubits and len(qubits) == 2 for qubits in target[name])}
+    dropped = set() if fractional_gates or entanglers == {"rzz"} else {"rzz"}
+    dead = {
+        qubit
+        for qubit in range(target.num_qubits)
+        if max(error_of(target, "sx", (qubit,)), error_of(target, "measure", (qubit,))) > max_error
+    }
+    timing = ("dt", "granularity", "min_length", "pulse_alignment", "acquire_alignment", "qubit_properties")
+    live = Target(num_qubits=target.num_qubits, **{key: getattr(target, key) for key in timing})
+    for name in target.operation_names:
+        operation, properties = target.operation_from_name(name), copy.copy(target[name])
+        if name in dropped:
+            continue
+        if name in entanglers:
+            properties = {
+                qubits: entry
+                for qubits, entry in properties.items()
+                if dead.isdisjoint(qubits)
+                and all(error_of(target, gate, qubits) <= max_error for gate in entanglers - dropped)
+            }
+        if isinstance(operation, type):
+            live.add_instruction(operation, name=name)
+        elif properties:
+            live.add_instruction(operation, properties, name=name)
+    return live

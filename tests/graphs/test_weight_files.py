@@ -1,0 +1,89 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from qiskit_qgnn import InputError, read_graphs
+from qiskit_qgnn.graphs import as_graph, read_tudataset
+from qiskit_qgnn.graphs.files.weight_table import with_weights_from
+
+BIG = 2**53 + 1  # no float holds it
+PATH = nx.path_graph([1, 2, 3])
+nx.set_node_attributes(PATH, {1: 5, 2: BIG, 3: -1}, "weight")
+FILES = {
+    "a.clq": f"p edge 3 2\nn 2 {BIG}\nn 1 5\nN,3,-1\ne 1 2\ne 2 3\n",
+    "a.graph": f"3 2 10\n5 2\n{BIG} 1 3\n-1 2\n",
+    "a.gml": "\n".join(nx.generate_gml(PATH)),
+    "a.graphml": "\n".join(nx.generate_graphml(PATH)).replace('attr.name="weight"', 'attr.name="Weight"'),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_files_weights_are_exact_and_can_be_left_out(name, write):
+    path = write(name, FILES[name])
+    (graph,) = read_graphs(path)
+    assert (graph.weights.tolist(), graph.notes) == ([5, BIG, -1], ())
+    assert read_graphs(path, weight=None)[0].weights is None
+    with pytest.raises(InputError, match="no vertex has a weight named 'mass'"):
+        read_graphs(path, weight="mass")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.clq", "p edge 2 1\nn 1 5\ne 1 2", "vertex 2 has no weight"),
+        ("a.clq", "p edge 2 1\nn 1 5\nn 2 nan\ne 1 2", "vertex 2 has the weight 'nan'"),
+        ("a.clq", "p edge 2 1\nn 1 5\nn 1 6\ne 1 2", "line 3: vertex 1 has a second"),
+        ("a.graph", "2 1 10 2\n1 2 2\n3 4 1", "each vertex has 2 weights"),
+    ],
+)
+def test_doubtful_weights_are_refused(name, text, message, write):
+    with pytest.raises(InputError, match=message):
+        as_graph(read_graphs(write(name, text))[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,0.5\n2,3\n3,4\n",
+        "Scores of May\n\nvertex;weight\n3;4\n1;0,5\n\n2;3\n",
+        "# by hand\n1\t0.5\r\n2\t3\r\n3\t4",
+        '\ufeff,"id","w"\n,1.0,.5\n,2.0,3\n,3.0,4e0\n',
+    ],
+)
+def test_a_table_of_weights_as_users_save_it(text, write):
+    assert with_weights_from(write("w.csv", text), as_graph(PATH)).weights.tolist() == [0.5, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,5\n2,3", "vertex 3 has no weight"),
+        ("0,5\n1,3\n2,4", "names no vertex"),
+        ("1,5,6\n2,3,1\n3,1,1", "more than two"),
+    ],
+)
+def test_a_table_that_does_not_fit_is_refused(text, message, write):
+    with pytest.raises(InputError, match=message):
+        with_weights_from(write("w.csv", text), as_graph(PATH))
+
+
+def test_a_tudataset_folder(write, tmp_path):
+    parts = {
+        "A": "1, 2\n2, 1\n\n3;5\n5;3",
+        "graph_indicator": "1\n1\n2\n2\n2",
+        "graph_labels": "class\n-1\n1",
+        "node_labels": "0\n7\n7\n0\n0",
+    }
+    for part, text in parts.items():
+        write(f"TOY_{part}.txt", text)
+    data = read_tudataset(tmp_path)
+    assert [(graph.num_vertices, graph.edges().tolist(), graph.notes) for graph in data.graphs] == [
+        (2, [[0, 1]], ()),
+        (3, [[0, 2]], ()),
+    ]
+    assert (data.labels.tolist(), data.vertex_labels[1].tolist()) == ([-1, 1], [7, 0, 0])
+    assert np.array_equal(data.features[0], np.eye(2))
+    assert (data.up_to(2).labels.tolist(), data.up_to(2).left_out, len(read_graphs(tmp_path))) == ([-1], 1, 2)
+    write("TOY_node_labels.txt", "0\n1")
+    with pytest.raises(InputError, match="has 2 rows"):
+        read_tudataset(tmp_path)

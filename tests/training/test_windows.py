@@ -1,0 +1,53 @@
+"""Training and evaluation on graphs that no window holds."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from qiskit_qgnn import InputError
+from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.search.objective import NO_PICKS, Shape
+from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.training import Recipe, evaluate, train
+from qiskit_qgnn.training.passes import _good_vertices
+
+STAGE = {"data": [{"vertices": [5], "width": 8}], "steps": 40, "batch_size": 32, "learning_rate": 0.03}
+RECIPE = Recipe(ansatz={"layers": 2, "num_features": 15, "couplings": "conflicts"}, stages=[STAGE])
+
+
+@pytest.mark.parametrize("density", [0.5, 0.8])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_good_pick_lies_in_a_best_answer_of_the_whole_graph(density, seed, rng):
+    graph, weights = nx.gnp_random_graph(24, density, seed=seed), rng.integers(1, 3, 24)
+    objective = Instance(as_graph(graph, weight=weights), "clique", 8).objective
+    question = objective.step(objective.everything, NO_PICKS, 0, Shape(8), 1)
+    cliques = list(nx.find_cliques(graph.subgraph(question.candidates.tolist())))
+    best = max(weights[each].sum() for each in cliques)
+    expected, shown = (
+        {vertex for each in cliques if weights[each].sum() == best for vertex in each},
+        set(np.concatenate(question.members)),
+    )
+    assert _good_vertices(objective, question) & shown == expected & shown
+
+
+def test_own_graphs_of_any_size_train_from_memory_or_files_and_are_evaluated(tmp_path, rng):
+    graphs = [nx.gnp_random_graph(size, 0.4, seed=size) for size in (12, 30, 40, 50, 60, 70)]
+    for at, graph in enumerate(graphs):
+        nx.set_node_attributes(graph, dict(enumerate(rng.integers(1, 9, len(graph)).tolist())), "weight")
+        nx.write_gml(graph, tmp_path / f"{at}.gml")
+    model = train(RECIPE, graphs=graphs)
+    from_files = RECIPE.changed(
+        stages=[{**STAGE, "data": [{"family": "files", "files": [str(tmp_path)], "width": 8}]}]
+    )
+    assert np.array_equal(train(from_files).all_angles, model.all_angles)
+    assert model.field_angles[:, :8].all()
+    assert not model.angles[3::7].any()  # the couplings of the edges stay off
+    scores = {each.metric: each for each in evaluate(model, graphs, against=["uniform", "default"])}
+    assert (
+        scores["share of best uniform"].mean
+        < scores["share of best"].mean
+        <= scores["share of best default"].mean
+        <= 1
+    )
+    with pytest.raises(InputError, match="use the pick loss"):
+        train(RECIPE.changed(loss={"name": "log-wrong"}), graphs=graphs)
