@@ -29,6 +29,8 @@ def on_qubits_8_to_11():
     for name in ("sx", "x", "measure"):
         for properties in backend.target[name].values():
             properties.error = 1e-7
+    for properties in backend.target.qubit_properties:
+        properties.t1 = properties.t2 = 10.0
     return backend
 
 

@@ -72,7 +72,7 @@ def test_backend_is_the_networks_sampler():
 
 
 def test_plots_take_a_result_and_hide_no_bar():
-    assert plots.plot_clique(GRAPH, solve(GRAPH)).axes[0].get_title() == "3 marked vertices"
+    assert plots.plot_clique(GRAPH, solve(GRAPH)).axes[0].get_title() == "clique of size 3"
     assert plots.plot_marginals(GRAPH, np.linspace(-1, 1, 5)).axes[0].get_ylim() == (-1, 1)
 
 

@@ -44,7 +44,9 @@ def solve(
     ] = None,
     rounds: Annotated[
         int | None,
-        Option(help="Improvement rounds after each pass. By default 25; 0 on a small graph or a device."),
+        Option(
+            help="Improvement rounds after each pass. By default up to 150; 0 on a small graph or a device."
+        ),
     ] = None,
     time_limit: Annotated[
         float | None, Option(help="Keep improving until the answer is proved or these seconds pass.")

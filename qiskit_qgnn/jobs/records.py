@@ -158,6 +158,8 @@ class Signal:
         )
 
     def __str__(self) -> str:
+        if not self.is_clear and self.chance_matches == self.circuits:
+            return "cannot be judged: without noise, all vertices of each window have the same marginal"
         verdict = "clear signal" if self.is_clear else "no signal beyond chance"
         return (
             f"{verdict}: measured and ideal marginals agree at {self.agreement:.2f}; {self.matches:,} of "

@@ -145,7 +145,7 @@ class GraphQNN(NeuralNetwork):
         padded = np.zeros((len(outputs), np.prod(self.output_shape)))
         for row, own in zip(padded, outputs, strict=True):
             row[: len(own.values)] = own.values
-        return padded
+        return padded.reshape(-1, *self.output_shape)
 
     def _backward(self, input_data: Floats | None, weights: Floats | None) -> tuple[Floats | None, Floats]:
         if self.input_gradients and not (self.num_features and isinstance(self.ansatz, SymKA)):
@@ -174,7 +174,8 @@ class GraphQNN(NeuralNetwork):
                 in_angles, in_features = self._split_off_features(model, in_angles)
                 in_inputs[at, :rows, -in_features.shape[1] :] = in_features
             in_weights[at, :rows] = np.hstack([in_angles, own.by_weight])
-        return in_inputs if self.input_gradients else None, in_weights
+        full = len(windows), *self.output_shape, -1
+        return in_inputs.reshape(full) if self.input_gradients else None, in_weights.reshape(full)
 
     def _with_own_fields(self, model: Model, windows: list[Window]) -> tuple[Model, list[Window]]:
         """The same circuits with one more feature for each vertex, whose zero angles reveal its field's gradient."""

@@ -18,7 +18,9 @@ from qiskit_qgnn.search.recursion import Search, Use
 from qiskit_qgnn.search.settings import Settings
 from qiskit_qgnn.search.stopping import StopSignal
 from qiskit_qgnn.support.errors import BudgetSpentError
+from qiskit_qgnn.support.memory import collecting_later
 
+_CLASSICAL_WORK = 2**22  # between two looks at the clock, counted as for a simulator
 _CHECK_SHARE_OF_TIME = 0.3
 _CHECK_SHARE_BEFORE = 0.5  # of its steps; the rest start from the best answer of the searches
 _NEW_GRAPHS_A_LEVEL = 128  # under a time limit, so that some searches finish even if not all can
@@ -133,6 +135,38 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
+def _set_up(
+    graphs: Sequence[Graph],
+    guide: Guide,
+    rivals: Sequence[Guide],
+    settings: Settings,
+    stop: StopSignal,
+    oversight: Oversight,
+) -> tuple[list[_GuideSearches], list[Outcome]]:
+    """Each distinct guide's searches, with the chosen guide's first, and the same searches by graph."""
+    instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
+    objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
+    checks = [ExactCheck(each) if settings.check else None for each in objectives]
+    ends = checks if settings.stops_at_proof else [None] * len(checks)
+    teams = {}
+    for each in dict.fromkeys([guide, *rivals]):
+        shape = settings.shape(each.reads_features)
+        searches = [
+            Search(objective, each, shape, settings.rounds_for(objective), settings.top, seed, end)
+            for objective, seed, end in zip(objectives, seeds, ends, strict=True)
+        ]
+        most_work = oversight.amplitudes_between_checks if each is guide else _CLASSICAL_WORK
+        teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
+    for search in teams[guide].searches:
+        search.most_uses, search.looks_ahead = oversight.most_uses, settings.spare_qubits > 0
+    by_graph = zip(
+        instances, checks, teams[guide].searches, *(teams[each].searches for each in rivals), strict=True
+    )
+    return list(teams.values()), [
+        Outcome(instance, own, tuple(others), check) for instance, check, own, *others in by_graph
+    ]
+
+
 def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
@@ -146,39 +180,11 @@ def run_searches(
     """
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
-        instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
-        # Finishing the answers takes about twice as long as setting up did.
-        stop.deadline -= min(2 * (time.monotonic() - started), (settings.time_limit or 0) / 2)
-        checks = [ExactCheck(each.objective) if settings.check else None for each in instances]
-        seeds = list(_seeds(graphs, settings.seed))
-        teams = {}
-        for each in dict.fromkeys([guide, *rivals]):
-            shape = settings.shape(each.reads_features)
-            searches = [
-                Search(
-                    objective,
-                    each,
-                    shape,
-                    settings.rounds_for(objective),
-                    settings.top,
-                    seed,
-                    check if settings.stops_at_proof else None,
-                )
-                for objective, seed, check in zip(
-                    (one.objective for one in instances), seeds, checks, strict=True
-                )
-            ]
-            most_work = oversight.amplitudes_between_checks if each is guide else 2**22
-            teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
-        for search in teams[guide].searches:
-            search.most_uses, search.looks_ahead = oversight.most_uses, settings.spare_qubits > 0
-        outcomes = [
-            Outcome(
-                instance, teams[guide].searches[at], tuple(teams[each].searches[at] for each in rivals), check
-            )
-            for at, (instance, check) in enumerate(zip(instances, checks, strict=True))
-        ]
-        _run_levels(list(teams.values()), checks, settings, stop, oversight, outcomes)
+        with collecting_later():
+            teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
+        # Finishing the answers takes about as long as setting up did.
+        stop.deadline -= min(time.monotonic() - started, (settings.time_limit or 0) / 2)
+        _run_levels(teams, outcomes, settings, stop, oversight)
         for _, own, others, check in outcomes:
             if check and not check.is_proved and not stop.reason():
                 for search in (own, *others[:1]):
@@ -189,13 +195,13 @@ def run_searches(
 
 def _run_levels(
     teams: list[_GuideSearches],
-    checks: list[ExactCheck | None],
+    outcomes: list[Outcome],
     settings: Settings,
     stop: StopSignal,
     oversight: Oversight,
-    outcomes: list[Outcome],
 ) -> None:
     own, begun, limit = teams[0], 0, settings.time_limit
+    checks = [outcome.check for outcome in outcomes]
     is_in_waves = limit is not None and oversight.amplitudes_between_checks < math.inf
     while (begun < len(checks) or any(team.running for team in teams)) and not stop.reason():
         for check in checks[begun : begun + _NEW_GRAPHS_A_LEVEL if is_in_waves else None]:
@@ -222,8 +228,9 @@ def _run_levels(
     if checks and (reason := stop.reason()):
         own.advance()
         oversight.after_level(outcomes)
-        for team in teams:
-            team.stop(reason)
+        with collecting_later():
+            for team in teams:
+                team.stop(reason)
 
 
 def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> None:

@@ -85,8 +85,10 @@ class Search:
             yield
             done += 1
 
-    def step(self, candidates: Ints, picked: Ints, need: int) -> Question | None:
-        question = self.objective.step(candidates, picked, need, self.shape, self.draw_seed())
+    def step(self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False) -> Question | None:
+        # A part that a round opens has at most two windows' worth of vertices, so one window a pick sees enough.
+        shape = self.shape._replace(windows_a_pick=1) if is_part else self.shape
+        question = self.objective.step(candidates, picked, need, shape, self.draw_seed())
         if question:
             self.classical_picks += len(question.forced)
             if self.looks_ahead and question.windows:
@@ -110,7 +112,7 @@ class Search:
         worth = self.objective.worth(answer)
         if not is_part:
             self._open_passes[id(answer)] = answer
-        while question := self.step(candidates, picked, need() - worth):
+        while question := self.step(candidates, picked, need() - worth, is_part=is_part):
             answer.update(dict.fromkeys(question.forced))
             if not question.windows:
                 break

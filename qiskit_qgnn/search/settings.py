@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from qiskit_qgnn.search.objective import Objective, Shape
 from qiskit_qgnn.search.problems import Problem
 
-_DEFAULT_ROUNDS = 25
+_DEFAULT_ROUNDS = 150
+_LARGE_GRAPH, _ROUNDS_ON_A_LARGE_GRAPH = 1000, 25  # where a round is many moves, or starts from long lists
 _ROUNDS_AN_ANSWER = 10
 
 
@@ -42,6 +43,8 @@ class Settings:
         if self.time_limit is not None:
             return math.inf
         if self.top > 1:
-            return _DEFAULT_ROUNDS + _ROUNDS_AN_ANSWER * self.top
+            return _ROUNDS_ON_A_LARGE_GRAPH + _ROUNDS_AN_ANSWER * self.top
+        if objective.size > _LARGE_GRAPH:
+            return _ROUNDS_ON_A_LARGE_GRAPH
         # A graph that fits one window has no part that the passes have not seen.
         return _DEFAULT_ROUNDS if objective.size > self.width else 0

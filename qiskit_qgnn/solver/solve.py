@@ -31,6 +31,7 @@ from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.trace import PickWriter, Trace
 from qiskit_qgnn.solver.warm_up import warm_up_search, warm_up_simulator
 from qiskit_qgnn.support.errors import InputError, Interrupted
+from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
@@ -219,16 +220,17 @@ class _Request:
             "seconds": (time.perf_counter() - started) / max(len(self.graphs), 1),
             "seed": settings.seed,
         }
-        results = []
-        for number, outcome in enumerate(outcomes):
+
+        def result_of(number: int, outcome: Outcome) -> Result:
             trace = Trace(number, outcome) if outcome.own.uses else ()
-            is_blind = not guide.reads_features and outcome.instance.graph.weights is not None
+            is_blind = outcome.instance.graph.weights is not None and not guide.reads_features
             notes = ("the model has no field angles, so its circuits did not see the weights",) * is_blind
-            results.append(
-                make_result(
-                    outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
-                )
+            return make_result(
+                outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
+
+        with collecting_later():
+            results = [result_of(*each) for each in enumerate(outcomes)]
         return results, reason == INTERRUPTED
 
 

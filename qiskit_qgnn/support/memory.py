@@ -1,5 +1,8 @@
 """Refuse work that cannot fit in memory, before anything is allocated."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -24,3 +27,15 @@ def check_memory(needed_bytes: int, what: str, remedy: str) -> None:
         power = needed_bytes.bit_length() - 1
         size = f"{needed_bytes / 2**30:,.1f} GiB" if power < 60 else f"2^{power} bytes"
         raise TooLargeError(f"{what} needs {size} and {available / 2**30:,.1f} GiB are available; {remedy}")
+
+
+@contextmanager
+def collecting_later() -> Iterator[None]:
+    """While many lasting objects are made, Python's cycle collector would take half the time, and free nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

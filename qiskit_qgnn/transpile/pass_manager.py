@@ -29,8 +29,8 @@ def _translation(backend: BackendV2, level: int) -> StagedPassManager:
 
 
 def _coupled_target(backend: BackendV2) -> Target:
-    """Aer keeps a coupling map beside its target, whose gates then seem to serve every pair."""
-    if backend.target.build_coupling_map() is not None:
+    """Aer has a coupling map, and yet its target's gates seem to serve every pair."""
+    if any(qubits and len(qubits) == 2 for name in backend.target for qubits in backend.target[name] or ()):
         return backend.target
     standard = get_standard_gate_name_mapping()
     names = [

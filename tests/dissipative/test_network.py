@@ -175,7 +175,7 @@ def test_test_targets_and_threads_do_not_affect_training():
 
 
 def test_ctrl_c_keeps_the_network_so_far():
-    def interrupt(done, total):
+    def interrupt(_):
         raise KeyboardInterrupt
 
     with pytest.raises(Interrupted) as caught:

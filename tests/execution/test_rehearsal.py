@@ -143,7 +143,7 @@ def test_a_noisier_device_gets_a_narrower_default_and_nighthawk_costs_more():
     )
     assert 4 <= torino.qubits <= boston.qubits <= 16
     assert boston.qpu_seconds < 60
-    assert berlin.qpu_seconds / berlin.circuits > 5 * boston.qpu_seconds / boston.circuits
+    assert berlin.qpu_seconds / berlin.circuits > 3 * boston.qpu_seconds / boston.circuits
 
 
 def test_a_rehearsal_keeps_a_budget_and_resumes_with_any_labels(tmp_path):

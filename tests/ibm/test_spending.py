@@ -151,7 +151,7 @@ def test_another_search_setting_pays_for_no_circuit_twice(ibm):
     graph = DEEP
     given = {**RUN, "check": False, "model": "hardware"}
     assert solve(graph, **given, max_qpu_seconds=4).stopped
-    assert not solve(graph, **{**given, "runs": 4}, max_qpu_seconds=60).stopped
+    assert not solve(graph, **{**given, "pick": "sample"}, max_qpu_seconds=60).stopped
     with sqlite3.connect("run/journal.sqlite") as database:
         windows = [window for (window,) in database.execute("SELECT window FROM circuits")]
     database.close()

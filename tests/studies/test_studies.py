@@ -40,8 +40,8 @@ def test_every_quick_study_writes_its_table_and_plot(tmp_path):
 
 
 def test_a_study_resumes_where_it_stopped(tmp_path):
-    def interrupt(done, total, _):
-        if done == 5:
+    def interrupt(at):
+        if at.done == 5:
             raise KeyboardInterrupt
 
     totals = []
@@ -60,8 +60,8 @@ def test_dask_with_a_worker_killed_gives_the_local_numbers(tmp_path):
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         workers = list(client.run(os.getpid).values())
 
-        def kill_one(done, total, _):
-            if done == 2 and len(workers) == 2:
+        def kill_one(at):
+            if at.done == 2 and len(workers) == 2:
                 os.kill(workers.pop(), signal.SIGKILL)
 
         shared, _ = run_study(

@@ -17,6 +17,20 @@ def shift_members(offsets: Ints, neighbours: Ints, blockers: Ints, vertices: Int
 
 
 @kernel
+def least_blocked(movable: Ints, is_member: Ints, blockers: Ints, draws: int, seed: int) -> int:
+    """Of so many random vertices outside the answer, the one that displaces the fewest members."""
+    best = -1
+    while draws:
+        seed = next_seed(seed)
+        vertex = movable[seed % len(movable)]
+        if not is_member[vertex]:
+            draws -= 1
+            if best < 0 or blockers[vertex] < blockers[best]:
+                best = vertex
+    return best
+
+
+@kernel
 def open_around(
     offsets: Ints, neighbours: Ints, is_member: Ints, blockers: Ints, vertex: int, size: int, seed: int
 ) -> tuple[Ints, Ints]:

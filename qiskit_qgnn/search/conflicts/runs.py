@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from qiskit_qgnn.search.answers import Answer
-from qiskit_qgnn.search.conflicts.exchanges import exchange, open_around, shift_members
+from qiskit_qgnn.search.conflicts.exchanges import exchange, least_blocked, open_around, shift_members
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.objective import NO_PICKS, as_array
 from qiskit_qgnn.search.recursion import STEP_DOWN, Search
@@ -34,6 +34,7 @@ class _Run:
         self._current: Answer = {}
         # Other answers than the best may differ where a move was forced, too.
         self._movable = objective.undecided if search.answers.top == 1 else objective.everything
+        self._most_draws = max(len(objective.lists[1]) / objective.size, 1)  # the mean degree
         self._moves = min(math.ceil(len(self._movable) / _VERTICES_A_MOVE), _MOST_MOVES)
 
     def all_of_it(self) -> Task[None]:
@@ -67,9 +68,9 @@ class _Run:
     def _move(self) -> Task[None]:
         """Force a vertex in, and let the guide solve what is around it."""
         objective, search = self._objective, self._search
-        vertex = self._movable.item(search.random.randrange(len(self._movable)))
-        while self._is_member[vertex]:
-            vertex = self._movable.item(search.random.randrange(len(self._movable)))
+        # Most moves are cheap swaps, and some displace many members, to get out of a dead end.
+        draws = round(self._most_draws ** search.random.random())
+        vertex = least_blocked(self._movable, self._is_member, self._blockers, draws, search.draw_seed())
         size, seed = search.part_size(), search.draw_seed()
         removed, free = open_around(*objective.lists, self._is_member, self._blockers, vertex, size, seed)
         need = dropped = objective.worth(removed.tolist())
