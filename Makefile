@@ -32,6 +32,7 @@ docs: $(VENV)/.docs
 
 tutorials: $(VENV)/.dev $(VENV)/.kernels
 	$(BIN)/python tutorials/refresh.py
+	$(BIN)/python tutorials/draw_pictures.py
 
 dist: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet build

@@ -1,11 +1,12 @@
 site_name: qiskit-qgnn
 theme: readthedocs
 nav:
-  - Overview: index.md
+  - A first graph: index.md
   - Command: command.md
   - The search: search.md
   - File formats: formats.md
   - Models and training: models.md
+  - Your own ansatz and labels: research.md
   - IBM hardware: hardware.md
   - Res-HQCNN: dissipative.md
   - Benchmarks: benchmarks.md
@@ -13,6 +14,8 @@ nav:
   - API reference: api.md
   - Architecture: architecture.md
   - Contributing: contributing.md
+hooks:
+  - tutorials/site_pages.py
 validation:
   anchors: warn
 markdown_extensions:

@@ -112,3 +112,16 @@ def test_a_paid_call_finds_its_old_folder(old, ibm):
     )
     assert_as_expected([result], "paid")
     assert ibm.submissions == 0
+
+
+def test_the_files_of_release_0_2(tmp_path):
+    folder = shutil.copytree(STORED / "version-2", tmp_path / "stored")
+    expected = json.loads((folder / "expected.json").read_text())
+    state = Statevector(load_model(folder / "model.json").circuit(nx.bull_graph(), weight=[5, 1, 3, 2, 4]))
+    assert [state.probabilities([at])[1] for at in range(5)] == pytest.approx(expected["model"])
+    (result,) = resume(folder / "finished")
+    assert [list(result.vertices), result.weight, result.jobs] == expected["finished"]
+    data, epochs = dissipative.unitary(4, 2, qubits=(1, 1), seed=1), []
+    checkpoint = folder / "dissipative-checkpoint.npz"
+    network = dissipative.fit("1,1", data, epochs=20, seed=1, checkpoint=checkpoint, progress=epochs.append)
+    assert (len(epochs), network.score(data)) == (1, pytest.approx(expected["dissipative"]))

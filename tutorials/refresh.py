@@ -1,12 +1,13 @@
-"""Run the notebooks, each in a scratch folder, and save their new outputs."""
+"""Run the notebooks, each in a scratch folder, and save their new outputs. Arguments choose among them."""
 
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
 
-for path in sorted(Path(__file__).parent.glob("*.ipynb")):
+for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path(__file__).parent.glob("*.ipynb")):
     print(path.name, flush=True)
     notebook = nbformat.read(path, as_version=4)
     with TemporaryDirectory() as folder:

@@ -11,6 +11,7 @@ from qiskit_qgnn.simulator.batch import Batch, HasMarginals
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.simulator.gates.states import GateBatch, Program
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import digest_of
 
 _RING = [sum(1 << (vertex + gap) % 12 for gap in (1, 3, 9, 11)) for vertex in range(12)]
@@ -41,6 +42,10 @@ class Ansatz(ABC):
     def reads_features(self) -> bool:
         """Whether a window's features can change its circuit."""
         return True
+
+    def with_features(self, count: int) -> "Ansatz":
+        """The same ansatz with fields from so many features."""
+        raise InputError(f"the ansatz {self.title!r} has no field angles, so its features have no gradient")
 
     @abstractmethod
     def gates(self, window: Window) -> list[Gate]:

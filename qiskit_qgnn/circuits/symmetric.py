@@ -47,6 +47,9 @@ class SymKA(LayeredAnsatz):
     def num_field_angles(self) -> int:
         return self.layers * self.num_features
 
+    def with_features(self, count: int) -> "SymKA":
+        return self.model_copy(update={"num_features": count})
+
     def count_gates(self, num_vertices: int, num_edges: int) -> int:
         on_edges, on_non_edges = self._coupled()
         non_edges = num_vertices * (num_vertices - 1) // 2 - num_edges

@@ -39,7 +39,9 @@ def checked_weights(labels: Sequence[Hashable], values: Sequence[Any] | NDArray[
                     f"the vertex {label!r} has no weight; give every vertex one, or use no weights"
                 )
             if isinstance(value, bool | np.bool_) or not isinstance(value, Real):
-                raise InputError(f"the vertex {label!r} has the weight {value!r}; give a number")
+                raise InputError(
+                    f"the vertex {label!r} has the weight {value!r}; give a plain number, such as 1200.5"
+                )
             if isinstance(value, Integral) and abs(int(value)) > MAX_TOTAL:
                 raise TooLargeError(
                     f"the vertex {label!r} has the weight {value:,}, past the limit of {MAX_TOTAL:,}"

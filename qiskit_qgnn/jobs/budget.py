@@ -65,7 +65,7 @@ class Budget:
         """Half a level is of no use, so all its jobs must fit."""
         needed = sum(map(needed_seconds, estimates)) + math.ceil(idle_seconds)
         if needed > self.left():
-            used = math.ceil(round(10 * (self.limit - self.left()), 6)) / 10
+            used = math.ceil(round(100 * (self.limit - self.left()), 6)) / 100
             held = ", or held for bills that are not in" if self.unbilled() else ""
             raise BudgetSpentError(
                 f"the next level may need {needed:,} QPU seconds, and {used:,g} of {self.limit:,g} are spent{held}"

@@ -73,9 +73,10 @@ class GraphQNN(NeuralNetwork):
                 )
         if ansatz is not None and layers is not None:
             raise InputError("an ansatz has its own depth; leave out layers")
-        if isinstance(ansatz, SymKA) and ansatz.num_features != num_features:
+        has_other_fields = ansatz and ansatz.num_field_angles and ansatz != ansatz.with_features(num_features)
+        if has_other_fields or (ansatz and num_features and not ansatz.reads_features):
             raise InputError(
-                f"the ansatz reads {ansatz.num_features} features, and num_features is {num_features}"
+                f"num_features is {num_features}, and the ansatz reads another number; give it the same"
             )
         self.num_vertices, self.num_features = num_vertices, num_features
         self._readout = Readout(readout, num_classes or 2)
@@ -148,10 +149,9 @@ class GraphQNN(NeuralNetwork):
         return padded.reshape(-1, *self.output_shape)
 
     def _backward(self, input_data: Floats | None, weights: Floats | None) -> tuple[Floats | None, Floats]:
-        if self.input_gradients and not (self.num_features and isinstance(self.ansatz, SymKA)):
+        if self.input_gradients and not self.num_features:
             raise InputError(
-                "a graph's edges are 0 or 1, so they have no gradient, and features have one only in SymKA; "
-                "leave input_gradients off"
+                "a graph's edges are 0 or 1, so they have no gradient; leave input_gradients off"
             )
         model, windows, outputs = self._read(input_data, weights, reuse=True)
         probe, probed = self._with_own_fields(model, windows) if self.input_gradients else (model, windows)
@@ -179,15 +179,15 @@ class GraphQNN(NeuralNetwork):
 
     def _with_own_fields(self, model: Model, windows: list[Window]) -> tuple[Model, list[Window]]:
         """The same circuits with one more feature for each vertex, whose zero angles reveal its field's gradient."""
-        assert isinstance(self.ansatz, SymKA)
+        count = self.num_features + self.num_vertices
+        ansatz = self.ansatz.with_features(count)
         assert model.field_angles is not None
-        ansatz = self.ansatz.model_copy(update={"num_features": self.num_features + self.num_vertices})
         probe = Model(
             ansatz, model.angles, field_angles=np.pad(model.field_angles, [(0, 0), (0, self.num_vertices)])
         )
         probed = []
         for window in windows:
-            features = np.eye(len(window), ansatz.num_features, self.num_features)
+            features = np.eye(len(window), count, self.num_features)
             features[:, : window.features.shape[1]] = window.features
             probed.append(Window(window, features))
         return probe, probed

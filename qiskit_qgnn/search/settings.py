@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from qiskit_qgnn.search.objective import Objective, Shape
 from qiskit_qgnn.search.problems import Problem
 
-_DEFAULT_ROUNDS = 150
-_LARGE_GRAPH, _ROUNDS_ON_A_LARGE_GRAPH = 1000, 25  # where a round is many moves, or starts from long lists
+_FEW_ROUNDS = 25
+_LARGE_GRAPH = 1000  # from here a round is many moves, or starts from long lists
 _ROUNDS_AN_ANSWER = 10
 
 
@@ -31,6 +31,7 @@ class Settings:
     check: bool = False
     stops_at_proof: bool = False
     spare_qubits: int = 0
+    usual_rounds: int = _FEW_ROUNDS
     vertices_a_pick: int = Shape(0).vertices_a_pick
     windows_a_pick: int = Shape(0).windows_a_pick
 
@@ -43,8 +44,8 @@ class Settings:
         if self.time_limit is not None:
             return math.inf
         if self.top > 1:
-            return _ROUNDS_ON_A_LARGE_GRAPH + _ROUNDS_AN_ANSWER * self.top
+            return _FEW_ROUNDS + _ROUNDS_AN_ANSWER * self.top
         if objective.size > _LARGE_GRAPH:
-            return _ROUNDS_ON_A_LARGE_GRAPH
+            return _FEW_ROUNDS
         # A graph that fits one window has no part that the passes have not seen.
-        return _DEFAULT_ROUNDS if objective.size > self.width else 0
+        return self.usual_rounds if objective.size > self.width else 0

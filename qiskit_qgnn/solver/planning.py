@@ -18,6 +18,7 @@ from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
+_ROUNDS_WHERE_FREE = 150
 _DEVICE_WIDTH = 12  # a wider window loses as much to noise as it gains, and leaves room for fewer beside it
 _BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
 _RUNS_ON_A_DEVICE = (32, 16, 8, 4, 2)
@@ -80,6 +81,8 @@ def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, 
     settings = Settings(
         **{**given, "width": int(width), "seed": resolve_seed(options.seed)}, stops_at_proof=options.check
     )
+    if backend.is_free:
+        settings = replace(settings, usual_rounds=_ROUNDS_WHERE_FREE)
     if model is None or not backend.levels_are_dear:
         return settings
     settings = replace(settings, spare_qubits=backend.qubits_side_by_side)

@@ -91,7 +91,7 @@ class Trainer:
     ansatz: Ansatz
     engine: Engine
     method: Method
-    loss: Loss
+    own_loss: Loss | None
     progress: Callable[[TrainingProgress], None] | None
     graphs: Sequence[Graph] = ()
     _data: dict[int, tuple[list[Example], list[Example]]] = field(default_factory=dict)
@@ -116,18 +116,22 @@ class Trainer:
             self._data = {stage: split_data(self.state.recipe, stage, self.graphs)}
         return self._data[stage]
 
+    def _loss(self, stage: int) -> Loss:
+        return self.own_loss or self.state.recipe.stages[stage].loss or self.state.recipe.loss
+
     def _model(self, angles: Floats) -> Model:
         return Model.of_all_angles(self.ansatz, angles)
 
-    def _losses(self, angles: Floats, examples: list[Example]) -> Floats:
+    def _losses(self, stage: int, angles: Floats, examples: list[Example]) -> Floats:
+        loss = self._loss(stage)
         return measure_examples(
-            self.engine, self._model(angles), examples, self.loss.reads, lambda *given: self.loss(*given)[0]
+            self.engine, self._model(angles), examples, loss.reads, lambda *given: loss(*given)[0]
         )
 
-    def _score(self, angles: Floats, examples: list[Example]) -> float:
-        metric, observable = self.state.recipe.validation.metric, observable_of(self.loss)
+    def _score(self, stage: int, angles: Floats, examples: list[Example]) -> float:
+        metric, observable = self.state.recipe.validation.metric, observable_of(self._loss(stage))
         if metric == "loss":
-            return -float(self._losses(angles, examples).mean())
+            return -float(self._losses(stage, angles, examples).mean())
         measure = partial(mean_metrics, observable, metric.split("-"))
         return float(
             measure_examples(self.engine, self._model(angles), examples, "probabilities", measure).mean()
@@ -137,7 +141,7 @@ class Trainer:
         recipe, kept = self.state.recipe, None
         self.engine.level = self.state.fits[-1].calls if self.state.fits else 0
         if (share := recipe.stages[stage].keep_worst) < 1:
-            losses = self._losses(np.array(start), self.data(stage)[0])
+            losses = self._losses(stage, np.array(start), self.data(stage)[0])
             lucky = stream(recipe.seed, MINING, stage).random(len(losses)) < 0.1
             kept = np.flatnonzero((losses >= np.quantile(losses, 1 - share)) | lucky).tolist()
         optimiser = start, [0.0] * len(start), [0.0] * len(start)
@@ -177,7 +181,7 @@ class Trainer:
         self.engine.level = fit.calls
         rng = stream(recipe.seed, GRADIENT, fit.stage, fit.restart, adam.steps)
         loss, gradient = loss_and_gradient(
-            self.engine, self._model(adam.angles), batch, self.loss, self.method, rng
+            self.engine, self._model(adam.angles), batch, self._loss(fit.stage), self.method, rng
         )
         if not (math.isfinite(loss) and np.isfinite(gradient).all()):
             raise InputError(
@@ -189,7 +193,7 @@ class Trainer:
         changes: dict[str, object] = {"optimiser": tuple(part.tolist() for part in adam[:3])}
         score = None
         if adam.steps % recipe.validation.every == 0 or adam.steps == stage.steps:
-            score = self._score(adam.angles, validation)
+            score = self._score(fit.stage, adam.angles, validation)
             if fit.best_score is None or score > fit.best_score:
                 changes |= {"best_angles": adam.angles.tolist(), "best_score": score, "best_step": adam.steps}
         record = StepRecord(loss=loss, gradient_size=float(np.abs(gradient).mean()), score=score)

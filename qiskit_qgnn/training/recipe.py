@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from qiskit_qgnn.circuits import SymKA
 from qiskit_qgnn.circuits.stored import StoredAnsatz
-from qiskit_qgnn.support.stored import PathName, Record, locate, read_toml, validate
+from qiskit_qgnn.support.stored import PathName, Record, locate, optional, read_toml, validate
 from qiskit_qgnn.training.data import DataSet
 from qiskit_qgnn.training.losses import NamedLoss, PickLoss
 
@@ -15,7 +15,7 @@ class Stage(Record):
     """A run of Adam. The rate follows a cosine down to `final_learning_rate`, if that is given.
 
     With `keep_worst` below 1, the stage trains on that share of its data, those with the highest loss
-    at its start, and on a tenth of the rest.
+    at its start, and on a tenth of the rest. With `loss`, it uses that in place of the recipe's.
     """
 
     data: list[DataSet] = Field(min_length=1)
@@ -24,6 +24,7 @@ class Stage(Record):
     learning_rate: float = Field(default=0.01, gt=0)
     final_learning_rate: float | None = Field(default=None, ge=0)
     keep_worst: float = Field(default=1.0, gt=0, le=1)
+    loss: NamedLoss | None = optional(None)
 
 
 class Validation(Record):
@@ -63,6 +64,14 @@ class Recipe(Record):
     stages: list[Stage] = Field(min_length=1)
     validation: Validation = Validation()
     calibration: list[DataSet] = []
+
+    @model_validator(mode="after")
+    def _stages_share_a_kind_of_loss(self) -> "Recipe":
+        if any(stage.loss and stage.loss.name != self.loss.name for stage in self.stages):
+            raise ValueError(
+                f"a stage may change the settings of the {self.loss.name} loss, and not its name"
+            )
+        return self
 
     def changed(self, **changes: Any) -> "Recipe":
         """A validated copy with some fields replaced. A dictionary changes only the keys that it names."""

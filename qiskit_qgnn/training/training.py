@@ -127,7 +127,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
         engine = run.engine(
             resolve_seed(stream(recipe.seed, SHOTS)), request.levels, precision=recipe.precision
         )
-        trainer = Trainer(state, path, ansatz, engine, method, loss, chosen.progress, graphs)
+        trainer = Trainer(state, path, ansatz, engine, method, chosen.loss, chosen.progress, graphs)
         best = trainer.finish(None if start is None else start.all_angles)
 
     validation = trainer.data(best.stage)[1]

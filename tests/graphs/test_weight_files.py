@@ -57,6 +57,7 @@ def test_a_table_of_weights_as_users_save_it(text, write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("1;1,000\n2;3\n3;4", "weight '1,000'"),
         ("1,5\n2,3", "vertex 3 has no weight"),
         ("0,5\n1,3\n2,4", "names no vertex"),
         ("1,5,6\n2,3,1\n3,1,1", "more than two"),

@@ -28,7 +28,9 @@ def spelled_number(text: str) -> float:
 
 def spelled_weight(text: str) -> int | float | str | None:
     """An integer with all its digits, another number, None for no text, or else the text itself."""
-    text = normalised(text).strip()
+    text = unicodedata.normalize("NFKC", text).strip()
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):  # the comma may be a decimal one, or group thousands
+        return text
     if re.fullmatch(r"[+-]?\d{1,30}([.,]0*)?", text, re.ASCII):
         return int(re.split("[.,]", text)[0])
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text or None

@@ -22,15 +22,10 @@ def with_weights_from(path: PathName, graph: Graph) -> Graph:
     weights: list[Any] = [None] * graph.num_vertices
     has_begun = False
     for at in range(len(table)):
-        cells = table.row(at)
-        if at == 0 or not has_begun:
-            first = next(
-                column for column, cell in enumerate(cells) if cell
-            )  # a sheet may start with empty columns
-        name, text, *rest = [*cells[first:], ""]
+        name, text, *rest = [*filter(None, table.row(at)), ""]  # a sheet may have empty columns
         place, weight = places.get(name, places.get(str(typed_labels([name])[0]))), spelled_weight(text)
         is_number = isinstance(weight, int | float)
-        if place is None and (table.kinds[at, first] == MARKED or not (has_begun or is_number)):
+        if place is None and (table.kinds[at, 0] == MARKED or not (has_begun or is_number)):
             continue
         if any(rest):
             table.refuse([at], "has more than two cells; keep only the vertex and its weight")
@@ -41,5 +36,7 @@ def with_weights_from(path: PathName, graph: Graph) -> Graph:
         else:
             weights[place], has_begun = weight, True
     if not has_begun:
-        raise source.error("no row names a vertex of the graph; give a vertex and its weight in each row")
+        raise source.error(
+            "no row names a vertex of the graph; give a vertex and its weight in each row, in that order"
+        )
     return as_graph(source.weighted(replace(graph, weights=None, weight_fault=""), weights))
