@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 RUNS_FOLDER = "~/.qiskit/qgnn-runs"  # not the working folder, so that a call finds its run from anywhere
 
 Task = dict[str, Any]
-"""What a run is for. Its "options" may change between resumes, and nothing else."""
+"""What a run is for. Its "options" may change between resumes, except for the problem."""
 Forecast = Callable[[], Iterable["Repeated"]]
 
 
@@ -81,7 +81,7 @@ class Run:
 
 
 def _identity(task: Task) -> str:
-    return digest_of({name: value for name, value in task.items() if name != "options"})
+    return digest_of({**task, "options": task.get("options", {}).get("problem")})
 
 
 def _usual_folder(name: str, task: Task) -> Path:

@@ -50,6 +50,10 @@ def checked_weights(labels: Sequence[Hashable], values: Sequence[Any] | NDArray[
     weights = values.astype(np.int64 if values.dtype.kind == "i" else float)
     for at in np.flatnonzero(~np.isfinite(weights))[:1]:
         raise InputError(f"the vertex {labels[at]!r} has the weight {weights[at]}; give a finite number")
+    if len(weights) and np.abs(weights).max() > np.finfo(float).max / len(weights):
+        raise TooLargeError(
+            "the weights could add up to more than a float holds; divide them by a common factor"
+        )
     return weights
 
 

@@ -21,7 +21,7 @@ PICKS = ("top", "sample")
 _REMEMBERED_BYTES = 200_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Guide:
     """A way to score vertices, and the pick that goes with it.
 

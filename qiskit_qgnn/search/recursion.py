@@ -21,6 +21,10 @@ _MOST_PASSES_AFTER_A_STOP = 8
 _TIE = 1e-5  # symmetric vertices differ only by rounding, in single precision too
 
 
+def rounds_for_alternatives(top: int) -> int:
+    return 0 if top == 1 else 25 + 10 * top
+
+
 class Use(NamedTuple):
     """A window that was scored for a search, and the vertex first picked from it."""
 
@@ -81,7 +85,11 @@ class Search:
 
     def each_round(self) -> Iterator[None]:
         done = 0
+        enough = rounds_for_alternatives(self.answers.top) if self.rounds == math.inf else math.inf
         while done < self.rounds and not self.is_proved:
+            # Nothing proves the other answers, so under a time limit the proof of the best one ends the search.
+            if done >= enough and self.answers.worth >= (self.check or self.objective).bound:
+                return
             yield
             done += 1
 

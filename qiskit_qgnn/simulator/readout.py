@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex
-from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, splat, store, total
+from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
+from qiskit_qgnn.simulator.simd import Vector, interleave, lane_qubits, load, popcount, splat, store, total
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 
@@ -74,17 +74,12 @@ def read_probabilities(states: Floats, out: Floats) -> None:
 
 
 @kernel
-def read_amplitudes(state: Floats, factor: complex) -> None:
-    """Multiply a state by `factor` and rearrange it, in place, into complex numbers."""
-    lanes = 1 << lane_qubits(state)
-    numbers, held = state.reshape(-1), np.empty((2, lanes), state.dtype)
+def read_amplitudes(state: Floats, phases: Floats) -> None:
+    """Rearrange a state, in place, into complex numbers. A vector with k set bits is first multiplied by phases[k]."""
     for at in range(len(state)):
-        real, imag = load_complex(state, at)
-        store(held, 0, real * splat(state, factor.real) - imag * splat(state, factor.imag))
-        store(held, 1, real * splat(state, factor.imag) + imag * splat(state, factor.real))
-        for lane in range(lanes):
-            numbers[np.uintp(2 * (at * lanes + lane))] = held[0, lane]
-            numbers[np.uintp(2 * (at * lanes + lane) + 1)] = held[1, lane]
+        real, imag = times(load_complex(state, at), load_complex(phases, popcount(at)))
+        store(state, 2 * at, interleave(real, imag, 0))
+        store(state, 2 * at + 1, interleave(real, imag, 1))
 
 
 @kernel

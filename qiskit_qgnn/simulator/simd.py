@@ -89,6 +89,18 @@ def flip(_: Any, vector: Any, qubit: Any) -> Any:
     return vector(vector, qubit), lambda _, builder, __, arguments: _shuffle(builder, arguments[0], order)
 
 
+@intrinsic(prefer_literal=True)
+def interleave(_: Any, first: Any, second: Any, half: Any) -> Any:
+    """The lower (0) or the upper (1) lanes of two vectors, in turn. `half` must be a literal."""
+    start = half.literal_value * first.lanes // 2
+    order = [start + lane // 2 + lane % 2 * first.lanes for lane in range(first.lanes)]
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.shuffle_vector(*arguments[:2], ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+
+    return first(first, second, half), emit
+
+
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     """The sum of the lanes, as a double."""

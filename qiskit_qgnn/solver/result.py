@@ -13,6 +13,14 @@ from qiskit_qgnn.support.text import plural, printable, readable
 _MOST_LABELS_SHOWN = 100
 
 
+def plain_label(label: Any) -> Any:
+    """The label as JSON can hold it. A part that it cannot hold becomes its text."""
+    if isinstance(label, tuple):
+        return tuple(map(plain_label, label))
+    value = label.item() if isinstance(label, np.generic) else label
+    return value if isinstance(value, int | float | str) else str(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
     """How one vertex of the answer was chosen. A guide's pick keeps its window and the scores."""
@@ -35,7 +43,7 @@ class Solution:
         return len(self.vertices)
 
     def to_dict(self) -> dict[str, Any]:
-        labels = [label.item() if isinstance(label, np.generic) else label for label in self.vertices]
+        labels = list(map(plain_label, self.vertices))
         return {"size": self.size, **vars(self), "vertices": labels}
 
 

@@ -1,6 +1,5 @@
 """From graphs and options to results."""
 
-import json
 import math
 import re
 import time
@@ -159,8 +158,9 @@ class _Request:
         graphs, options = self.graphs, self.options
         model, model_name = choose_model(graphs, options, self.backend)
         with open_run(self.backend, lambda: stored.describe(graphs, options, model)) as run:
-            backend, journal = run.backend, run.journal
+            backend, journal, guide_name = run.backend, run.journal, str(options.guide)
             if journal:
+                guide_name, model_name = journal.remember("guide", lambda: [guide_name, model_name])
                 journal.set_fact("names", stored.describe_names(graphs))
                 with reporting_damage(journal.folder):
                     earlier = stored.earlier_settings(journal, options)
@@ -180,7 +180,7 @@ class _Request:
                 scheduler=options.scheduler,
                 precision="single",
             )
-            guide = replace(quantum_guide(model, engine), name=str(options.guide))
+            guide = replace(quantum_guide(model, engine), name=guide_name)
             oversight = Oversight(
                 PickWriter(journal, model).write if journal else lambda _: None,
                 _LONGEST_FREE_TRACE if backend.is_free else math.inf,
@@ -198,9 +198,7 @@ class _Request:
                     "run_dir": folder,
                 }
                 results = [replace(result, **spending) for result in results]
-                journal.set_fact(
-                    "results", json.loads(json.dumps([each.to_dict() for each in results], default=str))
-                )
+                journal.set_fact("results", [each.to_dict() for each in results])
         return results, is_interrupted
 
     def _search(
@@ -208,7 +206,8 @@ class _Request:
     ) -> tuple[list[Result], bool]:
         """The results, and whether Ctrl-C cut them short."""
         is_noisy = self.guide is None and self.backend.is_noisy
-        guide = replace(guide, pick=self.options.pick or guide.pick)
+        if self.options.pick:
+            guide = replace(guide, pick=self.options.pick)
         if self.options.progress:
             oversight = replace(
                 oversight, after_level=_reporting(oversight.after_level, self.options.progress)

@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,7 @@ from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.solver.options import SolveOptions
-
-
-def _plain_label(label: Any) -> Any:
-    if isinstance(label, tuple):
-        return [_plain_label(part) for part in label]
-    return int(label) if isinstance(label, Integral) else label if isinstance(label, str | float) else None
+from qiskit_qgnn.solver.result import plain_label
 
 
 def _restored_label(label: Any) -> Any:
@@ -47,12 +41,9 @@ def describe(graphs: Sequence[Graph], options: SolveOptions, model: Model) -> di
 
 
 def describe_names(graphs: Sequence[Graph]) -> list[dict[str, Any]]:
-    """Labels that JSON cannot hold are kept as their text."""
     return [
         {
-            "labels": [
-                str(label) if (plain := _plain_label(label)) is None else plain for label in graph.labels
-            ],
+            "labels": list(map(plain_label, graph.labels)),
             "notes": graph.notes,
             "name": graph.name,
         }

@@ -2,6 +2,7 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
+from datetime import date
 
 import networkx as nx
 import numpy as np
@@ -10,7 +11,7 @@ from qiskit.quantum_info import Statevector
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, ReadoutError
 
-from qiskit_qgnn import load_model, report, resume, solve
+from qiskit_qgnn import InputError, load_model, report, resume, solve
 from qiskit_qgnn.cli import main
 from qiskit_qgnn.transpile import Profile
 
@@ -54,7 +55,7 @@ def test_the_summary_tells_signal_from_noise(finished):
 
 
 def test_the_exact_backend_keeps_a_bounded_trace():
-    result = solve(nx.gnp_random_graph(120, 0.5, seed=1), width=8, rounds=250, check=False, seed=1)
+    result = solve(nx.gnp_random_graph(120, 0.5, seed=1), width=8, rounds=400, check=False, seed=1)
     assert result.circuits > len(result.trace) == 1000
     assert result.trace[0].marginals == pytest.approx(result.trace[0].ideal, abs=1e-4)
 
@@ -106,3 +107,17 @@ def test_a_damaged_journal_gives_one_line_and_is_left_as_it_is(kind, command, fi
     before = path.read_bytes()
     assert main([command, str(tmp_path)]) == 2
     assert (capsys.readouterr().err.count("\n"), path.read_bytes()) == (1, before)
+
+
+def test_a_resume_keeps_the_guides_name_and_any_label_and_refuses_another_problem(tmp_path):
+    graph = nx.cycle_graph([(date(2020, 1, day), np.int64(day)) for day in range(1, 6)])
+    options = {"guide": "control", "backend": "aer", "shots": 50, "runs": 1, "seed": 1, "run_dir": tmp_path}
+    first, (again,) = solve(graph, **options), resume(tmp_path)
+    assert (again.guide, again.model, again.vertices) == (
+        "control",
+        "control",
+        tuple((str(day), at) for day, at in first.vertices),
+    )
+    assert json.loads(json.dumps(first.to_dict()))["vertices"] == list(map(list, again.vertices))
+    with pytest.raises(InputError, match="another problem"):
+        solve(graph, **options, problem="vertex-cover")

@@ -208,3 +208,8 @@ def test_every_way_to_give_weights():
 def test_bad_weights_are_named(weight, message):
     with pytest.raises(InputError, match=message):
         solve(nx.path_graph("abc"), weight=weight)
+
+
+def test_the_proof_of_the_best_answer_ends_a_timed_search_for_several():
+    result = solve(nx.bull_graph(), top=9, time_limit=1e6, seed=1)
+    assert (result.stopped, [each.size for each in result.alternatives]) == (None, [3, 2, 2])

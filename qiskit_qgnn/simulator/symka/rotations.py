@@ -20,8 +20,9 @@ from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import inlined
 
 # As many qubits a pass as the registers hold: 16 of them, or 32 with AVX-512. The adjoint carries two states.
-FORWARD_QUBITS = 4 if VECTOR_BYTES == 64 else 3
-ADJOINT_QUBITS = FORWARD_QUBITS - 1
+# A fourth qubit would fit going forwards, but its 16 streams evict each other from the nearest cache.
+FORWARD_QUBITS = 3
+ADJOINT_QUBITS = 3 if VECTOR_BYTES == 64 else 2
 
 Four = tuple[Vector, Vector, Vector, Vector]
 
@@ -74,31 +75,15 @@ def _spread(group: int, stride: int, qubits: int) -> int:
 
 
 @inlined
-def _turn_eight(state: Floats, at: int, stride: int, t: Vector) -> tuple[Four, Four]:
-    low = _turn_four(_load_four(state, at, stride), t)
-    high = _turn_four(_load_four(state, at + 4 * stride, stride), t)
-    return _turn_fours(low, high, t)
-
-
-@inlined
 def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tangent: float) -> None:
     """Rotate up to `FORWARD_QUBITS` neighbouring qubits, the lowest of which pairs vectors `stride` apart."""
     t = splat(state, tangent)
-    if FORWARD_QUBITS == 4 and qubits == 4:
-        for group in range(start >> 4, stop >> 4):
-            at = _spread(group, stride, 4)
-            first, second = _turn_eight(state, at, stride, t)
-            third, fourth = _turn_eight(state, at + 8 * stride, stride, t)
-            first, third = _turn_fours(first, third, t)
-            second, fourth = _turn_fours(second, fourth, t)
-            _store_four(state, at, stride, first)
-            _store_four(state, at + 4 * stride, stride, second)
-            _store_four(state, at + 8 * stride, stride, third)
-            _store_four(state, at + 12 * stride, stride, fourth)
-    elif qubits == 3:
+    if qubits == 3:
         for group in range(start >> 3, stop >> 3):
             at = _spread(group, stride, 3)
-            low, high = _turn_eight(state, at, stride, t)
+            low = _turn_four(_load_four(state, at, stride), t)
+            high = _turn_four(_load_four(state, at + 4 * stride, stride), t)
+            low, high = _turn_fours(low, high, t)
             _store_four(state, at, stride, low)
             _store_four(state, at + 4 * stride, stride, high)
     elif qubits == 2:

@@ -1,6 +1,5 @@
 """SymKA's exact outputs for any kind of graph, at its full vector of 3 + 7L angles."""
 
-import cmath
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -67,9 +66,13 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
     bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
     lanes = VECTOR_BYTES // 8
     state = allocate((1, max(2 ** len(bits) // lanes, 1), 2, lanes), PRECISIONS["double"], None)
-    steps = np.vstack([plan.steps, [0, 0, 0, 0, plan.last_rz, 0]])
-    _sweeps_for(len(bits)).evolve(state, np.array([bits]), steps, np.zeros((1, len(steps), len(bits))))
-    readout.read_amplitudes(state[0], cmath.rect(1.0, -len(bits) * plan.first_rz / 2))
+    _sweeps_for(len(bits)).evolve(
+        state, np.array([bits]), plan.steps, np.zeros((1, len(plan.steps), len(bits)))
+    )
+    # The RZ gates at both ends change no probability, so the steps leave them out.
+    ones = np.arange(len(bits) + 1)[:, None] + np.bitwise_count(np.arange(lanes))
+    turns = plan.last_rz * ones - len(bits) * (plan.first_rz + plan.last_rz) / 2
+    readout.read_amplitudes(state[0], np.stack([np.cos(turns), np.sin(turns)], axis=1))
     return state.reshape(-1).view(np.complex128)[: 2 ** len(bits)]
 
 

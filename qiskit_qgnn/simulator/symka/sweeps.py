@@ -112,13 +112,16 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
     for index in range(len(graphs)):
         state, graph = states[index], graphs[index]
         set_codes(tables.codes, graph, lane_bits)
-        fill(state, start, 0, len(state))
+        if len(steps) == 1:
+            fill(state, start, 0, len(state))
         for step in range(1, len(steps)):
             half_angle = steps[step, RY] / 2
             set_phases(tables, graph, steps[step], fields[index, step], 1.0, math.cos(half_angle) ** n)
             tangent = math.tan(half_angle)
             tangents = lane_tangents(signs, tangent)
             for row in range(len(tables.by_row)):
+                if step == 1:  # row by row, while it is in cache
+                    fill(state, start, row << row_qubits, (row + 1) << row_qubits)
                 forward_row(state, tables, tangents, row, row_qubits)
                 rotate_blocks(state, (row + 1) << row_qubits, row_qubits, 0, vector_qubits, tangent)
 
