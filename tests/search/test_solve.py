@@ -295,6 +295,11 @@ def test_one_pass_takes_the_largest_of_separate_cliques(model, sizes):
     assert solve(graph, model=model, runs=1, rounds=0, seed=1).size == max(sizes)
 
 
+def test_one_pass_solves_every_graph_of_up_to_six_vertices():
+    results = solve_many([graph for graph in nx.graph_atlas_g() if len(graph) <= 6], seed=1, **ONE_PASS)
+    assert all(result.optimal for result in results)
+
+
 def test_nothing_is_asked_once_the_answer_is_proved():
     searches = []
 
