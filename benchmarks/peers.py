@@ -77,7 +77,11 @@ def aer_state(n: int, gates: list[Gate], angles: Floats) -> Complexes:
 def _qulacs_circuit(n: int, gates: list[Gate], angles: Floats) -> Any:
     # Qulacs turns the other way: exp(+i angle P / 2).
     circuit = qulacs.ParametricQuantumCircuit(n)
-    single = {1: circuit.add_parametric_RX_gate, 3: circuit.add_parametric_RZ_gate}
+    single = {
+        1: circuit.add_parametric_RX_gate,
+        2: circuit.add_parametric_RY_gate,
+        3: circuit.add_parametric_RZ_gate,
+    }
     for gate, value in zip(gates, gate_values(gates, angles).tolist(), strict=True):
         for places, paulis, share in _QULACS_ROTATIONS[gate.name]:
             if len(places) == 1:

@@ -23,6 +23,8 @@ from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES, load, store
 from qiskit_qgnn.training import DataSet, PickLoss, loss_and_gradient
 
+NAMES = {"symka": "SymKA", "asymka": "AsymKA", "qaoa-5": "QAOA"}
+
 
 def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) -> float:
     """Print median times, and return ours. The contenders take turns, so that a busy moment slows them all."""
@@ -46,7 +48,7 @@ def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) 
 
 
 def time_size(ansatz: Ansatz, n: int, calls: int) -> tuple[float, float]:
-    rng, label = np.random.default_rng(n), f"{ansatz.title}, {n} qubits"
+    rng, label = np.random.default_rng(n), f"{NAMES[ansatz.title]}, {n} qubits"
     angles, weights = rng.normal(size=ansatz.num_angles), rng.normal(size=n)
     diagonal = sum(weight * (1 - 2 * (np.arange(2**n) >> qubit & 1)) for qubit, weight in enumerate(weights))
     graphs = [Graph.from_bits(random_graph(n, 0.5, rng)) for _ in range(calls + 1)]
@@ -144,7 +146,7 @@ def floor_ms(n: int, layers: int) -> float:
 
 if __name__ == "__main__":
     print_header("Task", "Ours, ms", "Peers, ms", "Against the fastest")
-    times = {n: time_size(SymKA(layers=5), n, calls) for n, calls in ((16, 15), (20, 3))}
+    times = {n: time_size(SymKA(layers=5), n, calls) for n, calls in ((16, 15), (20, 2))}
     time_training_step(5)
     time_size(AsymKA(layers=5, inner_layers=2), 14, 3)
     time_size(qaoa(5), 16, 5)

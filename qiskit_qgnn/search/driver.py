@@ -18,7 +18,6 @@ from qiskit_qgnn.search.recursion import Search, Use
 from qiskit_qgnn.search.settings import Settings
 from qiskit_qgnn.search.stopping import StopSignal
 from qiskit_qgnn.support.errors import BudgetSpentError
-from qiskit_qgnn.support.memory import collecting_later
 
 _CLASSICAL_WORK = 2**22  # between two looks at the clock, counted as for a simulator
 _CHECK_SHARE_OF_TIME = 0.3
@@ -180,10 +179,9 @@ def run_searches(
     """
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
-        with collecting_later():
-            teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
-        # Finishing the answers takes about as long as setting up did.
-        stop.deadline -= min(time.monotonic() - started, (settings.time_limit or 0) / 2)
+        teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
+        # Finishing the answers takes somewhat longer than setting up did.
+        stop.deadline -= min(1.5 * (time.monotonic() - started), 0.6 * (settings.time_limit or 0))
         _run_levels(teams, outcomes, settings, stop, oversight)
         for _, own, others, check in outcomes:
             if check and not check.is_proved and not stop.reason():
@@ -228,9 +226,8 @@ def _run_levels(
     if checks and (reason := stop.reason()):
         own.advance()
         oversight.after_level(outcomes)
-        with collecting_later():
-            for team in teams:
-                team.stop(reason)
+        for team in teams:
+            team.stop(reason)
 
 
 def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> None:

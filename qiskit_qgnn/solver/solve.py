@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, validate
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_MANY_GRAPHS = 2000
 _LONGEST_FREE_TRACE = 1000  # circuits that cost nothing can run into the millions
 
 
@@ -58,7 +59,12 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     request = _Request.of(graphs, options)
     if request.options.time_limit is not None:
         warm_up_search()
-    results, is_interrupted = request.solve_by_rule() if request.guide else request.solve_with_circuits()
+    with (
+        collecting_later()
+        if len(request.graphs) > _MANY_GRAPHS and request.backend.is_free
+        else nullcontext()
+    ):
+        results, is_interrupted = request.solve_by_rule() if request.guide else request.solve_with_circuits()
     if is_interrupted:
         raise Interrupted(results)
     return results
@@ -228,9 +234,7 @@ class _Request:
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
 
-        with collecting_later():
-            results = [result_of(*each) for each in enumerate(outcomes)]
-        return results, reason == INTERRUPTED
+        return [result_of(*each) for each in enumerate(outcomes)], reason == INTERRUPTED
 
 
 def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> None:
