@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.ibm import limits
@@ -11,8 +11,9 @@ from qiskit_qgnn.jobs.budget import MARGIN
 from qiskit_qgnn.jobs.sizes import split_jobs
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import plural, readable
-from qiskit_qgnn.transpile import Device
-from qiskit_qgnn.transpile.packing import Packed
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.transpile import Device
 
 Repeated = tuple[Sequence[Pub], int]
 """The circuits of one level, and how many times such a level runs."""
@@ -69,7 +70,7 @@ def _randomisations(shots: int, count: Any = "auto", each: Any = "auto") -> tupl
 class Tariff:
     """What circuits cost on a device under a primitive's options."""
 
-    device: Device
+    device: "Device"
     shots: int
     executions: int  # of each circuit at each noise factor; twirling rounds the shots up
     delay: float
@@ -79,7 +80,7 @@ class Tariff:
     is_measured: bool = True
 
     @classmethod
-    def of(cls, device: Device, shots: int, options: Any = None, *, is_measured: bool = True) -> "Tariff":
+    def of(cls, device: "Device", shots: int, options: Any = None, *, is_measured: bool = True) -> "Tariff":
         """`options` are a runtime primitive's final ones. Without them, the profile decides."""
         delay = getattr(device.backend, "default_rep_delay", None) or _USUAL_DELAY
         if options is None:
@@ -130,6 +131,9 @@ class Tariff:
 
     def estimate(self, levels: Iterable[Repeated], max_qpu_seconds: float | None) -> Estimate:
         circuits = windows = in_use = jobs = 0
+        # Imported here, so that a simulated solve starts without Qiskit.
+        from qiskit_qgnn.transpile.packing import Packed
+
         seconds, skeletons = 0.0, dict[Skeleton, None]()
         for pubs, times in levels:
             parts = [[piece.pub for piece in pieces] for pieces in split_jobs(pubs, self.share_of_job)]
