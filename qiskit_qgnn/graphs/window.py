@@ -16,9 +16,9 @@ class Window(tuple[int, ...]):
     It is a tuple with one integer for each vertex, whose set bits are the vertices compatible with it.
     `features` is a read-only array [vertex, feature]. Features that are all zero are the same as none.
 
-    >>> path = Window([0b010, 0b101, 0b010])
-    >>> [row.bit_count() for row in path]
-    [1, 2, 1]
+        >>> path = Window([0b010, 0b101, 0b010])
+        >>> [row.bit_count() for row in path]
+        [1, 2, 1]
     """
 
     _packed = b""
