@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from qiskit.primitives import BackendSamplerV2
+from qiskit.providers import QubitProperties
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.transpiler import CouplingMap
 from qiskit_machine_learning.algorithms import NeuralNetworkClassifier, NeuralNetworkRegressor
@@ -29,8 +30,7 @@ def on_qubits_8_to_11():
     for name in ("sx", "x", "measure"):
         for properties in backend.target[name].values():
             properties.error = 1e-7
-    for properties in backend.target.qubit_properties:
-        properties.t1 = properties.t2 = 10.0
+    backend.target.qubit_properties = [QubitProperties(t1=10.0, t2=10.0)] * 12
     return backend
 
 
