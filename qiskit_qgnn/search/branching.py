@@ -8,6 +8,7 @@ import numpy as np
 from qiskit_qgnn.simulator.simd import popcount
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
 MAX_VERTICES = 2048  # the lists of branches take up to 8 n^2 bytes
 
@@ -17,17 +18,17 @@ _UNEXPANDED = -1
 
 
 @kernel
-def _bit_rows(offsets: Ints, neighbours: Ints, rank: Ints, are_rivals: bool) -> Ints:
-    """rivals[vertex, word], with the vertices renumbered by `rank`."""
-    count = len(rank)
-    rivals = np.empty((count, (count + 63) // 64), np.int64)
-    for vertex in range(count):
-        row = rivals[rank[vertex]]
+def _bit_rows(offsets: Ints, neighbours: Ints, vertices: Ints, rank: Ints, are_rivals: bool) -> Ints:
+    """rivals[vertex, word] among `vertices`, which `rank` numbers. It is -1 for the others."""
+    rivals = empty((len(vertices), (len(vertices) + 63) // 64), np.int64)
+    for own in range(len(vertices)):
+        row = rivals[own]
         for word in range(len(row)):
             row[word] = 0 if are_rivals else -1
-        row[rank[vertex] >> 6] &= ~(1 << (rank[vertex] & 63))
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
-            row[rank[other] >> 6] ^= 1 << (rank[other] & 63)
+        row[own >> 6] &= ~(1 << (own & 63))
+        for other in neighbours_of(offsets, neighbours, vertices[own]):
+            if rank[other] >= 0:
+                row[rank[other] >> 6] ^= 1 << (rank[other] & 63)
     return rivals
 
 
@@ -110,7 +111,7 @@ def _advance(
     steps: int,
 ) -> int:
     """Go on, depth first, until the search ends at depth -1 or the steps run out. Returns those left."""
-    work, depth = np.empty((4, len(weights) + 1), np.int64), state[_DEPTH]
+    work, depth = empty((4, len(weights) + 1), np.int64), state[_DEPTH]
     while depth >= 0 and steps > 0:
         level, own = levels[depth], candidates[depth]
         first, enough = level[_FIRST], state[_BEST] - level[_WORTH]
@@ -142,19 +143,18 @@ def _advance(
 class BranchAndBound:
     """Looks for a set of compatible vertices that is worth more than `worth`, which its user may raise.
 
-    `order` lists the vertices from the least promising. The lists hold the compatible pairs, or the rivals.
+    `order` has the vertices to search among, from the least promising. The lists hold the compatible pairs,
+    or the rivals.
     """
 
     def __init__(
         self, offsets: Ints, neighbours: Ints, weights: Ints, order: Ints, *, are_rivals: bool
     ) -> None:
-        count = len(weights)
-        self._vertices, self._rank = order[::-1], np.empty(count, np.int64)
+        count = len(order)
+        self._vertices, self._rank = order[::-1].copy(), np.full(len(weights), -1)
         self._rank[self._vertices] = np.arange(count)
-        self._rivals, self._weights = (
-            _bit_rows(offsets, neighbours, self._rank, are_rivals),
-            weights[self._vertices],
-        )
+        self._rivals = _bit_rows(offsets, neighbours, self._vertices, self._rank, are_rivals)
+        self._weights = weights[self._vertices]
         self._candidates = np.empty((count + 1, self._rivals.shape[1]), np.int64)
         self._levels = np.empty((count + 1, 4), np.int64)
         self._branches = np.empty((count * (count + 3) // 2 + 1, 2), np.int64)

@@ -20,7 +20,7 @@ class ExactCheck:
 
     def __init__(self, objective: Objective) -> None:
         self._objective, self._used = objective, 0
-        self.bound, self.worth = objective.bound, 0
+        self.bound, self.worth = objective.first_bound, 0
         self.vertices: list[int] = []
         self._work: Iterator[int] | None = None
 
@@ -40,7 +40,6 @@ class ExactCheck:
     def run(self, share: float, must_stop: Callable[[], object]) -> None:
         """Go on until the proof, or until this share of all its steps is used."""
         if self._work is None:
-            self.offer(self._objective.greedy, self._objective.worth(self._objective.greedy))
             self._work = self._objective.prove(self)
         while not self.is_proved and self._used < share * STEPS and not must_stop():
             self._used += next(self._work, STEPS)

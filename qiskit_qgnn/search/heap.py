@@ -6,13 +6,14 @@
 import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.compiled import as_int, kernel
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 
 
 @kernel
 def reorder(queue: Ints, place: Ints, keys: Floats, size: int, vertex: int) -> None:
     """Move a vertex to where its key now belongs."""
-    at, key = as_int(place[vertex]), keys[vertex]
+    at, key = place[vertex], keys[vertex]
     while at and key < keys[queue[(at - 1) // 2]]:
         queue[at] = queue[(at - 1) // 2]
         place[queue[at]] = at
@@ -31,17 +32,17 @@ def reorder(queue: Ints, place: Ints, keys: Floats, size: int, vertex: int) -> N
 @kernel
 def make_queue(keys: Floats, order: Ints) -> tuple[Ints, Ints]:
     """All the vertices, added in an order that decides the ties."""
-    queue, place = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    queue, place = empty(len(keys), np.int32), empty(len(keys), np.int32)
     for size in range(len(order)):
         place[order[size]] = size
-        reorder(queue, place, keys, size + 1, as_int(order[size]))
+        reorder(queue, place, keys, size + 1, order[size])
     return queue, place
 
 
-@kernel
+@inlined
 def remove(queue: Ints, place: Ints, keys: Floats, size: int, vertex: int) -> int:
     """Returns the new size."""
-    last = as_int(queue[size - 1])
+    last = queue[size - 1]
     if last != vertex:
         place[last] = place[vertex]
         reorder(queue, place, keys, size - 1, last)

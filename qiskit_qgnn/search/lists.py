@@ -1,6 +1,6 @@
 """Compiled steps on neighbour lists that both searches use.
 
-`neighbours[offsets[v]:offsets[v + 1]]` lists v's neighbours in increasing order. `place` is scratch, all -1
+`neighbours_of(offsets, neighbours, v)` lists v's neighbours in increasing order. `place` is scratch, all -1
 before and after. A `seed`, from 1 to 2**31 - 2, breaks ties.
 """
 
@@ -9,6 +9,7 @@ import numpy as np
 from qiskit_qgnn.graphs.features import write_weight_features
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
 MAX_WIDTH = 63  # a window's rows are 64-bit integers here
 HUB = 32  # neighbours for each candidate, from which a search of the list beats reading it
@@ -34,10 +35,10 @@ def induce(offsets: Ints, neighbours: Ints, vertices: Ints, place: Ints) -> tupl
         vertex = vertices[index]
         place[vertex] = index
         most += min(offsets[vertex + 1] - offsets[vertex], count)
-    new_offsets, new_neighbours = np.empty(count + 1, np.int64), np.empty(most + 1, np.int32)
+    new_offsets, new_neighbours = empty(count + 1, np.int64), empty(most + 1, np.int32)
     new_offsets[0] = end = 0
     for index in range(count):
-        own = neighbours[offsets[vertices[index]] : offsets[vertices[index] + 1]]
+        own = neighbours_of(offsets, neighbours, vertices[index])
         # Each is written, and kept by moving the end past it, which spares a branch.
         if len(own) > HUB * count:
             for other in range(count):
@@ -60,22 +61,22 @@ def listed_by(
     """The candidates, but for those picked, that are the neighbours of exactly so many picked vertices."""
     for vertex in picked:
         place[vertex] -= len(picked) + 1
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             place[other] -= 1
-    kept, count = np.empty(len(candidates), np.int32), 0
+    kept, count = empty(len(candidates), np.int32), 0
     for vertex in candidates:
         kept[count] = vertex
         count += place[vertex] == -1 - times
     for vertex in picked:
         place[vertex] = -1
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             place[other] = -1
     return kept[:count]
 
 
 @kernel
 def gather(weights: Ints, vertices: Ints) -> Ints:
-    own = np.empty(len(vertices), np.int64)
+    own = empty(len(vertices), np.int64)
     for index in range(len(vertices)):
         own[index] = weights[vertices[index]]
     return own
@@ -84,10 +85,10 @@ def gather(weights: Ints, vertices: Ints) -> Ints:
 @kernel
 def listed_weights(offsets: Ints, neighbours: Ints, weights: Ints) -> Ints:
     """The total weight of each vertex's neighbours."""
-    totals = np.empty(len(weights), np.int64)
+    totals = empty(len(weights), np.int64)
     for vertex in range(len(weights)):
         total = 0
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             total += weights[other]
         totals[vertex] = total
     return totals
@@ -100,7 +101,7 @@ def next_seed(seed: int) -> int:
 
 @kernel
 def shuffled(count: int, seed: int) -> Ints:
-    order = np.empty(count, np.int32)
+    order = empty(count, np.int32)
     for index in range(count):
         seed = next_seed(seed)
         other = seed % (index + 1)
@@ -110,17 +111,19 @@ def shuffled(count: int, seed: int) -> Ints:
 
 
 @kernel
-def write_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints, rows: Ints) -> None:
-    """Write the lists among a window's vertices as bit rows."""
+def bit_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints) -> Ints:
+    """The lists among a window's vertices, each as the bits of one integer."""
+    rows = empty(len(window), np.int64)
     sub_offsets, sub_neighbours = induce(offsets, neighbours, window, place)
     for vertex in range(len(window)):
         row = 0
-        for other in sub_neighbours[sub_offsets[vertex] : sub_offsets[vertex + 1]]:
+        for other in neighbours_of(sub_offsets, sub_neighbours, vertex):
             row |= 1 << other
         rows[vertex] = row
+    return rows
 
 
-@kernel
+@inlined
 def write_weights(weights: Ints, window: Ints, rows: Ints, features: Floats) -> float:
     """Write the features that the weights give, from the rows of compatible pairs. Returns the largest weight."""
     largest = 1.0

@@ -64,13 +64,18 @@ def make_window(rows: Ints, features: Floats, shape: Shape) -> Window:
 class Objective(ABC):
     """The heaviest set of compatible vertices. All weights are positive integers, and 1 to count vertices."""
 
-    bound: int
+    first_bound: int  # what no answer exceeds, by the quickest argument
 
     def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
         self.lists, self.weights, self.size = (offsets, neighbours), weights, len(weights)
         self.everything: Ints = np.arange(self.size, dtype=np.int32)
         self.scratch = np.empty(self.size, np.int32)
         self.scratch.fill(-1)
+
+    @cached_property
+    def bound(self) -> int:
+        """The lowest bound that needs no exact check."""
+        return self.first_bound
 
     def worth(self, vertices: Collection[int]) -> int:
         return sum(map(self.weights.item, vertices))

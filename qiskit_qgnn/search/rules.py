@@ -10,6 +10,7 @@ import numpy as np
 from qiskit_qgnn.graphs.features import COST, CROWDING, LIGHTNESS, MEAN_CROWDING, POOL_STRENGTH, RIVAL_OVERLAP
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 
 _TIE_BREAK = 0.01  # far below one edge, and far above the noise that breaks the ties which remain
 
@@ -35,7 +36,7 @@ def _whole_degree(features: Floats, vertex: int) -> float:
 @kernel
 def degrees(rows: Ints, features: Floats) -> Floats:
     """The most weight for that of its rivals. With equal weights, the score is the degree."""
-    scores = np.empty(len(rows))
+    scores = empty(len(rows), np.float64)
     for vertex in range(len(rows)):
         if _feature(features, vertex, MEAN_CROWDING):
             scores[vertex] = _whole_degree(features, vertex)
@@ -51,7 +52,7 @@ def degrees(rows: Ints, features: Floats) -> Floats:
 @kernel
 def triangles(rows: Ints, features: Floats) -> Floats:
     """The most triangles, each counted by the cube of its mean weight. Edges only break ties."""
-    scores = np.empty(len(rows))
+    scores = empty(len(rows), np.float64)
     for vertex in range(len(rows)):
         if _feature(features, vertex, MEAN_CROWDING):
             # A pick loses the triangles of its rivals, and fewer where those conflict with each other.

@@ -6,6 +6,7 @@ from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_compl
 from qiskit_qgnn.simulator.simd import Vector, interleave, lane_qubits, load, popcount, splat, store, total
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 
 @inlined
@@ -15,11 +16,8 @@ def _probability(state: Floats, at: int) -> Vector:
 
 
 @inlined
-def _halve(sums: Floats, by_qubit: Floats, first_qubit: int) -> int:
-    """Fold `sums` in half until one vector is left. Each upper half is the sum for one qubit."""
-    qubits = 0
-    while 1 << qubits < len(sums):
-        qubits += 1
+def halve(sums: Floats, qubits: int, by_qubit: Floats, first_qubit: int) -> None:
+    """Fold 2**qubits vectors of `sums` in half until one is left. Each upper half is the sum for one qubit."""
     for qubit in range(qubits - 1, -1, -1):
         upper = splat(sums, 0.0)
         for at in range(1 << qubit):
@@ -27,13 +25,14 @@ def _halve(sums: Floats, by_qubit: Floats, first_qubit: int) -> int:
             upper = upper + entry
             store(sums, at, load(sums, at) + entry)
         store(by_qubit, first_qubit + qubit, upper)
-    return qubits
 
 
 @inlined
 def sum_by_qubit(in_row_sums: Floats, row_sums: Floats, by_qubit: Floats) -> None:
     """by_qubit[q]: the sum over the vectors with bit q set. Its last entry is the sum over all."""
-    _halve(row_sums, by_qubit, _halve(in_row_sums, by_qubit, 0))
+    row_qubits = popcount(len(in_row_sums) - 1)
+    halve(in_row_sums, row_qubits, by_qubit, 0)
+    halve(row_sums, popcount(len(row_sums) - 1), by_qubit, row_qubits)
     store(by_qubit, len(by_qubit) - 1, load(row_sums, 0))
 
 
@@ -42,10 +41,10 @@ def read_marginals(states: Floats, n: int) -> Floats:
     """[graph, qubit]: the probability of reading 1. One more column holds the total probability."""
     lane_bits = lane_qubits(states)
     vector_qubits, row_qubits = split_qubits(states, n)
-    in_row_sums = np.empty((1 << row_qubits, 1 << lane_bits), states.dtype)
-    row_sums = np.empty((1 << (vector_qubits - row_qubits), 1 << lane_bits), states.dtype)
-    by_qubit = np.empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
-    marginals = np.zeros((len(states), n + 1))
+    in_row_sums = empty((1 << row_qubits, 1 << lane_bits), states.dtype)
+    row_sums = empty((1 << (vector_qubits - row_qubits), 1 << lane_bits), states.dtype)
+    by_qubit = empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
+    marginals = zeros((len(states), n + 1), np.float64)
     for index in range(len(states)):
         state = states[index]
         for offset in range(len(in_row_sums)):
@@ -86,7 +85,7 @@ def read_amplitudes(state: Floats, phases: Floats) -> None:
 def read_samples(state: Floats, sorted_uniforms: Floats) -> Ints:
     """The basis state at each quantile, in one walk along the distribution."""
     lanes = 1 << lane_qubits(state)
-    samples = np.empty(len(sorted_uniforms), np.int64)
+    samples = empty(len(sorted_uniforms), np.int64)
     cumulative, shot, last_possible = 0.0, 0, 0
     for at in range(len(state)):
         for lane in range(lanes):
@@ -105,7 +104,7 @@ def read_samples(state: Floats, sorted_uniforms: Floats) -> Ints:
 @kernel
 def weigh_by_diagonal(states: Floats, diagonals: Floats, costates: Floats) -> Floats:
     """Write diagonal * state for each graph, and return the expectations."""
-    expectations = np.zeros(len(states))
+    expectations = zeros(len(states), np.float64)
     for index in range(len(states)):
         state, diagonal, costate = states[index], diagonals[index], costates[index]
         expectation = splat(state, 0.0)

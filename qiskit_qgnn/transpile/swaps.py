@@ -10,6 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 _DONE, _PENDING, _FUSED = 1, 2, 3  # a pair's state; 0 if it is not coupled
 
@@ -58,7 +59,7 @@ def _route(
 ) -> tuple[float, int]:
     """Swap greedily from `where`, which ends as the last places. Returns the cost and the number of swaps."""
     n = len(where)
-    held, busy = np.empty(n, np.int64), np.zeros(n)
+    held, busy = empty(n, np.int64), zeros(n, np.float64)
     for vertex in range(n):
         held[where[vertex]] = vertex
         for other in partners[offsets[vertex] : offsets[vertex + 1]]:
@@ -132,8 +133,8 @@ def find_swaps(offsets: Ints, partners: Ints, couplers: Ints, far: Floats, trial
     `far[place, place]` grows with the distance, ever more slowly, and is 1 for neighbours.
     """
     n, state = len(far), np.ones(1, np.int64)
-    start, pairs = np.arange(n), np.zeros((n, n), np.int8)
-    swaps = np.empty(n * (len(partners) + 1), np.int64)
+    start, pairs = np.arange(n), zeros((n, n), np.int8)
+    swaps = empty(n * (len(partners) + 1), np.int64)
     _gather(offsets, partners, far, start, state)
     end = start.copy()
     cost, count = _route(offsets, partners, couplers, far, end, pairs, swaps, math.inf)

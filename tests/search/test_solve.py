@@ -321,17 +321,19 @@ def test_nothing_is_asked_once_the_answer_is_proved():
 
 def test_no_kernel_is_first_loaded_within_the_time_limit():
     script = """
-import gc, networkx as nx, numba
+import gc, networkx as nx
 from qiskit_qgnn import solve
+from qiskit_qgnn.support.compiled import Kernel
 
 def loaded():
-    kernels = (each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher)
+    kernels = (each for each in gc.get_objects() if type(each) is Kernel)
     return {(kernel.__name__, signature) for kernel in kernels for signature in kernel.signatures}
 
 solve(nx.path_graph(2), time_limit=0)
 before = loaded()
 for density in (0.1, 0.5, 0.9):
     solve(nx.gnp_random_graph(100, density, seed=1), rounds=5, seed=1)
+assert before
 print(loaded() - before)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=500) == "set()\n"

@@ -3,9 +3,17 @@
 import numpy as np
 
 from qiskit_qgnn.search.cliques.bounds import colour_bound, peel
-from qiskit_qgnn.search.lists import gather, induce, is_listed, listed_by, listed_weights, shuffled
+from qiskit_qgnn.search.lists import (
+    gather,
+    induce,
+    is_listed,
+    listed_by,
+    listed_weights,
+    shuffled,
+)
 from qiskit_qgnn.support.arrays import Ints
-from qiskit_qgnn.support.compiled import as_int, kernel
+from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
 
 @kernel
@@ -26,7 +34,7 @@ def forced_moves(
     """
     candidates = listed_by(offsets, neighbours, candidates, picked, len(picked), place)
     sub_offsets, sub_neighbours = induce(offsets, neighbours, candidates, place)
-    taken, count, worth = np.empty(len(candidates), np.int32), 0, 0
+    taken, count, worth = empty(len(candidates), np.int32), 0, 0
     for index in range(len(candidates)):
         vertex = candidates[index]
         if sub_offsets[index + 1] - sub_offsets[index] == len(candidates) - 1:
@@ -64,7 +72,7 @@ def complete_greedily(
 ) -> Ints:
     """Add the candidate with the most weight for that of its rivals, until none is left."""
     candidates = listed_by(offsets, neighbours, everything, picked, len(picked), place)
-    added, count = np.empty(len(candidates), np.int32), 0
+    added, count = empty(len(candidates), np.int32), 0
     while len(candidates):
         sub_offsets, sub_neighbours = induce(offsets, neighbours, candidates, place)
         own = gather(weights, candidates)
@@ -93,13 +101,13 @@ def open_around(
 
     Returns the members kept, and those common neighbours.
     """
-    candidates = neighbours[offsets[vertex] : offsets[vertex + 1]]
-    kept, count = np.empty(len(members), np.int32), 0
+    candidates = neighbours_of(offsets, neighbours, vertex)
+    kept, count = empty(len(members), np.int32), 0
     for index in shuffled(len(members), seed):
         if len(candidates) <= size:
             break
         if is_listed(candidates, members[index]):
             kept[count] = members[index]
-            candidates = listed_by(offsets, neighbours, candidates, kept[count : count + 1], as_int(1), place)
+            candidates = listed_by(offsets, neighbours, candidates, kept[count : count + 1], 1, place)
             count += 1
     return kept[:count], candidates

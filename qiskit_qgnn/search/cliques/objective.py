@@ -5,15 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from qiskit_qgnn.graphs.features import FEATURES
 from qiskit_qgnn.search.branching import MAX_VERTICES, BranchAndBound
 from qiskit_qgnn.search.cliques import bounds, moves, runs, windows
 from qiskit_qgnn.search.exact_check import SETUP_STEPS, SLICE_STEPS, ExactCheck
-from qiskit_qgnn.search.lists import induce, write_rows, write_weights
+from qiskit_qgnn.search.lists import MAX_WIDTH, induce
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.objective import Objective, Question, Shape, make_window
 from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.arrays import Floats, Ints
 
 _BOUND_WORK = 20_000_000  # neighbours visited, beyond one pass over the graph
 _MANY_ARCS = 100_000  # each step reads every edge again, so from here a complete window is taken whole
@@ -23,11 +22,19 @@ _ONE_PIECE = 512  # the exact check splits a larger graph by its cliques' earlie
 class CliqueObjective(Objective):
     def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
         super().__init__(offsets, neighbours, weights)
-        self._order, self._rank, self._reach, self.vertex_bounds = bounds.first_bounds(*self.lists, weights)
-        by_bound, work = (-self.vertex_bounds).argsort(kind="stable"), _BOUND_WORK + len(neighbours)
-        self.bound = bounds.tighten_bounds(
-            *self.lists, weights, self._rank, by_bound, self.vertex_bounds, self.scratch, work
-        )
+        self._order, self._rank, self._reach, self.first_bound = bounds.first_bounds(*self.lists, weights)
+
+    @cached_property
+    def vertex_bounds(self) -> Ints:
+        """For each vertex, a bound on the cliques that it leads in the peeling order."""
+        loose = np.minimum(self._reach, self.first_bound)
+        by_bound, work = (-loose).argsort(kind="stable"), _BOUND_WORK + len(self.lists[1])
+        bounds.tighten_bounds(*self.lists, self.weights, self._rank, by_bound, loose, self.scratch, work)
+        return loose
+
+    @cached_property
+    def bound(self) -> int:
+        return int(self.vertex_bounds.max(initial=0))
 
     @cached_property
     def by_promise(self) -> Ints:
@@ -68,20 +75,12 @@ class CliqueObjective(Objective):
             is_whole = len(candidates) <= shape.width
             if is_whole:
                 members = self.everything[: len(candidates)]
+                rows, features = windows.whole_window(offsets, neighbours, weights, members, self.scratch)
+                arcs = len(neighbours)
             else:
-                members, strengths = windows.densest(
-                    offsets, neighbours, weights, shape.width, seed, self.scratch
-                )
-            rows = np.empty(len(members), np.int64)
-            write_rows(offsets, neighbours, members, self.scratch, rows)
-            arcs = len(neighbours) if is_whole else int(np.bitwise_count(rows).sum())
+                members, rows, features = self._cut(offsets, neighbours, weights, shape.width, seed)
+                arcs = int(np.bitwise_count(rows).sum())
             if 0 < arcs < len(members) * (len(members) - 1):
-                features = np.zeros((len(members), len(FEATURES)))
-                unit = write_weights(weights, members, rows, features)
-                if not is_whole:
-                    windows.write_context(
-                        offsets, neighbours, weights, members, rows, strengths, unit, features
-                    )
                 window = make_window(rows, features, shape)
                 return Question(forced, worth, candidates, [candidates[members]], [window], int(is_whole))
 
@@ -91,6 +90,14 @@ class CliqueObjective(Objective):
                 picked = candidates[[moves.best_of_alike(offsets, weights, members, seed)]]
             forced += picked.tolist()
             worth += self.worth(picked.tolist())
+
+    def _cut(
+        self, offsets: Ints, neighbours: Ints, weights: Ints, width: int, seed: int
+    ) -> tuple[Ints, Ints, Floats]:
+        pool = self.everything[: len(weights)]
+        if len(pool) > MAX_WIDTH:
+            pool = windows.choose_pool(offsets, neighbours, weights, seed)
+        return windows.cut_window(offsets, neighbours, weights, pool, width, seed, self.scratch)
 
     def default_runs(self) -> int:
         return 8
@@ -103,9 +110,15 @@ class CliqueObjective(Objective):
         return BranchAndBound(*lists, self.weights[vertices], bounds.peel(*lists, 1), are_rivals=False)
 
     def prove(self, check: ExactCheck) -> Iterator[int]:
+        if self.size > _ONE_PIECE:  # any good answer rules out most of a large graph
+            check.offer(self.greedy, self.worth(self.greedy))
         core = self.core(check.worth)
         if len(core) <= _ONE_PIECE:
-            yield from self._prove_among(check, [], np.sort(core), 0)
+            search = BranchAndBound(*self.lists, self.weights, core, are_rivals=False)
+            for steps in self._prove_by(search, check, [], self.everything, 0):
+                if not check.is_proved:
+                    check.lower_bound(self.bound)
+                yield steps
             return
         for at, vertex in enumerate(self.by_promise.tolist()):
             check.lower_bound(self.vertex_bounds.item(vertex))
@@ -113,11 +126,16 @@ class CliqueObjective(Objective):
             if check.is_proved or len(later) > MAX_VERTICES:
                 return
             rest = self.vertex_bounds.item(self.by_promise[at + 1]) if at + 1 < self.size else 0
-            yield from self._prove_among(check, [vertex], later, rest)
+            yield from self._prove_by(self.branching(later), check, [vertex], later, rest)
 
-    def _prove_among(self, check: ExactCheck, held: list[int], vertices: Ints, rest: int) -> Iterator[int]:
-        """Search the cliques of `held` and these vertices. `rest` bounds all those that are still to be searched."""
-        search, base = self.branching(vertices), self.worth(held)
+    def _prove_by(
+        self, search: BranchAndBound, check: ExactCheck, held: list[int], vertices: Ints, rest: int
+    ) -> Iterator[int]:
+        """Search the cliques that extend `held`. `rest` bounds all those that are still to be searched.
+
+        `search` names a vertex by its place in `vertices`.
+        """
+        base = self.worth(held)
         search.restart(check.worth - base)
         while not search.is_finished:
             search.raise_worth(check.worth - base)

@@ -4,32 +4,34 @@ import math
 
 import numpy as np
 
-from qiskit_qgnn.graphs.features import OUTSIDE_SHARE, POOL_STRENGTH
+from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
-from qiskit_qgnn.search.lists import MAX_WIDTH, centre, listed_weights, shuffled, write_rows
+from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, centre, listed_weights, shuffled, write_weights
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.compiled import as_int, inlined, kernel
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
+_NUM_FEATURES = len(FEATURES)
 _OUTSIDE_SUPPORT = OUTSIDE_SHARE + 1
 _COMMON_SHARE = 0.5  # a clique holds only a part of the common neighbours, so they count for less
 
 
 @kernel
-def _pool(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
+def choose_pool(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
     """The 63 vertices that are left by dropping the one with the lightest neighbourhood, in increasing order."""
     size = len(weights)
-    around, keys = listed_weights(offsets, neighbours, weights), np.empty(size)
+    around, keys = listed_weights(offsets, neighbours, weights), empty(size, np.float64)
     own_share = 1 + len(neighbours) / size / 8
     for vertex in range(size):
         keys[vertex] = around[vertex] + own_share * weights[vertex]
     queue, place = make_queue(keys, shuffled(size, seed))
     while size > MAX_WIDTH:
-        weakest = as_int(queue[0])
+        weakest = queue[0]
         size = remove(queue, place, keys, size, weakest)
-        for other in neighbours[offsets[weakest] : offsets[weakest + 1]]:
+        for other in neighbours_of(offsets, neighbours, weakest):
             if place[other] >= 0:
                 keys[other] -= weights[weakest]
-                reorder(queue, place, keys, size, as_int(other))
+                reorder(queue, place, keys, size, other)
     count = 0
     for vertex in range(len(weights)):
         queue[count] = vertex
@@ -47,34 +49,38 @@ def _count_common(values: Floats, joined: Floats, vertex: int, weight: float) ->
 
 
 @inlined
+def _eighth_power(value: float) -> float:
+    square = value * value
+    return (square * square) * (square * square)
+
+
+@inlined
 def _strengths(out: Floats, around: Floats, values: Floats, joined: Floats, own: Floats, alive: int) -> None:
     """The weighted mean of its edges' values to the 8th power, which favours a few heavy cliques over many light."""
     for vertex in range(len(own)):
-        out[vertex], around[vertex] = own[vertex] ** 9 + 1e-200, own[vertex]
+        out[vertex], around[vertex] = own[vertex] * _eighth_power(own[vertex]) + 1e-200, own[vertex]
     for other in range(len(own)):
         if alive >> other & 1:
             weight = own[other]
             for vertex in range(len(own)):
-                square = values[other, vertex] * values[other, vertex]
-                out[vertex] += joined[other, vertex] * weight * (square * square) * (square * square)
+                out[vertex] += joined[other, vertex] * weight * _eighth_power(values[other, vertex])
                 around[vertex] += joined[other, vertex] * weight
     for vertex in range(len(own)):
         out[vertex] /= around[vertex]
 
 
 @kernel
-def densest(
-    offsets: Ints, neighbours: Ints, weights: Ints, width: int, seed: int, place: Ints
-) -> tuple[Ints, Floats]:
-    """`width` vertices in increasing order, and [vertex, 2], their strengths in the pool and in its core.
+def _densest(pool: Ints, rows: Ints, weights: Ints, width: int, seed: int) -> tuple[Ints, Floats]:
+    """`width` of the pool's vertices in increasing order, and [vertex, 2], their strengths in the pool and in its core.
 
     An edge's value is the weight of its ends and of their common neighbours, and the weakest vertex goes first.
     """
-    pool = _pool(offsets, neighbours, weights, seed)
     size, largest = len(pool), 1.0
-    rows = np.empty(size, np.int64)
-    write_rows(offsets, neighbours, pool, place, rows)
-    own, joined, values = np.empty(size), np.empty((size, size)), np.empty((size, size))
+    own, joined, values = (
+        empty(size, np.float64),
+        empty((size, size), np.float64),
+        empty((size, size), np.float64),
+    )
     for vertex in pool:
         largest = max(largest, weights[vertex])
     for vertex in range(size):
@@ -85,7 +91,7 @@ def densest(
     for vertex in range(size):
         _count_common(values, joined, vertex, _COMMON_SHARE * own[vertex])
 
-    strengths, alive, ties = np.empty((4, size)), (1 << size) - 1, shuffled(size, seed)
+    strengths, alive, ties = empty((4, size), np.float64), (1 << size) - 1, shuffled(size, seed)
     for left in range(size, width - 1, -1):
         now = strengths[2]
         _strengths(now, strengths[3], values, joined, own, alive)
@@ -100,7 +106,7 @@ def densest(
         if left > width:
             alive ^= 1 << weakest
             _count_common(values, joined, weakest, -_COMMON_SHARE * own[weakest])
-    window, kept, count = np.empty(width, np.int32), np.empty((width, 2)), 0
+    window, kept, count = empty(width, np.int32), empty((width, 2), np.float64), 0
     for vertex in range(size):
         if alive >> vertex & 1:
             window[count] = pool[vertex]
@@ -109,8 +115,8 @@ def densest(
     return window, kept
 
 
-@kernel
-def write_context(
+@inlined
+def _write_context(
     offsets: Ints,
     neighbours: Ints,
     weights: Ints,
@@ -120,10 +126,10 @@ def write_context(
     unit: float,
     out: Floats,
 ) -> None:
-    """Write the features of a window that `densest` chose. `unit` is its largest weight."""
+    """Write the features of a window that `_densest` chose. `unit` is its largest weight."""
     for index in range(len(window)):
         vertex, outside = window[index], 0
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             outside += weights[other]
         for other in range(len(window)):
             outside -= (rows[index] >> other & 1) * weights[window[other]]
@@ -135,3 +141,27 @@ def write_context(
         centre(out, column)
         for index in range(len(window)):  # a hub's far larger value would wrap its field round
             out[index, column] = min(max(out[index, column], -2.0), 2.0)
+
+
+@kernel
+def whole_window(
+    offsets: Ints, neighbours: Ints, weights: Ints, window: Ints, place: Ints
+) -> tuple[Ints, Floats]:
+    """The rows and the features of a window that has nothing outside it."""
+    rows = bit_rows(offsets, neighbours, window, place)
+    features = zeros((len(window), _NUM_FEATURES), np.float64)
+    write_weights(weights, window, rows, features)
+    return rows, features
+
+
+@kernel
+def cut_window(
+    offsets: Ints, neighbours: Ints, weights: Ints, pool: Ints, width: int, seed: int, place: Ints
+) -> tuple[Ints, Ints, Floats]:
+    """The densest part of the pool, with its rows and its features."""
+    window, strengths = _densest(pool, bit_rows(offsets, neighbours, pool, place), weights, width, seed)
+    rows = bit_rows(offsets, neighbours, window, place)
+    features = zeros((width, _NUM_FEATURES), np.float64)
+    unit = write_weights(weights, window, rows, features)
+    _write_context(offsets, neighbours, weights, window, rows, strengths, unit, features)
+    return window, rows, features

@@ -5,6 +5,7 @@ import numpy as np
 from qiskit_qgnn.search.lists import next_seed
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import neighbours_of
 
 
 @kernel
@@ -12,7 +13,7 @@ def shift_members(offsets: Ints, neighbours: Ints, blockers: Ints, vertices: Int
     """Add (1) or remove (-1) members. blockers[v] counts the members that conflict with v, or are v."""
     for vertex in vertices:
         blockers[vertex] += sign
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             blockers[other] += sign
 
 
@@ -41,7 +42,10 @@ def open_around(
     forced = np.full(1, vertex, np.int32)
     shift_members(offsets, neighbours, blockers, forced, 1)
     dropped, free = [np.int32(0)][:0], [np.int32(0)][:0]
-    waiting = [other for other in neighbours[offsets[vertex] : offsets[vertex + 1]] if is_member[other]]
+    waiting = [np.int32(0)][:0]
+    for other in neighbours_of(offsets, neighbours, vertex):
+        if is_member[other]:
+            waiting.append(other)
     required = len(waiting)
     while waiting and (len(dropped) < required or len(free) < size):
         seed = next_seed(seed)
@@ -53,7 +57,7 @@ def open_around(
         blockers[member] -= 1
         if blockers[member] == 0:
             free.append(member)
-        own = neighbours[offsets[member] : offsets[member + 1]]
+        own = neighbours_of(offsets, neighbours, member)
         for other in own:
             blockers[other] -= 1
             if blockers[other] == 0:

@@ -8,7 +8,8 @@ import numpy as np
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
 from qiskit_qgnn.search.lists import gather, induce, listed_by, listed_weights, shuffled
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.compiled import as_int, kernel
+from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
 _OPEN, _QUEUED, _TAKEN, _EXCLUDED = range(4)
 
@@ -16,7 +17,7 @@ _OPEN, _QUEUED, _TAKEN, _EXCLUDED = range(4)
 @kernel
 def crowding_keys(weights: Ints, around: Ints) -> Floats:
     """The weight of each vertex's rivals over its own. Greedy rules take the least first."""
-    keys = np.empty(len(weights))
+    keys = empty(len(weights), np.float64)
     for vertex in range(len(weights)):
         keys[vertex] = around[vertex] / weights[vertex]
     return keys
@@ -31,25 +32,25 @@ def cover_shares(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> I
     count = len(weights)
     keys = crowding_keys(weights, listed_weights(offsets, neighbours, weights))
     queue, place = make_queue(keys, shuffled(count, seed))
-    shares, met, left = np.zeros(count, np.int64), np.zeros(count, np.int32), count
+    shares, met, left = zeros(count, np.int64), zeros(count, np.int32), count
     while left:
-        first = as_int(queue[0])
-        rivals, joined, size = neighbours[offsets[first] : offsets[first + 1]], first, 0
+        first = queue[0]
+        rivals, joined, size = neighbours_of(offsets, neighbours, first), first, 0
         for other in rivals:
             met[other] = 0
         while joined >= 0:
             left = remove(queue, place, keys, left, joined)
             shares[first] = max(shares[first], weights[joined])
             size += 1
-            for other in neighbours[offsets[joined] : offsets[joined + 1]]:
+            for other in neighbours_of(offsets, neighbours, joined):
                 met[other] += 1
                 if place[other] >= 0:
                     keys[other] -= weights[joined] / weights[other]
-                    reorder(queue, place, keys, left, as_int(other))
-            joined = as_int(-1)
+                    reorder(queue, place, keys, left, other)
+            joined = -1
             for other in rivals:
                 if place[other] >= 0 and met[other] == size and (joined < 0 or keys[other] < keys[joined]):
-                    joined = as_int(other)
+                    joined = other
     return shares
 
 
@@ -57,7 +58,7 @@ def cover_shares(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> I
 def _settle(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
     """Take each vertex that weighs as much as its rivals together, since some best answer holds it."""
     count = len(weights)
-    state, stack, top = np.zeros(count, np.int32), np.empty(count, np.int32), 0
+    state, stack, top = zeros(count, np.int32), empty(count, np.int32), 0
     around = listed_weights(offsets, neighbours, weights)
     for vertex in shuffled(count, seed):
         if around[vertex] <= weights[vertex]:
@@ -69,10 +70,10 @@ def _settle(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
         if state[vertex] == _EXCLUDED:
             continue
         state[vertex] = _TAKEN
-        for rival in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for rival in neighbours_of(offsets, neighbours, vertex):
             if state[rival] != _EXCLUDED:
                 state[rival] = _EXCLUDED
-                for other in neighbours[offsets[rival] : offsets[rival + 1]]:
+                for other in neighbours_of(offsets, neighbours, rival):
                     around[other] -= weights[rival]
                     if state[other] == _OPEN and around[other] <= weights[other]:
                         state[other], stack[top] = _QUEUED, other
@@ -92,10 +93,10 @@ def forced_moves(
     place: Ints,
 ) -> tuple[Ints, Ints, Ints, Ints, Ints, int]:
     """As the clique search's `forced_moves`."""
-    candidates = listed_by(offsets, neighbours, candidates, picked, as_int(0), place)
+    candidates = listed_by(offsets, neighbours, candidates, picked, 0, place)
     sub_offsets, sub_neighbours = induce(offsets, neighbours, candidates, place)
     state = _settle(sub_offsets, sub_neighbours, gather(weights, candidates), seed)
-    taken, count, left, worth = np.empty(len(candidates), np.int32), 0, 0, 0
+    taken, count, left, worth = empty(len(candidates), np.int32), 0, 0, 0
     for index in range(len(state)):
         vertex = candidates[index]
         if state[index] == _TAKEN:
@@ -122,38 +123,38 @@ def complete_greedily(
     offsets: Ints, neighbours: Ints, weights: Ints, everything: Ints, picked: Ints, place: Ints
 ) -> Ints:
     """Add the candidate with the most weight for that of its rivals, until none is left."""
-    candidates = listed_by(offsets, neighbours, everything, picked, as_int(0), place)
+    candidates = listed_by(offsets, neighbours, everything, picked, 0, place)
     offsets, neighbours = induce(offsets, neighbours, candidates, place)
     own, left = gather(weights, candidates), len(candidates)
     around = listed_weights(offsets, neighbours, own)
     keys = crowding_keys(own, around)
-    queue, position = make_queue(keys, shuffled(left, as_int(1)))
-    added, count = np.empty(left, np.int32), 0
+    queue, position = make_queue(keys, shuffled(left, 1))
+    added, count = empty(left, np.int32), 0
     while left:
-        vertex = as_int(queue[0])
+        vertex = queue[0]
         added[count] = candidates[vertex]
         count += 1
         left = remove(queue, position, keys, left, vertex)
-        for rival in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for rival in neighbours_of(offsets, neighbours, vertex):
             if position[rival] < 0:
                 continue
-            left = remove(queue, position, keys, left, as_int(rival))
-            for other in neighbours[offsets[rival] : offsets[rival + 1]]:
+            left = remove(queue, position, keys, left, rival)
+            for other in neighbours_of(offsets, neighbours, rival):
                 if position[other] >= 0:
                     around[other] -= own[rival]
                     keys[other] = around[other] / own[other]
-                    reorder(queue, position, keys, left, as_int(other))
+                    reorder(queue, position, keys, left, other)
     return added[:count]
 
 
 @kernel
 def first_compatible(offsets: Ints, neighbours: Ints, picks: Ints, most: int, place: Ints) -> Ints:
     """The places in `picks` of up to `most` distinct vertices, each of which suits those before it."""
-    kept, count = np.empty(len(picks), np.int32), 0
+    kept, count = empty(len(picks), np.int32), 0
     for index in range(len(picks)):
         vertex = picks[index]
         fits = count < most and place[vertex] < 0
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             fits &= place[other] < 0
         if fits:
             place[vertex], kept[count] = 0, index
@@ -167,15 +168,15 @@ def first_compatible(offsets: Ints, neighbours: Ints, picks: Ints, most: int, pl
 def most_rivals_first(offsets: Ints, neighbours: Ints) -> Ints:
     """The order of removing a vertex with the most rivals until none is left."""
     left = len(offsets) - 1
-    keys, order = np.empty(left), np.empty(left, np.int32)
+    keys, order = empty(left, np.float64), empty(left, np.int32)
     for vertex in range(left):
         keys[vertex] = offsets[vertex] - offsets[vertex + 1]
-    queue, place = make_queue(keys, shuffled(left, as_int(1)))
+    queue, place = make_queue(keys, shuffled(left, 1))
     for turn in range(len(order)):
         vertex = order[turn] = queue[0]
-        left = remove(queue, place, keys, left, as_int(vertex))
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        left = remove(queue, place, keys, left, vertex)
+        for other in neighbours_of(offsets, neighbours, vertex):
             if place[other] >= 0:
                 keys[other] += 1
-                reorder(queue, place, keys, left, as_int(other))
+                reorder(queue, place, keys, left, other)
     return order

@@ -27,7 +27,7 @@ class ConflictObjective(Objective):
         )
         self._rest = offsets, neighbours
         self._shares = moves.cover_shares(*self._rest, own, 1)
-        self.bound = worth + int(self._shares.sum())
+        self.first_bound = worth + int(self._shares.sum())
 
     def complete(self, picked: Ints) -> list[int]:
         return moves.complete_greedily(
@@ -91,6 +91,7 @@ class ConflictObjective(Objective):
 
     def prove(self, check: ExactCheck) -> Iterator[int]:
         """The connected parts that the forced moves leave are solved one by one, the smallest first."""
+        check.offer(self.greedy, self.worth(self.greedy))
         chosen = np.zeros(self.size, bool)
         chosen[check.vertices] = True
         members, ends = windows.connected_parts(*self._rest)

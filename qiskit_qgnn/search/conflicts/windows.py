@@ -11,9 +11,10 @@ import numpy as np
 from qiskit_qgnn.graphs.features import COST, CROWDING, FEATURES, MEAN_CROWDING, RIVAL_OVERLAP
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.heap import make_queue, remove
-from qiskit_qgnn.search.lists import centre, listed_weights, shuffled, write_rows, write_weights
+from qiskit_qgnn.search.lists import bit_rows, centre, listed_weights, shuffled, write_weights
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.compiled import as_int, inlined, kernel
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
 _NUM_FEATURES = len(FEATURES)
 _OUTSIDE_RIVALS, _OUTSIDE_COST, _MEAN_OUTSIDE_COST = CROWDING + 1, CROWDING + 2, CROWDING + 3
@@ -26,9 +27,9 @@ def connected_parts(offsets: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
     """The vertices part by part, and where each part starts and ends."""
     count = len(offsets) - 1
     members, ends, is_seen = (
-        np.empty(count, np.int32),
-        np.zeros(count + 1, np.int64),
-        np.zeros(count, np.int32),
+        empty(count, np.int32),
+        zeros(count + 1, np.int64),
+        zeros(count, np.int32),
     )
     parts = read = end = 0
     for first in range(count):
@@ -37,7 +38,7 @@ def connected_parts(offsets: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
         members[end], is_seen[first] = first, 1
         end += 1
         while read < end:
-            for other in neighbours[offsets[members[read]] : offsets[members[read] + 1]]:
+            for other in neighbours_of(offsets, neighbours, members[read]):
                 if not is_seen[other]:
                     members[end], is_seen[other] = other, 1
                     end += 1
@@ -59,7 +60,10 @@ def _sort(window: Ints) -> None:
 @kernel
 def _grow(offsets: Ints, neighbours: Ints, weights: Ints, keys: Floats, window: Ints, place: Ints) -> None:
     """Fill a window from its first vertex, each time with the rival that leaves the least outside."""
-    frontier, cost = np.empty(len(window) * _LONGEST_LIST, np.int32), np.empty(len(window) * _LONGEST_LIST)
+    frontier, cost = (
+        empty(len(window) * _LONGEST_LIST, np.int32),
+        empty(len(window) * _LONGEST_LIST, np.float64),
+    )
     frontier[0], place[window[0]], cost[0], size = window[0], 0, 0.0, 1
     for count in range(len(window)):
         best = 0
@@ -89,8 +93,8 @@ def choose_windows(
     """
     count = len(weights)
     parts, part_ends = connected_parts(offsets, neighbours)
-    members, ends = np.empty(count + most_open * width, np.int32), np.zeros(count + most_open + 1, np.int64)
-    plain, is_covered = np.empty(count, np.int32), np.zeros(count, np.int32)
+    members, ends = empty(count + most_open * width, np.int32), zeros(count + most_open + 1, np.int64)
+    plain, is_covered = empty(count, np.int32), zeros(count, np.int32)
     num_plain = windows = 0
     for part in range(len(part_ends) - 1):
         own = parts[part_ends[part] : part_ends[part + 1]]
@@ -114,7 +118,7 @@ def choose_windows(
     keys = crowding_keys(weights, listed_weights(offsets, neighbours, weights))
     queue, position = make_queue(keys, shuffled(count, seed))
     while count and windows < closed + most_open:
-        first = as_int(queue[0])
+        first = queue[0]
         count = remove(queue, position, keys, count, first)
         if not is_covered[first]:
             window = members[ends[windows] : ends[windows] + width]
@@ -144,7 +148,7 @@ def _overlap(offsets: Ints, neighbours: Ints, vertex: int, place: Ints) -> float
     return shared / len(rivals) ** 1.5
 
 
-@kernel
+@inlined
 def _write_context(
     offsets: Ints,
     neighbours: Ints,
@@ -160,7 +164,7 @@ def _write_context(
     for index in range(len(window)):
         vertex = window[index]
         outside, cost = around[vertex], 0.0
-        for other in neighbours[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, neighbours, vertex):
             cost += weights[other] / unit * weights[other] / (weights[other] + around[other])
         outside_cost = cost
         for at in range(len(window)):
@@ -186,14 +190,14 @@ def describe_windows(
     offsets: Ints, neighbours: Ints, weights: Ints, members: Ints, ends: Ints, closed: int, place: Ints
 ) -> tuple[Ints, Floats]:
     """For all the windows' vertices in turn, the rows of compatible pairs and the features."""
-    rows, features = np.empty(len(members), np.int64), np.zeros((len(members), _NUM_FEATURES))
+    rows, features = empty(len(members), np.int64), zeros((len(members), _NUM_FEATURES), np.float64)
     around = listed_weights(offsets, neighbours, weights)
     for at in range(len(ends) - 1):
         start, end = ends[at], ends[at + 1]
         window, own_rows, out = members[start:end], rows[start:end], features[start:end]
-        write_rows(offsets, neighbours, window, place, own_rows)
+        conflicts = bit_rows(offsets, neighbours, window, place)
         for index in range(len(window)):
-            own_rows[index] ^= (1 << len(window)) - 1 ^ 1 << index
+            own_rows[index] = ~conflicts[index] & ~(1 << index) & (1 << len(window)) - 1
         unit = write_weights(weights, window, own_rows, out)
         if at >= closed:
             _write_context(offsets, neighbours, weights, around, window, own_rows, unit, place, out)

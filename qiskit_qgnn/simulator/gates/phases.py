@@ -6,12 +6,11 @@ comes from doubling, one qubit at a time, and the sums that the gradient needs c
 
 import cmath
 
-import numpy as np
-
 from qiskit_qgnn.simulator.layout import load_complex, store_complex, times
 from qiskit_qgnn.simulator.simd import lane_qubits, load, splat, store
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.compiled import inlined
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 
 
 @inlined
@@ -74,7 +73,7 @@ def _lane_sum(vector: Floats, mask: int) -> float:
     return total
 
 
-@inlined
+@kernel
 def undo_phases(state: Floats, costate: Floats, table: Floats, moments: Floats) -> None:
     """Apply the inverse table to both, which consumes it. moments[i, j] gets the derivative in angles[i, j]."""
     for at in range(len(state)):
@@ -83,7 +82,7 @@ def undo_phases(state: Floats, costate: Floats, table: Floats, moments: Floats) 
         store_complex(state, at, ket)
         store_complex(costate, at, bra)
         store(table, at, bra[1] * ket[0] - bra[0] * ket[1])  # behind the phases that are still to be read
-    n, lane_bits, vector = len(moments), lane_qubits(state), np.empty(state.shape[2], state.dtype)
+    n, lane_bits, vector = len(moments), lane_qubits(state), empty(state.shape[2], state.dtype)
     for qubit in range(n - lane_bits - 1, -1, -1):
         i, upper = lane_bits + qubit, 1 << qubit
         _fold(table, 0, upper, vector)

@@ -18,6 +18,7 @@ from qiskit_qgnn.simulator.gates.phases import apply_phases, fill_phases, undo_p
 from qiskit_qgnn.simulator.simd import splat, store
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import zeros
 
 
 @kernel
@@ -30,7 +31,7 @@ def evolve(
     entries: Ints,
     table: Floats,
 ) -> None:
-    terms, laid_out = np.zeros((16, 2, states.shape[3]), states.dtype), -1
+    terms, laid_out = zeros((16, 2, states.shape[3]), states.dtype), -1
     for index in range(len(states)):
         state = states[index]
         for at in range(2 * len(state)):
@@ -65,11 +66,11 @@ def adjoint(
     Returns [state, matrix, entry, real or imaginary], the sum of conj(costate after)[row] times (state
     before)[column], and [state, table, i, j], the derivative in each diagonal angle.
     """
-    products = np.zeros((len(states), len(inverses), 16, 2))
-    moments = np.zeros((len(states), len(angles), angles.shape[1], angles.shape[1]))
+    products = zeros((len(states), len(inverses), 16, 2), np.float64)
+    moments = zeros((len(states), len(angles), angles.shape[1], angles.shape[1]), np.float64)
     terms, sums = (
-        np.zeros((16, 2, states.shape[3]), states.dtype),
-        np.zeros((16, 2, states.shape[3]), states.dtype),
+        zeros((16, 2, states.shape[3]), states.dtype),
+        zeros((16, 2, states.shape[3]), states.dtype),
     )
     for index in range(len(states)):
         state, costate, laid_out = states[index], costates[index], -1

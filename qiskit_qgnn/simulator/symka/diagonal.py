@@ -10,7 +10,7 @@ both are linear in the vector's bits, so they come from doubling. The loop has n
 trigonometry, and nothing is stored for each amplitude. A vertex's own field is one more linear term.
 """
 
-import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ import numpy as np
 from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, Vector, lane_qubits, popcount, splat
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
-from qiskit_qgnn.support.compiled import inlined
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 
 
 class Tables(NamedTuple):
@@ -35,17 +36,18 @@ def _code_stride(vector_qubits: int) -> int:
     return vector_qubits * (vector_qubits - 1) // 2 + 1
 
 
-@inlined
+@kernel
 def allocate_tables(state: Floats, num_qubits: int) -> Tables:
     vector_qubits, row_qubits = split_qubits(state, num_qubits)
     lanes = 1 << lane_qubits(state)
+    most_chosen = max(num_qubits, MOST_LANE_QUBITS)
     return Tables(
-        np.empty(1 << vector_qubits, np.uint16),
-        np.empty(((vector_qubits + 1) * _code_stride(vector_qubits), 4), state.dtype),
-        np.empty((1 << row_qubits, 2, lanes), state.dtype),
-        np.empty((1 << (vector_qubits - row_qubits), 2, lanes), state.dtype),
-        np.empty((vector_qubits + 1, 2, lanes), state.dtype),
-        np.empty((3, max(num_qubits, MOST_LANE_QUBITS) ** 2 + 1), np.complex128),
+        empty(1 << vector_qubits, np.uint16),
+        empty(((vector_qubits + 1) * _code_stride(vector_qubits), 4), state.dtype),
+        empty((1 << row_qubits, 2, lanes), state.dtype),
+        empty((1 << (vector_qubits - row_qubits), 2, lanes), state.dtype),
+        empty((vector_qubits + 1, 2, lanes), state.dtype),
+        empty((3, most_chosen * most_chosen + 1), np.complex128),
     )
 
 
@@ -72,11 +74,22 @@ def count_lane(graph: Ints, lane: int) -> tuple[int, int]:
 
 
 @inlined
+def _phase(angle: float) -> complex:
+    return complex(math.cos(angle), math.sin(angle))
+
+
+@inlined
+def _product(a: complex, b: complex) -> complex:
+    """`a * b`, without the care for infinities that takes long to compile."""
+    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+
+
+@inlined
 def _fill_powers(powers: Complexes, angle: float, count: int) -> None:
-    base = cmath.rect(1.0, angle)
+    base = _phase(angle)
     powers[0] = 1.0
     for exponent in range(count):
-        powers[exponent + 1] = powers[exponent] * base
+        powers[exponent + 1] = _product(powers[exponent], base)
 
 
 @inlined
@@ -107,36 +120,36 @@ def set_phases(
     edge_zz, edge_z = sign * (couplings[0] - couplings[2]), sign * (couplings[1] - couplings[3])
     pair_zz, qubit_z = sign * couplings[2], sign * (couplings[3] * (n - 1) + couplings[4])
     empty_set = -(degree_sum * (edge_zz / 2 + edge_z) + pair_zz * n * (n - 1) / 2 + qubit_z * n) / 2
-    per_vertex = cmath.rect(1.0, pair_zz * n + qubit_z)
+    per_vertex = _phase(pair_zz * n + qubit_z)
     of_edges, of_vertex, of_square = powers[0], powers[1], powers[2]
     stride = _code_stride(vector_qubits)
     _fill_powers(of_edges, -2 * edge_zz, max(stride, 6))
-    _fill_powers(of_square, -pair_zz, max(vector_qubits, lane_bits) ** 2)
-    of_vertex[:lane_bits] = 1.0
-    for vertex in range(n):
-        of_vertex[vertex] = cmath.rect(
-            1.0, (edge_zz + edge_z) * popcount(graph[vertex]) + sign * fields[vertex]
-        )
+    most_chosen = max(vector_qubits, lane_bits)
+    _fill_powers(of_square, -pair_zz, most_chosen * most_chosen)
+    for vertex in range(max(n, lane_bits)):
+        angle = (edge_zz + edge_z) * popcount(graph[vertex]) + sign * fields[vertex] if vertex < n else 0.0
+        of_vertex[vertex] = _phase(angle)
 
-    of_count = cmath.rect(scale, empty_set)
+    of_count = _product(complex(scale), _phase(empty_set))
     for k in range(vector_qubits + 1):
-        of_k = of_count * of_square[k * k]
+        of_k = _product(of_count, of_square[k * k])
         for e in range(k * (k - 1) // 2 + 1):
-            phase, code = of_k * of_edges[e], k * stride + e
+            phase, code = _product(of_k, of_edges[e]), k * stride + e
             by_code[code, 0], by_code[code, 1] = phase.real, phase.imag
             by_code[code, 2], by_code[code, 3] = e, k * k
-        of_count *= per_vertex
+        of_count = _product(of_count, per_vertex)
 
     for lane in range(1 << lane_bits):
         k, e = count_lane(graph, lane)
-        phase = of_square[k * k] * of_edges[e]
+        phase = _product(of_square[k * k], of_edges[e])
         for vertex in range(lane_bits):
             if lane >> vertex & 1:
-                phase *= per_vertex * of_vertex[vertex]
+                phase = _product(phase, _product(per_vertex, of_vertex[vertex]))
         in_row[0, 0, lane], in_row[0, 1, lane] = phase.real, phase.imag
         for qubit in range(vector_qubits):
             neighbours = graph[lane_bits + qubit]
-            phase = of_vertex[lane_bits + qubit] * of_edges[popcount(neighbours & lane)] * of_square[2 * k]
+            of_couplings = _product(of_edges[popcount(neighbours & lane)], of_square[2 * k])
+            phase = _product(of_vertex[lane_bits + qubit], of_couplings)
             by_qubit[qubit, 0, lane], by_qubit[qubit, 1, lane] = phase.real, phase.imag
     store_complex(by_row, 0, (splat(by_row, 1.0), splat(by_row, 0.0)))
     _double(in_row, by_qubit, 0, row_qubits)

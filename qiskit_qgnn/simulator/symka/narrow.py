@@ -10,11 +10,13 @@ import math
 import numpy as np
 
 from qiskit_qgnn.simulator.layout import load_complex, store_complex, times
+from qiskit_qgnn.simulator.readout import halve
 from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store
 from qiskit_qgnn.simulator.symka.rotations import ADJOINT_QUBITS, FORWARD_QUBITS, rotate, unrotate
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 MAX_QUBITS = 8
 
@@ -61,7 +63,7 @@ def _set_phases(phases: Floats, edges: Floats, turns: Floats, n: int, step: Floa
     one_set = (cmath.rect(1.0, on), cmath.rect(1.0, off))
     both_set = (cmath.rect(1.0, -2 * sign * step[0]), cmath.rect(1.0, -2 * sign * step[2]))
     alone = _constant(phases, cmath.rect(1.0, sign * step[4]))
-    empty_set = _constant(phases, cmath.rect(math.cos(step[RY] / 2) ** n, -sign * step[4] * n / 2))
+    empty_set = _constant(phases, cmath.rect(math.cos(step[RY] / 2) ** float(n), -sign * step[4] * n / 2))
     for i in range(n):
         for j in range(i):
             empty_set = times(empty_set, _either(edges, i * n + j, both_zero[0], both_zero[1]))
@@ -102,11 +104,13 @@ def _exchange(lanes: Floats, states: Floats, first: int, into_lanes: bool) -> No
 def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
     """As `sweeps.evolve`."""
     n, width = graphs.shape[1], 1 << lane_qubits(states)
-    state, phases = np.empty((1 << n, 2, width), states.dtype), np.empty((1 << n, 2, width), states.dtype)
-    edges, turns = np.empty((n * n, width), states.dtype), np.empty((n, 2, width), states.dtype)
+    state, phases = empty((1 << n, 2, width), states.dtype), empty((1 << n, 2, width), states.dtype)
+    edges, turns = empty((n * n, width), states.dtype), empty((n, 2, width), states.dtype)
     cos = math.cos(steps[0, RY] / 2)
     sin = math.sin(steps[0, RY] / 2)
-    start = np.array([cos ** (n - k) * sin**k for k in range(n + 1)])
+    start = empty(n + 1, np.float64)
+    for k in range(n + 1):
+        start[k] = cos ** float(n - k) * sin ** float(k)
     for first in range(0, len(graphs), width):
         _set_edges(edges, graphs, first)
         for at in range(1 << n):
@@ -140,31 +144,21 @@ def _set_counts(counts: Floats, edges: Floats, n: int) -> None:
             store_complex(counts, upper + at, (e + more_e, d + more_d))
 
 
-@inlined
-def _sum_by_vertex(values: Floats, n: int, out: Floats) -> None:
-    """out[vertex] is -2 times the sum of the values in which its bit is set. Halving consumes them."""
-    for vertex in range(n - 1, -1, -1):
-        upper = splat(values, 0.0)
-        for at in range(1 << vertex):
-            value = load(values, at + (1 << vertex))
-            upper = upper + value
-            store(values, at, load(values, at) + value)
-        store(out, vertex, splat(values, -2.0) * upper)
-
-
 @kernel
 def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, fields: Floats) -> Floats:
     """As `sweeps.adjoint`."""
     n, width, zero = graphs.shape[1], 1 << lane_qubits(states), splat(states, 0.0)
-    work, edges = np.zeros((4, 1 << n, 2, width), states.dtype), np.empty((n * n, width), states.dtype)
+    work, edges = zeros((4, 1 << n, 2, width), states.dtype), empty((n * n, width), states.dtype)
     state, costate, phases, counts = work[0], work[1], work[2], work[3]
-    overlaps = np.zeros((len(graphs), len(steps), FIRST_VERTEX + n))
+    overlaps = zeros((len(graphs), len(steps), FIRST_VERTEX + n), np.float64)
     found, turns = (
-        np.zeros((len(steps), FIRST_VERTEX + n, width), states.dtype),
-        np.empty((n, 2, width), states.dtype),
+        zeros((len(steps), FIRST_VERTEX + n, width), states.dtype),
+        empty((n, 2, width), states.dtype),
     )
     cos, sin = math.cos(steps[0, RY] / 2), math.sin(steps[0, RY] / 2)
-    slopes = np.array([cos ** (n - k) * sin**k * (k * cos / sin - (n - k) * sin / cos) for k in range(n + 1)])
+    slopes = empty(n + 1, np.float64)
+    for k in range(n + 1):
+        slopes[k] = cos ** float(n - k) * sin ** float(k) * (k * cos / sin - (n - k) * sin / cos)
     for first in range(0, len(graphs), width):
         _set_edges(edges, graphs, first)
         _set_counts(counts, edges, n)
@@ -188,8 +182,8 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, field
                 w, z = bra[0] * ket[1] - bra[1] * ket[0], splat(state, n - 2 * popcount(at))
                 of_e, of_d = of_e + w * load(counts, 2 * at), of_d + w * load(counts, 2 * at + 1)
                 of_z, of_zz = of_z + w * z, of_zz + w * z * z
-                store(phases, at, w)  # over a phase that is already used
-            _sum_by_vertex(phases, n, found[step, FIRST_VERTEX:])
+                store(phases, at, splat(state, -2.0) * w)  # over a phase that is already used
+            halve(phases, n, found[step], FIRST_VERTEX)
             edge_z = splat(state, -2.0) * of_d
             edge_zz = splat(state, 4.0) * of_e + edge_z
             columns = (

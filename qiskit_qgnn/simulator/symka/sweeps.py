@@ -42,17 +42,18 @@ from qiskit_qgnn.simulator.symka.rotations import (
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 
-@inlined
+@kernel
 def product_state(like: Floats, n: int, angle: float, derivative: bool) -> Floats:
     """[k, lane]: the amplitudes of RY(angle)|0> on n qubits, or their derivative, for k set vector bits."""
     cos, sin = math.cos(angle / 2), math.sin(angle / 2)
-    table = np.empty((split_qubits(like, n)[0] + 1, 1 << lane_qubits(like)), like.dtype)
+    table = empty((split_qubits(like, n)[0] + 1, 1 << lane_qubits(like)), like.dtype)
     for outside in range(table.shape[0]):
         for lane in range(table.shape[1]):
             k = outside + popcount(lane)
-            amplitude = cos ** (n - k) * sin**k if lane < 1 << n else 0.0
+            amplitude = cos ** float(n - k) * sin ** float(k) if lane < 1 << n else 0.0
             if derivative:
                 amplitude *= (k * cos / sin - (n - k) * sin / cos) / 2
             table[outside, lane] = amplitude
@@ -105,7 +106,7 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
     """Write the state of each graph, all of one size, after a `Plan`'s steps and fields[graph, step, vertex]."""
     n, lane_bits = graphs.shape[1], lane_qubits(states)
     tables = allocate_tables(states, n)
-    signs = np.empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
+    signs = empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
     set_lane_signs(signs, n)
     vector_qubits, row_qubits = split_qubits(states, n)
     start = product_state(states, n, steps[0, RY], False)
@@ -116,7 +117,7 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
             fill(state, start, 0, len(state))
         for step in range(1, len(steps)):
             half_angle = steps[step, RY] / 2
-            set_phases(tables, graph, steps[step], fields[index, step], 1.0, math.cos(half_angle) ** n)
+            set_phases(tables, graph, steps[step], fields[index, step], 1.0, math.cos(half_angle) ** float(n))
             tangent = math.tan(half_angle)
             tangents = lane_tangents(signs, tangent)
             for row in range(len(tables.by_row)):
@@ -229,13 +230,13 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, field
     n, lane_bits = graphs.shape[1], lane_qubits(states)
     vector_qubits, row_qubits = split_qubits(states, n)
     tables = allocate_tables(states, n)
-    signs = np.empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
+    signs = empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
     set_lane_signs(signs, n)
-    in_row_sums = np.empty((1 << row_qubits, 1 << lane_bits), states.dtype)
-    row_sums = np.empty((len(tables.by_row), 1 << lane_bits), states.dtype)
-    by_qubit = np.empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
+    in_row_sums = empty((1 << row_qubits, 1 << lane_bits), states.dtype)
+    row_sums = empty((len(tables.by_row), 1 << lane_bits), states.dtype)
+    by_qubit = empty((vector_qubits + 1, 1 << lane_bits), states.dtype)
     start_derivative = product_state(states, n, steps[0, RY], True)
-    overlaps = np.zeros((len(graphs), len(steps), FIRST_VERTEX + n))
+    overlaps = zeros((len(graphs), len(steps), FIRST_VERTEX + n), np.float64)
     for index in range(len(graphs)):
         state, costate, graph = states[index], costates[index], graphs[index]
         set_codes(tables.codes, graph, lane_bits)

@@ -25,6 +25,7 @@ from qiskit_qgnn.simulator.symka.rotations import (
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 from qiskit_qgnn.support.threads import map_threads
 
 MIN_QUBITS = 19
@@ -39,7 +40,7 @@ def _prepare(
 ) -> tuple[Tables, Floats, Floats]:
     tables, signs = (
         allocate_tables(state, len(graph)),
-        np.empty((MOST_LANE_QUBITS, 1 << lane_qubits(state)), state.dtype),
+        empty((MOST_LANE_QUBITS, 1 << lane_qubits(state)), state.dtype),
     )
     set_codes(tables.codes, graph, lane_qubits(state))
     set_lane_signs(signs, len(graph))
@@ -112,7 +113,7 @@ def _adjoint_part(
 def _finish_step(
     out: Floats, graph: Ints, in_row_sums: Floats, row_sums: Floats, edges: float, squares: float
 ) -> None:
-    by_qubit = np.empty((len(graph) - lane_qubits(row_sums) + 1, row_sums.shape[1]), row_sums.dtype)
+    by_qubit = empty((len(graph) - lane_qubits(row_sums) + 1, row_sums.shape[1]), row_sums.dtype)
     readout.sum_by_qubit(in_row_sums, row_sums, by_qubit)
     sweeps.write_overlaps(out, graph, by_qubit, edges, squares)
 

@@ -1,0 +1,105 @@
+"""Numba's compiler, without the work that kernels do not need. It halves the wait of a first run.
+
+In return, a kernel has no negative index, no comprehension and no inner function.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes, untyped_passes
+
+_UNNEEDED_PASSES = {
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.ReconstructSSA,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.NopythonRewrites,
+}
+
+
+class _Library(codegen.JITCodeLibrary):
+    """Optimised once, as a whole, and not function by function before that."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
+
+
+class _PartLibrary(_Library):
+    """Neither optimised nor made into machine code, since each kernel that links it in does both."""
+
+    def _optimize_final_module(self) -> None:
+        return None
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _is_one_number(array: Any, index: Any) -> bool:
+    axes = index if isinstance(index, types.BaseTuple) else [index]
+    return (
+        isinstance(array, types.Array)
+        and array.layout == "C"
+        and isinstance(array.dtype, types.Number)
+        and len(axes) == array.ndim
+        and all(isinstance(axis, types.Integer) for axis in axes)
+    )
+
+
+class _Lowering(lowering.Lower):
+    """Numba's own code for `array[i]` allows for negative indices and any layout, at ten times the length."""
+
+    def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
+        if not _is_one_number(self.typeof(array.name), self.typeof(index.name)):
+            return super().lower_getitem(result_type, expression, array, index, signature)
+        number = self.builder.load(self._address(array, index))
+        return self.context.cast(self.builder, number, signature.return_type, result_type)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
+        array_type = self.typeof(array.name)
+        if not _is_one_number(array_type, self.typeof(index.name)):
+            return super().lower_setitem(array, index, value, signature)
+        number = self.context.cast(
+            self.builder, self.loadvar(value.name), self.typeof(value.name), array_type.dtype
+        )
+        return self.builder.store(number, self._address(array, index))
+
+    def _address(self, array: Any, index: Any) -> Any:
+        builder, fields = self.builder, self.context.data_model_manager[self.typeof(array.name)]
+        array_value, index_value, index_type = (
+            self.loadvar(array.name),
+            self.loadvar(index.name),
+            self.typeof(index.name),
+        )
+        if isinstance(index_type, types.BaseTuple):
+            shape, offset = fields.get(builder, array_value, "shape"), None
+            for axis, axis_type in enumerate(index_type):
+                place = self.context.cast(
+                    builder, builder.extract_value(index_value, axis), axis_type, types.intp
+                )
+                if offset is not None:
+                    place = builder.add(builder.mul(offset, builder.extract_value(shape, axis)), place)
+                offset = place
+        else:
+            offset = self.context.cast(builder, index_value, index_type, types.intp)
+        return builder.gep(fields.get(builder, array_value, "data"), [offset], inbounds=True)
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LoweringPass(typed_passes.NativeLowering):
+    _name = "qiskit_qgnn_lowering"
+    lowering_class = _Lowering
+
+
+class Compiler(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        library_type = _PartLibrary if state.flags.no_compile else _Library
+        state.library = library_type(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
+        pipeline.passes = [
+            (_LoweringPass if step is typed_passes.NativeLowering else step, name)
+            for step, name in pipeline.passes
+            if step not in _UNNEEDED_PASSES
+        ]
+        pipeline.finalize()
+        return [pipeline]
