@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -56,6 +57,12 @@ class Question(NamedTuple):
     open_picks: int = 1
 
 
+Cut = tuple[Ints, list[Ints], list[Window], int, int]
+"""A `Question` from its candidates on."""
+Subgraph = tuple[Ints, Ints, Ints]
+"""The offsets, neighbours and weights among the candidates."""
+
+
 def make_window(rows: Ints, features: Floats, shape: Shape) -> Window:
     packed = features.tobytes() if shape.has_features else b""
     return Window.unchecked(rows.tolist(), packed if packed.strip(b"\0") else b"")
@@ -64,6 +71,7 @@ def make_window(rows: Ints, features: Floats, shape: Shape) -> Window:
 class Objective(ABC):
     """The heaviest set of compatible vertices. All weights are positive integers, and 1 to count vertices."""
 
+    moves: ModuleType  # with `forced_moves` and `complete_greedily`
     first_bound: int  # what no answer exceeds, by the quickest argument
 
     def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
@@ -85,13 +93,36 @@ class Objective(ABC):
         """The textbook greedy answer."""
         return self.complete(NO_PICKS)
 
-    @abstractmethod
     def complete(self, picked: Ints) -> list[int]:
         """What the textbook greedy rule adds to these vertices."""
+        added = self.moves.complete_greedily(*self.lists, self.weights, self.everything, picked, self.scratch)
+        return added.tolist()
 
-    @abstractmethod
     def step(self, candidates: Ints, picked: Ints, need: int, shape: Shape, seed: int) -> Question | None:
         """Apply the picks, and go on until the guide has a choice. None if less than `need` can be added."""
+        forced: list[int] = []
+        worth = 0
+        while True:
+            seed = seed * 48271 % 2147483647
+            taken, candidates, offsets, neighbours, weights, gain = self.moves.forced_moves(
+                *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
+            )
+            if gain < 0:
+                return None
+            forced += taken.tolist()
+            worth += gain
+            if not len(candidates):
+                return Question(forced, worth, candidates, [], [])
+            picked, windows = self._cut(candidates, (offsets, neighbours, weights), shape, seed)
+            if len(picked):
+                forced += picked.tolist()
+                worth += self.worth(picked.tolist())
+            if windows:
+                return Question(forced, worth, *windows)
+
+    @abstractmethod
+    def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
+        """The picks that no guide could improve, and the windows that need one, if any."""
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         """The places of up to `most` of several windows' picks that suit each other."""

@@ -47,7 +47,7 @@ class Search:
 
     guided_picks = classical_picks = shots = 0
     most_uses: float = 0
-    finished = looks_ahead = False
+    finished = looks_ahead = has_walked = False
     stopped: str | None = None
 
     def __init__(

@@ -53,6 +53,8 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     bound = (check or instance.objective).bound
     gap = (bound - worth) * instance.unit
     is_quantum = own.guide.is_quantum or own.shots > 0
+    if own.has_walked:
+        notes += ("a classical walk took turns with the guide, so this answer is not the guide's alone",)
     return Result(
         name=graph.name,
         problem=instance.problem,

@@ -1,12 +1,18 @@
 """A first run compiles for some seconds, which must not come out of its time limit."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from qiskit_qgnn.execution.exact import ExactEngine
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Settings, run_searches
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Oversight, Settings, run_searches
+from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.seeds import stream
 
@@ -16,7 +22,18 @@ def warm_up_search() -> None:
     # No colouring proves these, so both kinds of search reach their rounds and the exact check.
     graphs = [Graph.from_bits(random_graph(70, density, stream(0))) for density in (0.5, 0.9)]
     settings = Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0, check=True)
-    run_searches(graphs, CLASSICAL_GUIDES["max-triangles"], settings)
+    outcomes, _ = run_searches(graphs, CLASSICAL_GUIDES["max-triangles"], settings)
+    for outcome in outcomes:  # what only a stop, or a large graph, calls for
+        objective = outcome.instance.objective
+        objective.complete(NO_PICKS)
+        objective.branching(objective.everything)
+
+    def end_after_a_walk(outcomes: Sequence[Outcome]) -> None:
+        if outcomes[0].own.has_walked:
+            outcomes[0].own.rounds = 0
+
+    endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
+    run_searches(graphs[1:], BASELINE, endless, oversight=Oversight(end_after_a_walk))
 
 
 def warm_up_simulator(model: Model, width: int, shots: int | None) -> None:

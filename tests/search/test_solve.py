@@ -333,6 +333,7 @@ solve(nx.path_graph(2), time_limit=0)
 before = loaded()
 for density in (0.1, 0.5, 0.9):
     solve(nx.gnp_random_graph(100, density, seed=1), rounds=5, seed=1)
+    solve(nx.gnp_random_graph(600, density, seed=1), time_limit=0.3, seed=1)
 assert before
 print(loaded() - before)
 """

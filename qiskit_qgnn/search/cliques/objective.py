@@ -10,9 +10,9 @@ from qiskit_qgnn.search.cliques import bounds, moves, runs, windows
 from qiskit_qgnn.search.exact_check import SETUP_STEPS, SLICE_STEPS, ExactCheck
 from qiskit_qgnn.search.lists import MAX_WIDTH, induce
 from qiskit_qgnn.search.lockstep import Task
-from qiskit_qgnn.search.objective import Objective, Question, Shape, make_window
+from qiskit_qgnn.search.objective import NO_PICKS, Cut, Objective, Shape, Subgraph, make_window
 from qiskit_qgnn.search.recursion import Search
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.arrays import Ints
 
 _BOUND_WORK = 20_000_000  # neighbours visited, beyond one pass over the graph
 _MANY_ARCS = 100_000  # each step reads every edge again, so from here a complete window is taken whole
@@ -20,6 +20,8 @@ _ONE_PIECE = 512  # the exact check splits a larger graph by its cliques' earlie
 
 
 class CliqueObjective(Objective):
+    moves = moves
+
     def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
         super().__init__(offsets, neighbours, weights)
         self._order, self._rank, self._reach, self.first_bound = bounds.first_bounds(*self.lists, weights)
@@ -52,52 +54,24 @@ class CliqueObjective(Objective):
         """The vertices that can lie in a clique that is worth more than this."""
         return self._order[self._reach_so_far.searchsorted(worth, "right") :]
 
-    def complete(self, picked: Ints) -> list[int]:
-        return moves.complete_greedily(
-            *self.lists, self.weights, self.everything, picked, self.scratch
-        ).tolist()
-
-    def step(self, candidates: Ints, picked: Ints, need: int, shape: Shape, seed: int) -> Question | None:
-        forced: list[int] = []
-        worth = 0
-        while True:
-            seed = seed * 48271 % 2147483647
-            taken, candidates, offsets, neighbours, weights, gain = moves.forced_moves(
-                *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
-            )
-            if gain < 0:
-                return None
-            forced += taken.tolist()
-            worth += gain
-            if not len(candidates):
-                return Question(forced, worth, candidates, [], [])
-
-            is_whole = len(candidates) <= shape.width
+    def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
+        offsets, neighbours, weights = among
+        is_whole, pool = len(candidates) <= shape.width, self.everything[: len(candidates)]
+        if is_whole:
+            members, arcs = pool, len(neighbours)
+        else:
+            if len(pool) > MAX_WIDTH:
+                pool = windows.choose_pool(*among, seed)
+            members, rows, features, arcs = windows.cut_window(*among, pool, shape.width, seed, self.scratch)
+        if 0 < arcs < len(members) * (len(members) - 1):
             if is_whole:
-                members = self.everything[: len(candidates)]
-                rows, features = windows.whole_window(offsets, neighbours, weights, members, self.scratch)
-                arcs = len(neighbours)
-            else:
-                members, rows, features = self._cut(offsets, neighbours, weights, shape.width, seed)
-                arcs = int(np.bitwise_count(rows).sum())
-            if 0 < arcs < len(members) * (len(members) - 1):
-                window = make_window(rows, features, shape)
-                return Question(forced, worth, candidates, [candidates[members]], [window], int(is_whole))
-
-            if arcs and len(neighbours) > _MANY_ARCS:
-                picked = candidates[members]
-            else:
-                picked = candidates[[moves.best_of_alike(offsets, weights, members, seed)]]
-            forced += picked.tolist()
-            worth += self.worth(picked.tolist())
-
-    def _cut(
-        self, offsets: Ints, neighbours: Ints, weights: Ints, width: int, seed: int
-    ) -> tuple[Ints, Ints, Floats]:
-        pool = self.everything[: len(weights)]
-        if len(pool) > MAX_WIDTH:
-            pool = windows.choose_pool(offsets, neighbours, weights, seed)
-        return windows.cut_window(offsets, neighbours, weights, pool, width, seed, self.scratch)
+                rows, features = windows.whole_window(*among, members, self.scratch)
+            window = make_window(rows, features, shape)
+            return NO_PICKS, (candidates, [candidates[members]], [window], int(is_whole), 1)
+        if arcs and len(neighbours) > _MANY_ARCS:
+            return candidates[members], None
+        best = moves.best_of_alike(offsets, weights, members, seed)
+        return candidates[best : best + 1], None
 
     def default_runs(self) -> int:
         return 8

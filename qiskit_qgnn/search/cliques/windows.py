@@ -7,6 +7,7 @@ import numpy as np
 from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
 from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, centre, listed_weights, shuffled, write_weights
+from qiskit_qgnn.simulator.simd import popcount
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
@@ -157,11 +158,14 @@ def whole_window(
 @kernel
 def cut_window(
     offsets: Ints, neighbours: Ints, weights: Ints, pool: Ints, width: int, seed: int, place: Ints
-) -> tuple[Ints, Ints, Floats]:
-    """The densest part of the pool, with its rows and its features."""
+) -> tuple[Ints, Ints, Floats, int]:
+    """The densest part of the pool, with its rows, its features, and twice its number of edges."""
     window, strengths = _densest(pool, bit_rows(offsets, neighbours, pool, place), weights, width, seed)
     rows = bit_rows(offsets, neighbours, window, place)
     features = zeros((width, _NUM_FEATURES), np.float64)
     unit = write_weights(weights, window, rows, features)
     _write_context(offsets, neighbours, weights, window, rows, strengths, unit, features)
-    return window, rows, features
+    arcs = 0
+    for index in range(width):
+        arcs += popcount(rows[index])
+    return window, rows, features, arcs

@@ -8,9 +8,9 @@ import numpy as np
 from qiskit_qgnn.search.branching import MAX_VERTICES, BranchAndBound
 from qiskit_qgnn.search.conflicts import moves, runs, windows
 from qiskit_qgnn.search.exact_check import SETUP_STEPS, SLICE_STEPS, ExactCheck
-from qiskit_qgnn.search.lists import induce
+from qiskit_qgnn.search.lists import induce, listed_by
 from qiskit_qgnn.search.lockstep import Task
-from qiskit_qgnn.search.objective import NO_PICKS, Objective, Question, Shape, make_window
+from qiskit_qgnn.search.objective import NO_PICKS, Cut, Objective, Shape, Subgraph, make_window
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.support.arrays import Ints
 
@@ -20,6 +20,8 @@ _MOST_VERTICES_FOR_CARE, _HASTY_WIDTH, _HASTY_VERTICES_A_PICK = 2000, 10, 64
 
 
 class ConflictObjective(Objective):
+    moves = moves
+
     def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
         super().__init__(offsets, neighbours, weights)
         self._forced, self.undecided, offsets, neighbours, own, worth = moves.forced_moves(
@@ -29,50 +31,24 @@ class ConflictObjective(Objective):
         self._shares = moves.cover_shares(*self._rest, own, 1)
         self.first_bound = worth + int(self._shares.sum())
 
-    def complete(self, picked: Ints) -> list[int]:
-        return moves.complete_greedily(
-            *self.lists, self.weights, self.everything, picked, self.scratch
-        ).tolist()
-
-    def step(self, candidates: Ints, picked: Ints, need: int, shape: Shape, seed: int) -> Question | None:
-        forced: list[int] = []
-        worth = 0
-        while True:
-            taken, candidates, offsets, neighbours, weights, gain = moves.forced_moves(
-                *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
-            )
-            if gain < 0:
-                return None
-            forced += taken.tolist()
-            worth += gain
-            if not len(candidates):
-                return Question(forced, worth, candidates, [], [])
-            if len(candidates) > _MOST_VERTICES_FOR_CARE:
-                shape = Shape(
-                    min(shape.width, _HASTY_WIDTH),
-                    shape.has_features,
-                    min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK),
-                    1,
-                )
-            picks = 1 + len(candidates) // shape.vertices_a_pick
-            most_open = picks * shape.windows_a_pick
-            plain, members, ends, closed = windows.choose_windows(
-                offsets, neighbours, weights, shape.width, most_open, seed, self.scratch
-            )
-            picked = candidates[plain]
-            forced += picked.tolist()
-            worth += self.worth(picked.tolist())
-            if len(members):
-                break
-
-        rows, features = windows.describe_windows(
-            offsets, neighbours, weights, members, ends, closed, self.scratch
+    def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
+        if len(candidates) > _MOST_VERTICES_FOR_CARE:
+            width = min(shape.width, _HASTY_WIDTH)
+            shape = Shape(width, shape.has_features, min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK), 1)
+        picks = 1 + len(candidates) // shape.vertices_a_pick
+        most_open = picks * shape.windows_a_pick
+        plain, members, ends, closed = windows.choose_windows(
+            *among, shape.width, most_open, seed, self.scratch
         )
+        picked = candidates[plain]
+        if not len(members):
+            return picked, None
+        rows, features = windows.describe_windows(*among, members, ends, closed, self.scratch)
         members, spans = candidates[members], [slice(*span) for span in pairwise(ends.tolist())]
         if len(picked):
-            candidates = moves.listed_by(*self.lists, candidates, picked, 0, self.scratch)
+            candidates = listed_by(*self.lists, candidates, picked, 0, self.scratch)
         made = [make_window(rows[span], features[span], shape) for span in spans]
-        return Question(forced, worth, candidates, [members[span] for span in spans], made, closed, picks)
+        return picked, (candidates, [members[span] for span in spans], made, closed, picks)
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         return moves.first_compatible(*self.lists, np.array(picks, np.int32), most, self.scratch).tolist()

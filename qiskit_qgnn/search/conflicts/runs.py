@@ -9,6 +9,7 @@ import numpy as np
 
 from qiskit_qgnn.search.answers import Answer
 from qiskit_qgnn.search.conflicts.exchanges import exchange, least_blocked, open_around, shift_members
+from qiskit_qgnn.search.conflicts.walk import walk
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.objective import NO_PICKS, as_array
 from qiskit_qgnn.search.recursion import STEP_DOWN, Search
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 
 _VERTICES_A_MOVE = 256  # a round makes one move for each this many vertices
 _MOST_MOVES = 64
+# Chosen on generated graphs: random, regular, and with a hidden optimum.
+_WALK_TEMPERATURES = 0.1, 0.26  # in mean weights of a member
+_WALK_SLACK = 2  # mean weights below the best answer, down to which a run goes on from a walk's end
+_WALK_WORK_A_MOVE, _MOST_WALK_WORK = 2_000_000, 48_000_000  # at most a tenth of a second
 
 
 def all_runs(objective: ConflictObjective, search: Search, runs: int) -> Task[None]:
@@ -56,6 +61,8 @@ class _Run:
             yield from (
                 in_step([self._move() for _ in range(self._moves)]) if self._moves > 1 else self._move()
             )
+            if search.rounds == math.inf and search.answers.top == 1:
+                self._walk()
             if self._worth > search.answers.floor:
                 if (
                     self._moves > 1 and not self._blockers.all()
@@ -84,6 +91,28 @@ class _Run:
         search.classical_picks += 1
         if (yield from search.grow(added, free, NO_PICKS, lambda: need, is_part=True)):
             self._exchange(removed, added)
+
+    def _walk(self) -> None:
+        objective, search = self._objective, self._search
+        mean_weight, after = self._worth / len(self._current), self._is_member.copy()
+        hottest = mean_weight * search.random.uniform(*_WALK_TEMPERATURES)
+        work = min(_WALK_WORK_A_MOVE * self._moves, _MOST_WALK_WORK)
+        record = max(search.answers.worth - self._worth, 0)
+        gain, joined = walk(
+            *objective.lists,
+            objective.weights,
+            self._movable,
+            after,
+            hottest,
+            work,
+            record,
+            search.draw_seed(),
+        )
+        search.classical_picks += joined
+        search.has_walked = True
+        if gain >= min(0, record - _WALK_SLACK * mean_weight):
+            removed = np.flatnonzero(self._is_member > after).astype(np.int32)
+            self._exchange(removed, dict.fromkeys(np.flatnonzero(after > self._is_member).tolist()))
 
     def _exchange(self, removed: np.ndarray, added: Answer) -> None:
         objective = self._objective

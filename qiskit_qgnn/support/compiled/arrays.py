@@ -18,7 +18,7 @@ def _declare(shape: Any, dtype: Any, *, is_cleared: bool) -> Any:
         lengths = cgutils.unpack_tuple(builder, arguments[0]) if axes > 1 else [arguments[0]]
         element = context.get_data_type(array_type.dtype)
         size = itemsize = context.get_constant(types.intp, context.get_abi_sizeof(element))
-        strides = []
+        strides: list[Any] = []
         for length in reversed(lengths):
             strides.insert(0, size)
             size = builder.mul(size, length)

@@ -1,4 +1,4 @@
-"""Numba's compiler, without the work that kernels do not need. It halves the wait of a first run.
+"""Numba's compiler, without the work that kernels do not need. That shortens a first run.
 
 In return, a kernel has no negative index, no comprehension and no inner function.
 """
@@ -63,24 +63,19 @@ class _Lowering(lowering.Lower):
         return self.builder.store(number, self._address(array, index))
 
     def _address(self, array: Any, index: Any) -> Any:
-        builder, fields = self.builder, self.context.data_model_manager[self.typeof(array.name)]
-        array_value, index_value, index_type = (
-            self.loadvar(array.name),
-            self.loadvar(index.name),
-            self.typeof(index.name),
-        )
-        if isinstance(index_type, types.BaseTuple):
-            shape, offset = fields.get(builder, array_value, "shape"), None
-            for axis, axis_type in enumerate(index_type):
-                place = self.context.cast(
-                    builder, builder.extract_value(index_value, axis), axis_type, types.intp
-                )
-                if offset is not None:
-                    place = builder.add(builder.mul(offset, builder.extract_value(shape, axis)), place)
-                offset = place
-        else:
-            offset = self.context.cast(builder, index_value, index_type, types.intp)
-        return builder.gep(fields.get(builder, array_value, "data"), [offset], inbounds=True)
+        builder, index_type = self.builder, self.typeof(index.name)
+        fields = self.context.data_model_manager[self.typeof(array.name)]
+        value, places = self.loadvar(array.name), self.loadvar(index.name)
+        data = fields.get(builder, value, "data")
+        if not isinstance(index_type, types.BaseTuple):
+            return builder.gep(
+                data, [self.context.cast(builder, places, index_type, types.intp)], inbounds=True
+            )
+        shape, offset = fields.get(builder, value, "shape"), self.context.get_constant(types.intp, 0)
+        for axis, place_type in enumerate(index_type):
+            place = self.context.cast(builder, builder.extract_value(places, axis), place_type, types.intp)
+            offset = builder.add(builder.mul(offset, builder.extract_value(shape, axis)), place)
+        return builder.gep(data, [offset], inbounds=True)
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)

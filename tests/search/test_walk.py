@@ -1,0 +1,48 @@
+"""The classical walk of a search with a time limit."""
+
+import networkx as nx
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qiskit_qgnn import solve
+from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.search.conflicts.walk import walk
+from tests.reference.graphs import small_graphs
+
+
+def walked(graph, weights, start, hottest, work, seed, record=0):
+    lists = as_graph(graph)
+    is_member = np.isin(np.arange(len(graph)), start).astype(np.int8)
+    movable = np.arange(len(graph), dtype=np.int32)
+    gain, _ = walk(lists.offsets, lists.neighbours, weights, movable, is_member, hottest, work, record, seed)
+    return set(np.flatnonzero(is_member).tolist()), gain
+
+
+@given(small_graphs(least=1, most=12), st.sampled_from([0.0, 0.3, 50.0]), st.integers(1, 2**30))
+def test_a_walk_ends_on_a_maximal_independent_set_and_knows_its_gain(graph, hottest, seed):
+    weights = np.random.default_rng(seed).integers(1, 9, len(graph))
+    start = nx.maximal_independent_set(graph, seed=seed)
+    end, gain = walked(graph, weights, start, hottest, 2000, seed)
+    assert graph.subgraph(end).number_of_edges() == 0
+    assert nx.is_dominating_set(graph, end)
+    assert gain == weights[list(end)].sum() - weights[start].sum()
+    assert hottest or gain >= 0
+
+
+def test_heat_leaves_a_dead_end():
+    # Each vertex of the larger side has both of the smaller side in its way.
+    graph, weights = nx.complete_bipartite_graph(2, 5), np.ones(7, np.int64)
+    assert walked(graph, weights, [0, 1], 0.0, 100_000, 1) == ({0, 1}, 0)
+    assert walked(graph, weights, [0, 1], 0.3, 100_000, 1) == ({2, 3, 4, 5, 6}, 3)
+
+
+def test_only_a_search_without_a_count_of_rounds_walks_and_it_says_so():
+    graph = nx.random_regular_graph(5, 60, seed=1)
+    options = {"problem": "independent-set", "guide": "uniform", "runs": 1, "time_limit": 1e6, "seed": 1}
+    counted = solve(graph, rounds=2, **options)
+    endless = solve(graph, **options)
+    assert not counted.notes
+    assert endless.optimal
+    assert "classical walk" in endless.notes[0]
+    assert endless.classical_picks > 1000

@@ -1,0 +1,66 @@
+"""The project's own way of compiling, against NumPy."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numba.core.errors import TypingError
+
+from qiskit_qgnn.support.compiled import Kernel, inlined
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
+
+
+@Kernel
+def transposed(block):
+    out = zeros((block.shape[2], block.shape[1], block.shape[0] + 1), np.float32)
+    for i in range(block.shape[0]):
+        for j in range(block.shape[1]):
+            for k in range(block.shape[2]):
+                out[k, j, i] = block[i, j, k]
+    return out
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_indexing_and_zeros_agree_with_numpy(order):
+    block = np.asarray(np.arange(-30, 30, dtype=np.int16).reshape(3, 4, 5), order=order)
+    np.testing.assert_array_equal(transposed(block), np.pad(block.T, [(0, 0), (0, 0), (0, 1)]))
+
+
+def test_a_view_of_neighbours_outlives_the_kernel():
+    view = Kernel(lambda offsets, neighbours, vertex: neighbours_of(offsets, neighbours, vertex))
+    offsets = np.array([0, 2, 2, 5])
+    found = [view(offsets, np.arange(10, 15, dtype=np.int32), vertex) for vertex in range(3)]
+    assert [each.tolist() for each in found] == [[10, 11], [], [12, 13, 14]]
+
+
+def test_an_array_that_cannot_be_had_is_a_memory_error():
+    with pytest.raises(MemoryError):
+        Kernel(lambda size: empty(size, np.int8))(2**60)
+
+
+def test_an_inlined_part_may_not_hand_out_an_array():
+    first_row = inlined(lambda table: table[0])
+    with pytest.raises((TypeError, TypingError), match="returns an array"):
+        Kernel(lambda table: len(first_row(table)))(np.zeros((2, 2)))
+
+
+def test_kernels_free_all_that_they_allocate():
+    script = """
+import gc, networkx as nx, numpy as np
+from numba.core.runtime import rtsys
+from qiskit_qgnn import simulator, solve
+
+for density in (0.5, 0.9):
+    solve(nx.gnp_random_graph(100, density, seed=1), rounds=5, seed=1)
+for size in (5, 10):
+    simulator.expectation_and_gradient(nx.path_graph(size), np.ones(10), np.arange(2.0**size))
+gc.collect()
+counts = rtsys.get_allocation_stats()
+print(counts.alloc > 1000, counts.alloc - counts.free)
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], text=True, timeout=500, env=os.environ | {"NUMBA_NRT_STATS": "1"}
+    )
+    assert printed == "True 0\n"
