@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -20,6 +19,7 @@ from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import quantum_guide
 from qiskit_qgnn.simulator.symka import narrow, sweeps
 
+IMPORTS = "import qiskit, networkx, numba"
 PEAK = """
 import resource, sys, networkx, numpy, psutil
 from qiskit_qgnn import simulator
@@ -78,26 +78,21 @@ def kernel_share(graphs: list[nx.Graph], threads: int) -> float:
 
 
 def start_up_ratio(*, is_first: bool) -> float:
-    """A first run has no compiled kernel to load."""
+    """A first run has no compiled kernel to load. The imports are timed before and after each run."""
+
+    def seconds(*arguments: str, **settings: str) -> float:
+        command, environment = [sys.executable, *arguments], os.environ | settings
+        return timed(lambda: subprocess.run(command, check=True, capture_output=True, env=environment))[0]
+
+    ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        nx.write_edgelist(nx.karate_club_graph(), path := Path(folder, "karate.txt"), data=False)
-        commands = (
-            [sys.executable, "-m", "qiskit_qgnn", "solve", path],
-            [sys.executable, "-c", "import qiskit, networkx, numba"],
-        )
-        cache = {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))} if is_first else {}
-        times = [
-            [
-                timed(
-                    lambda each=each: subprocess.run(
-                        each, check=True, capture_output=True, env=os.environ | cache
-                    )
-                )[0]
-                for each in commands
-            ]
-            for _ in range(1 if is_first else 7)
-        ]
-    return statistics.median(ours / imports for ours, imports in times)
+        nx.write_edgelist(nx.karate_club_graph(), path := f"{folder}/karate.txt", data=False)
+        for turn in range(7):
+            cache = {"NUMBA_CACHE_DIR": f"{folder}/kernels-{turn}"} if is_first else {}
+            before = seconds("-c", IMPORTS)
+            ours = seconds("-m", "qiskit_qgnn", "solve", path, **cache)
+            ratios.append(2 * ours / (before + seconds("-c", IMPORTS)))
+    return statistics.median(ratios)
 
 
 if __name__ == "__main__":
@@ -128,6 +123,4 @@ if __name__ == "__main__":
         share = statistics.median(kernel_share(graphs, threads) for _ in range(3))
         print_row(f"Time in the kernels, 1,000 graphs of 16 vertices, threads: {threads}", f"{share:.0%}")
     for name, is_first in (("`qgnn solve`", False), ("The first `qgnn solve`", True)):
-        print_row(
-            f"{name} against `import qiskit, networkx, numba`", f"{start_up_ratio(is_first=is_first):.1f}x"
-        )
+        print_row(f"{name} against `{IMPORTS}`", f"{start_up_ratio(is_first=is_first):.1f}x")

@@ -156,7 +156,7 @@ def lay_out(terms: Floats, matrix: Floats, entries: Ints, placement: int) -> Non
     """Fill terms[output and input, real or imaginary, lane] from matrix[entry, real or imaginary]."""
     for term in range(16):
         for lane in range(terms.shape[2] if _is_used(term, placement) else 0):
-            entry = np.uintp(entries[placement, term >> 2, term & 3, lane])
+            entry = entries[placement, term >> 2, term & 3, lane]
             terms[term, 0, lane] = matrix[entry, 0]
             terms[term, 1, lane] = matrix[entry, 1]
 
@@ -166,7 +166,7 @@ def collect(sums: Floats, products: Floats, entries: Ints, placement: int) -> No
     """The reverse of `lay_out`: add the sums to the matrix's entries, and clear them."""
     for term in range(16):
         for lane in range(sums.shape[2] if _is_used(term, placement) else 0):
-            entry = np.uintp(entries[placement, term >> 2, term & 3, lane])
+            entry = entries[placement, term >> 2, term & 3, lane]
             products[entry, 0] += sums[term, 0, lane]
             products[entry, 1] += sums[term, 1, lane]
         store_complex(sums, term, (splat(sums, 0.0), splat(sums, 0.0)))

@@ -92,7 +92,7 @@ def _exchange(lanes: Floats, states: Floats, first: int, into_lanes: bool) -> No
     for lane in range(min(width, len(states) - first)):
         state = states[first + lane]
         for at in range(len(state) << bits):
-            vector, place = np.uintp(at >> bits), np.uintp(at & (width - 1))
+            vector, place = at >> bits, at & (width - 1)
             for part in range(2):
                 if not into_lanes:
                     state[vector, part, place] = lanes[at, part, lane] if at < len(lanes) else 0

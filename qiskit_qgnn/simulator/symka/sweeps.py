@@ -75,19 +75,35 @@ def start_overlap(costate: Floats, derivative: Floats, start: int, stop: int) ->
 
 
 @inlined
+def _turned_in_lanes(
+    state: Floats,
+    tables: Tables,
+    tangents: tuple[Vector, ...],
+    at: int,
+    offset: int,
+    of_row: tuple[Vector, Vector],
+) -> tuple[Vector, Vector]:
+    codes, by_code, in_row, _, _, _ = tables
+    real, imag = times(load_complex(state, at), phase_of(by_code, codes[at], in_row, offset, of_row))
+    return rotate_lanes(real, tangents, lane_qubits(state)), rotate_lanes(imag, tangents, lane_qubits(state))
+
+
+@inlined
 def forward_row(
-    state: Floats, tables: Tables, tangents: tuple[Vector, ...], row: int, row_qubits: int
+    state: Floats, tables: Tables, signs: Floats, tangent: float, row: int, row_qubits: int
 ) -> None:
-    """A step's diagonal on one row, fused with the rotation of the qubits in the lanes."""
-    codes, by_code, in_row, by_row, _, _ = tables
-    of_row = load_complex(by_row, row)
-    for offset in range(1 << row_qubits):
-        at = (row << row_qubits) + offset
-        real, imag = times(
-            load_complex(state, at), phase_of(by_code, codes[np.uintp(at)], in_row, offset, of_row)
-        )
-        store(state, 2 * at, rotate_lanes(real, tangents, lane_qubits(state)))
-        store(state, 2 * at + 1, rotate_lanes(imag, tangents, lane_qubits(state)))
+    """A step's diagonal on one row, fused with the rotation of the lanes' qubits and of the next one."""
+    of_row, tangents, t = (
+        load_complex(tables.by_row, row),
+        lane_tangents(signs, tangent),
+        splat(state, tangent),
+    )
+    for pair in range(1 << row_qubits - 1):
+        at = (row << row_qubits) + 2 * pair
+        low_real, low_imag = _turned_in_lanes(state, tables, tangents, at, 2 * pair, of_row)
+        high_real, high_imag = _turned_in_lanes(state, tables, tangents, at + 1, 2 * pair + 1, of_row)
+        store_complex(state, at, (low_real - t * high_real, low_imag - t * high_imag))
+        store_complex(state, at + 1, (high_real + t * low_real, high_imag + t * low_imag))
 
 
 @inlined
@@ -119,12 +135,11 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
             half_angle = steps[step, RY] / 2
             set_phases(tables, graph, steps[step], fields[index, step], 1.0, math.cos(half_angle) ** float(n))
             tangent = math.tan(half_angle)
-            tangents = lane_tangents(signs, tangent)
             for row in range(len(tables.by_row)):
                 if step == 1:  # row by row, while it is in cache
                     fill(state, start, row << row_qubits, (row + 1) << row_qubits)
-                forward_row(state, tables, tangents, row, row_qubits)
-                rotate_blocks(state, (row + 1) << row_qubits, row_qubits, 0, vector_qubits, tangent)
+                forward_row(state, tables, signs, tangent, row, row_qubits)
+                rotate_blocks(state, (row + 1) << row_qubits, row_qubits, 1, vector_qubits, tangent)
 
 
 @inlined
@@ -175,7 +190,7 @@ def adjoint_step(
         row_sum = edges = squares = zero
         for offset in range(1 << row_qubits):
             at = start + offset
-            code = codes[np.uintp(at)]
+            code = codes[at]
             phase = phase_of(by_code, code, in_row, offset, of_row)
             ket, bra = times(load_complex(state, at), phase), times(load_complex(costate, at), phase)
             store_complex(state, at, ket)

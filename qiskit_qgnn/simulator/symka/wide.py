@@ -17,7 +17,6 @@ from qiskit_qgnn.simulator.symka import sweeps
 from qiskit_qgnn.simulator.symka.diagonal import Tables, allocate_tables, set_codes, set_phases
 from qiskit_qgnn.simulator.symka.rotations import (
     ADJOINT_QUBITS,
-    lane_tangents,
     rotate,
     set_lane_signs,
     unrotate,
@@ -61,7 +60,7 @@ def _forward_rows(
     The top qubits alone would be a pass with too little arithmetic to hide its memory traffic. `owed` is
     their tangent from the last step, or NaN if the state is still to be filled from `start`.
     """
-    rows, tangents = len(tables.by_row) // _PARTS, lane_tangents(signs, tangent)
+    rows = len(tables.by_row) // _PARTS
     for offset in range(share * rows // _PARTS, (share + 1) * rows // _PARTS):
         if not math.isnan(owed):
             size = 2 * _PARTS << ROW_QUBITS
@@ -69,8 +68,8 @@ def _forward_rows(
         for row in range(offset, len(tables.by_row), rows):
             if math.isnan(owed):
                 sweeps.fill(state, start, row << ROW_QUBITS, (row + 1) << ROW_QUBITS)
-            sweeps.forward_row(state, tables, tangents, row, ROW_QUBITS)
-            sweeps.rotate_blocks(state, (row + 1) << ROW_QUBITS, ROW_QUBITS, 0, ROW_QUBITS, tangent)
+            sweeps.forward_row(state, tables, signs, tangent, row, ROW_QUBITS)
+            sweeps.rotate_blocks(state, (row + 1) << ROW_QUBITS, ROW_QUBITS, 1, ROW_QUBITS, tangent)
 
 
 @kernel
