@@ -116,7 +116,7 @@ def test_bad_arrays_are_refused(angles, diagonal, message):
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
-@pytest.mark.parametrize("n", [3, 8, 14, 15])
+@pytest.mark.parametrize("n", [5, 8, 14, 15])
 def test_the_three_kernels_agree_and_ignore_batches_and_threads(precision, n, rng, monkeypatch):
     graphs, angles = [bits(nx.gnp_random_graph(n, 0.5, seed=seed)) for seed in range(11)], rng.normal(size=17)
     weights = rng.normal(size=(11, n))

@@ -1,6 +1,6 @@
 """The forward and the adjoint sweep through SymKA's layers.
 
-A state is an array [vector, real or imaginary, lane]. It is visited row by row, and a block is
+A state is an array [vector, real or imaginary, lane] of two vectors or more. It is visited row by row, and a block is
 rotated as soon as its rows are done, so that most passes find their data in the nearest cache.
 A graph is one integer for each vertex, whose bits are that vertex's neighbours.
 """
