@@ -2,8 +2,8 @@ site_name: qiskit-qgnn
 theme: readthedocs
 nav:
   - A first graph: index.md
-  - Command: command.md
   - The search: search.md
+  - Command: command.md
   - File formats: formats.md
   - Models and training: models.md
   - Your own ansatz and labels: research.md
