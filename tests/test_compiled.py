@@ -64,3 +64,8 @@ print(counts.alloc > 1000, counts.alloc - counts.free)
         [sys.executable, "-c", script], text=True, timeout=500, env=os.environ | {"NUMBA_NRT_STATS": "1"}
     )
     assert printed == "True 0\n"
+
+
+def test_a_negative_index_is_refused_where_it_can_be_seen():
+    with pytest.raises(IndexError, match="cannot be negative"):
+        Kernel(lambda values: values[-1])(np.arange(3))

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from qiskit_qgnn.cli import shared
 from qiskit_qgnn.cli.console import progress_bar
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.text import printable
+from qiskit_qgnn.support.text import plural, printable
 
 
 def evaluate(
@@ -73,7 +73,9 @@ def evaluate(
             continue
         is_search = score.metric == "best found"
         if at == 0 or score.vertices != scores[at - 1].vertices or is_search:
-            print(f"{'one pass on up to ' * is_search}{score.vertices:,} vertices, {score.graphs:,} graphs")
+            print(
+                f"{'one pass on up to ' * is_search}{score.vertices:,} vertices, {plural(score.graphs, 'graph')}"
+            )
         whose = "baseline" if score.is_baseline else "model"
         print(
             f"  {whose:<9} {printable(score.metric):<{width}} {score.mean:.3f}  ({score.low:.3f} to {score.high:.3f})"

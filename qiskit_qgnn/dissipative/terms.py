@@ -82,8 +82,10 @@ def cost_terms(network: Network, data: StateGraph, gamma: float, reuse: bool) ->
         for term in fidelity_terms(network, inputs[at], data.targets[at], share, reuse)
     ]
     count = len(terms)
+    if not gamma:
+        return terms, count
     form = sparse.coo_array(sparse.diags_array(data.weights.sum(axis=1)) - 2 * sparse.triu(data.weights))
-    for v, w, weight in zip(*form.coords, form.data, strict=True) if gamma else ():
+    for v, w, weight in zip(*form.coords, form.data, strict=True):
         terms += overlap_terms(network, inputs[v], inputs[w], gamma * weight, reuse)
         check_count("the number of circuits in the cost", len(terms), 1, MAX_CIRCUITS)
     return terms, count

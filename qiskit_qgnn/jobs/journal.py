@@ -24,7 +24,7 @@ from qiskit_qgnn.jobs.storage import copy_of_database, open_database, reporting_
 
 # A planned job has a tag, and may or may not have reached the service. An empty one ended without results.
 State = Literal["planned", "submitted", "empty", "done", "failed"]
-_JOB_COLUMNS = "tag, digest, state, job_id, pubs, sent_at, finished_at, is_unlinked"
+_JOB_COLUMNS = "tag, digest, state, job_id, pubs, sent_at, finished_at"
 
 
 class Entry(NamedTuple):
@@ -45,7 +45,6 @@ class Job:
     pubs: list[dict[str, Any]]
     sent_at: float
     finished_at: float | None = None
-    is_unlinked: bool = False  # from format version 1, and its circuits' keys are not yet known
 
 
 class Journal:
@@ -108,8 +107,7 @@ class Journal:
         return job
 
     def link(self, job: Job, entries: Sequence[Sequence[Entry]]) -> None:
-        """Give the circuits of an unlinked job their keys."""
-        job.is_unlinked = False
+        """Give their keys to the circuits of a job from format version 1, which is unlinked until then."""
         self.write(("UPDATE jobs SET is_unlinked = 0 WHERE tag = ?", [(job.tag,)]), _naming(job.tag, entries))
 
     def update(self, job: Job, state: State, job_id: str | None) -> None:

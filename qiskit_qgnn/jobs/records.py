@@ -163,5 +163,5 @@ class Signal:
         verdict = "clear signal" if self.is_clear else "no signal beyond chance"
         return (
             f"{verdict}: measured and ideal marginals agree at {self.agreement:.2f}; {self.matches:,} of "
-            f"{self.circuits:,} picks match the ideal circuit's, against {self.chance_matches:,.1f} by chance"
+            f"{self.circuits:,} top vertices match the ideal circuit's, against {self.chance_matches:,.1f} by chance"
         )

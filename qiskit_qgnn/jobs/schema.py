@@ -61,7 +61,9 @@ def migrate_version_1(database: sqlite3.Connection) -> None:
         pubs = [{"readout_errors": each} for each in json.loads(errors)]
         row = tag, digest, state, job_id, json.dumps(pubs), sent_at
         database.execute("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL, 1)", row)
-        for name, rows in np.load(io.BytesIO(readings)).items() if state == "done" else ():
+        if state != "done":
+            continue
+        for name, rows in np.load(io.BytesIO(readings)).items():
             pub, _, kind = name.partition("-")
             if kind == "shots":
                 rows = packed_states(rows, len(pubs[int(pub)]["readout_errors"]))

@@ -91,6 +91,8 @@ def describe_answer(result: Result) -> str:
     text = f"{result.problem} of {worth(result.best)}"
     if result.best.found_by == "guide":
         return text
+    if result.best.found_by == "guide and a classical walk":
+        return f"{text}, with a classical walk"
     return f"{text}, by the {result.best.found_by}; the guide found {worth(result)}"
 
 

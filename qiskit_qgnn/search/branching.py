@@ -75,7 +75,7 @@ def _colour(
             bits &= bits - 1
             remaining += 1
     while remaining:
-        size, least = 0, 1 << 62 | (1 << 62) - 1
+        size = least = 0
         for word in range(words):
             open_[word] = left[word]
         for word in range(words):
@@ -83,7 +83,8 @@ def _colour(
                 vertex = _lowest(word, open_[word])
                 for at in range(word, words):
                     open_[at] &= rivals[vertex, at]
-                members[size], least = vertex, min(least, uncovered[vertex])
+                members[size] = vertex
+                least = min(least, uncovered[vertex]) if size else uncovered[vertex]
                 size += 1
         bound += least
         steps += (size + 1) * (words + 4)
@@ -169,7 +170,8 @@ class BranchAndBound:
             everything[-1] = (1 << spare) - 1
         self._levels[0] = 0, _UNEXPANDED, 0, 0
         self._held = [] if holding is None else [holding]
-        for vertex in self._rank[self._held] if self._held else ():
+        if holding is not None:
+            vertex = self._rank[holding]
             everything &= ~self._rivals[vertex]
             everything[vertex >> 6] &= ~(np.int64(1) << (vertex & 63))
             self._levels[0, _WORTH] = self._weights[vertex]

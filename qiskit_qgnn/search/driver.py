@@ -107,7 +107,9 @@ class _GuideSearches:
         if not searches or not searches[0].looks_ahead or not (new := set(self._memo.unknown(questions))):
             return
         room = self._settings.spare_qubits - sum(len(window) + 2 for window in new)
-        for search, members, window in likely_windows(searches) if room > 0 else ():
+        if room <= 0:
+            return
+        for search, members, window in likely_windows(searches):
             if len(window) + 2 <= room and window not in new and self._memo.unknown([window]):
                 new.add(window)
                 room -= len(window) + 2  # with the idle qubits around it
@@ -146,6 +148,11 @@ def _set_up(
     instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
     objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
     checks = [ExactCheck(each) if settings.check else None for each in objectives]
+    if settings.time_limit is not None:  # a graph may get no turn, and has this bound then
+        for objective, check in zip(objectives, checks, strict=True):
+            bound = objective.bound
+            if check:
+                check.lower_bound(bound)
     ends = checks if settings.stops_at_proof else [None] * len(checks)
     teams = {}
     for each in dict.fromkeys([guide, *rivals]):
@@ -201,15 +208,11 @@ def _run_levels(
     own, begun, limit = teams[0], 0, settings.time_limit
     checks = [outcome.check for outcome in outcomes]
     is_in_waves = limit is not None and oversight.amplitudes_between_checks < math.inf
+    wave = _NEW_GRAPHS_A_LEVEL if is_in_waves else len(checks)
     while (begun < len(checks) or any(team.running for team in teams)) and not stop.reason():
-        for check in checks[begun : begun + _NEW_GRAPHS_A_LEVEL if is_in_waves else None]:
-            if check and limit is None:
-                check.run(_CHECK_SHARE_BEFORE, stop.reason)
-            elif check and limit:
-                until = time.monotonic() + _CHECK_SHARE_OF_TIME * limit / min(
-                    len(checks), _NEW_GRAPHS_A_LEVEL
-                )
-                check.run(1.0, lambda until=until: time.monotonic() > until or stop.reason())  # type: ignore[misc]
+        for check in checks[begun : begun + wave]:
+            if check:
+                _begin_check(check, limit, min(len(checks), _NEW_GRAPHS_A_LEVEL), stop)
             for team in teams:
                 if not team.searches[begun].finished:
                     team.begin(begun)
@@ -228,6 +231,15 @@ def _run_levels(
         oversight.after_level(outcomes)
         for team in teams:
             team.stop(reason)
+
+
+def _begin_check(check: ExactCheck, limit: float | None, graphs: int, stop: StopSignal) -> None:
+    """Before the searches, a check gets a share of its steps, or its part of a share of the time."""
+    if limit is None:
+        check.run(_CHECK_SHARE_BEFORE, stop.reason)
+        return
+    until = time.monotonic() + _CHECK_SHARE_OF_TIME * limit / graphs
+    check.run(1.0, lambda: time.monotonic() > until or stop.reason())
 
 
 def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> None:

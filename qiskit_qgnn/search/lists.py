@@ -1,13 +1,12 @@
 """Compiled steps on neighbour lists that both searches use.
 
 `neighbours_of(offsets, neighbours, v)` lists v's neighbours in increasing order. `place` is scratch, all -1
-before and after. A `seed`, from 1 to 2**31 - 2, breaks ties.
+before and after.
 """
 
 import numpy as np
 
-from qiskit_qgnn.graphs.features import write_weight_features
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
@@ -94,22 +93,6 @@ def listed_weights(offsets: Ints, neighbours: Ints, weights: Ints) -> Ints:
     return totals
 
 
-@inlined
-def next_seed(seed: int) -> int:
-    return seed * 48271 % 2147483647
-
-
-@kernel
-def shuffled(count: int, seed: int) -> Ints:
-    order = empty(count, np.int32)
-    for index in range(count):
-        seed = next_seed(seed)
-        other = seed % (index + 1)
-        order[index] = order[other]
-        order[other] = index
-    return order
-
-
 @kernel
 def bit_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints) -> Ints:
     """The lists among a window's vertices, each as the bits of one integer."""
@@ -121,29 +104,3 @@ def bit_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints) -> Ints
             row |= 1 << other
         rows[vertex] = row
     return rows
-
-
-@inlined
-def write_weights(weights: Ints, window: Ints, rows: Ints, features: Floats) -> float:
-    """Write the features that the weights give, from the rows of compatible pairs. Returns the largest weight."""
-    largest = 1.0
-    for vertex in window:
-        largest = max(largest, weights[vertex])
-    for index in range(len(window)):
-        rival_lightness = 0.0
-        for other in range(len(window)):
-            if other != index and not rows[index] >> other & 1:
-                rival_lightness += weights[window[other]] / largest - 1
-        write_weight_features(features[index], weights[window[index]] / largest, rival_lightness)
-    return largest
-
-
-@inlined
-def centre(features: Floats, column: int) -> float:
-    """Take a column's mean from it, and return that mean."""
-    mean = 0.0
-    for index in range(len(features)):
-        mean += features[index, column] / len(features)
-    for index in range(len(features)):
-        features[index, column] -= mean
-    return mean

@@ -10,6 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.seeds import next_seed
 
 if TYPE_CHECKING:
     from qiskit_qgnn.search.branching import BranchAndBound
@@ -57,8 +58,16 @@ class Question(NamedTuple):
     open_picks: int = 1
 
 
-Cut = tuple[Ints, list[Ints], list[Window], int, int]
-"""A `Question` from its candidates on."""
+class Cut(NamedTuple):
+    """A `Question` without its forced picks."""
+
+    candidates: Ints
+    members: list[Ints]
+    windows: list[Window]
+    closed: int
+    open_picks: int = 1
+
+
 Subgraph = tuple[Ints, Ints, Ints]
 """The offsets, neighbours and weights among the candidates."""
 
@@ -103,7 +112,7 @@ class Objective(ABC):
         forced: list[int] = []
         worth = 0
         while True:
-            seed = seed * 48271 % 2147483647
+            seed = next_seed(seed)
             taken, candidates, offsets, neighbours, weights, gain = self.moves.forced_moves(
                 *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
             )
@@ -113,12 +122,12 @@ class Objective(ABC):
             worth += gain
             if not len(candidates):
                 return Question(forced, worth, candidates, [], [])
-            picked, windows = self._cut(candidates, (offsets, neighbours, weights), shape, seed)
+            picked, cut = self._cut(candidates, (offsets, neighbours, weights), shape, seed)
             if len(picked):
                 forced += picked.tolist()
                 worth += self.worth(picked.tolist())
-            if windows:
-                return Question(forced, worth, *windows)
+            if cut:
+                return Question(forced, worth, *cut)
 
     @abstractmethod
     def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
@@ -126,7 +135,7 @@ class Objective(ABC):
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         """The places of up to `most` of several windows' picks that suit each other."""
-        return [0]
+        raise NotImplementedError("this objective asks about one window at a time")
 
     @abstractmethod
     def default_runs(self) -> int: ...

@@ -1,7 +1,7 @@
 """One pass of the recursion: pick a vertex, keep those compatible with it, and repeat until none is left."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
@@ -42,12 +42,14 @@ class Search:
         check: Its bound ends the search. Nothing else of it is read.
         uses: The first `most_uses` windows that were scored.
         pending: The questions of this level, if `looks_ahead`.
+        worth_before_walks: That of its best answer when it took its first classical walk, if it took one.
         stopped: Why it ended early, if it did.
     """
 
     guided_picks = classical_picks = shots = 0
     most_uses: float = 0
-    finished = looks_ahead = has_walked = False
+    finished = looks_ahead = False
+    worth_before_walks: int | None = None
     stopped: str | None = None
 
     def __init__(
@@ -83,14 +85,18 @@ class Search:
         least = 0.75 if self.answers.top == 1 else 0.0
         return round(self.shape.width * self.random.uniform(least, _WIDEST_PART))
 
-    def each_round(self) -> Iterator[None]:
+    def improve(self, one_round: Callable[[], Task[None]]) -> Task[None]:
+        """A run's rounds, until their number is reached or the answer is proved."""
         done = 0
         enough = rounds_for_alternatives(self.answers.top) if self.rounds == math.inf else math.inf
         while done < self.rounds and not self.is_proved:
             # Nothing proves the other answers, so under a time limit the proof of the best one ends the search.
             if done >= enough and self.answers.worth >= (self.check or self.objective).bound:
                 return
-            yield
+            picks_before = self.guided_picks
+            yield from one_round()
+            if self.guided_picks == picks_before:
+                yield []  # the clock and the other searches still get their turn
             done += 1
 
     def step(self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False) -> Question | None:
@@ -136,9 +142,10 @@ class Search:
         """The greedy rule finishes a few of the passes that are under way."""
         self.stopped, self.finished = reason, True
         objective = self.objective
-        for answer in list(self._open_passes.values())[:_MOST_PASSES_AFTER_A_STOP] or [{}] * (
-            not self.answers.ranked
-        ):
+        unfinished = list(self._open_passes.values())[:_MOST_PASSES_AFTER_A_STOP]
+        if not unfinished and not self.answers.ranked:
+            unfinished = [{}]
+        for answer in unfinished:
             added = objective.complete(as_array(answer)) if answer else objective.greedy
             self.classical_picks += len(added)
             answer.update(dict.fromkeys(added))

@@ -28,3 +28,17 @@ def store_complex(array: Floats, index: int, value: tuple[Vector, Vector]) -> No
 @inlined
 def times(a: tuple[Vector, Vector], b: tuple[Vector, Vector]) -> tuple[Vector, Vector]:
     return a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]
+
+
+@inlined
+def double_by(table: Floats, start: int, count: int, factor: tuple[Vector, Vector]) -> None:
+    """After `count` entries from `start`, write the same again times a factor."""
+    for at in range(start, start + count):
+        store_complex(table, at + count, times(load_complex(table, at), factor))
+
+
+@inlined
+def multiply_halves(table: Floats, half: int) -> None:
+    """Multiply each of the second `half` entries by its counterpart among the first."""
+    for at in range(half):
+        store_complex(table, half + at, times(load_complex(table, half + at), load_complex(table, at)))

@@ -4,7 +4,8 @@ from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.reporting import Report, report
 from qiskit_qgnn.solver.result import Best, Result, Solution, Step
-from qiskit_qgnn.solver.solve import estimate, resume, solve, solve_many
+from qiskit_qgnn.solver.resuming import resume
+from qiskit_qgnn.solver.solve import estimate, solve, solve_many
 
 __all__ = [
     "Best",

@@ -39,13 +39,12 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     instance, own, rivals, check = outcome
     graph, is_cover = instance.graph, instance.problem == "vertex-cover"
     alternatives = tuple(_solution(instance, answer) for _, answer in own.answers.ranked or [(0, {})])
-    baseline, *uniform = (
-        alternatives[0]
-        if each.answers.best.keys() == own.answers.best.keys()
-        else _solution(instance, each.answers.best)
-        for each in rivals
-    )
+    is_same = rivals[0].answers.best.keys() == own.answers.best.keys()
+    baseline = alternatives[0] if is_same else _solution(instance, rivals[0].answers.best)
+    uniform = _solution(instance, rivals[1].answers.best) if len(rivals) > 1 else None
     best, worth, found_by = alternatives[0], own.answers.worth, "guide"
+    if own.worth_before_walks is not None and worth > own.worth_before_walks:
+        found_by = "guide and a classical walk"
     if rivals[0].answers.worth > worth:
         best, worth, found_by = baseline, rivals[0].answers.worth, "baseline"
     if check and check.worth > worth:
@@ -53,8 +52,8 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     bound = (check or instance.objective).bound
     gap = (bound - worth) * instance.unit
     is_quantum = own.guide.is_quantum or own.shots > 0
-    if own.has_walked:
-        notes += ("a classical walk took turns with the guide, so this answer is not the guide's alone",)
+    if is_quantum and own.stopped and own.classical_picks and not own.guided_picks:
+        notes += ("no circuit finished before the stop, so a greedy rule made the guide's answer",)
     return Result(
         name=graph.name,
         problem=instance.problem,
@@ -75,7 +74,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         quantum_picks=own.guided_picks * is_quantum,
         classical_picks=own.classical_picks + own.guided_picks * (not is_quantum),
         baseline=baseline,
-        uniform=uniform[0] if uniform else None,
+        uniform=uniform,
         stopped=own.stopped or rivals[0].stopped,
         notes=graph.notes + notes,
         steps=_steps(instance, own.answers.best),

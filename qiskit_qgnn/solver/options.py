@@ -46,7 +46,8 @@ class SolveOptions(BackendOptions):
         runs: Passes of the recursion. By default 8; 1 for a large independent set; and on a device as many
             up to 32 as the budget allows.
         rounds: Improvement rounds after each pass. By default 150; 25 above 1,000 vertices or on a primitive;
-            none if the graph fits one window or on a device; and no limit under a time limit.
+            none if the graph fits one window or on a device; and no limit under a time limit. Among sparse
+            conflicts, a classical walk then follows each round.
         time_limit: Seconds after which the best answer so far is returned, unless it is proved sooner.
         width: The most qubits in a circuit. By default 16, or 12 on a device, and fewer if the model or the
             device needs it.

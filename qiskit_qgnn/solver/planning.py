@@ -38,8 +38,8 @@ def _usual_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backen
     earlier = "hardware-0.1" if backend.levels_are_dear else "default-0.1"
     # A run that began with an earlier release's model carries on with it, and so keeps what it paid for.
     known = [earlier, "hardware", "hardware-dense"] if backend.levels_are_dear else [earlier]
-    for name in known if backend.keeps_journal else ():
-        if has_begun(backend, stored.describe(graphs, options, load_model(name))):
+    for name in known:
+        if backend.keeps_journal and has_begun(backend, stored.describe(graphs, options, load_model(name))):
             return name
     if not backend.levels_are_dear:
         return "default"

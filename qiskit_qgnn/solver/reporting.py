@@ -2,16 +2,11 @@
 
 import json
 from collections import defaultdict
-from contextlib import closing
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.records import CircuitRecord, JobRecord, Signal, job_records
-from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
-from qiskit_qgnn.solver.stored import restored_labels
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.solver.stored import reading_run, restored_labels
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import plural, printable, readable
 
@@ -77,10 +72,7 @@ def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
 
 def report(run_dir: PathName) -> Report:
     """Read a run folder, which may be read-only, unfinished or still in use."""
-    folder = Path(run_dir)
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{run_dir} holds no {FILE_NAME}; give the folder that the run printed")
-    with closing(Journal.copy_of(folder)) as journal, reporting_damage(folder):
+    with reading_run(run_dir) as journal:
         labels, uses = restored_labels(journal.fact("names") or []), defaultdict(list)
         for graph, key, vertices, text in journal.read("SELECT * FROM picks ORDER BY graph, rowid"):
             details = json.loads(text)

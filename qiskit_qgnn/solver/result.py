@@ -52,7 +52,7 @@ class Best(Solution):
     """The best answer known, whether the bound proves it, and who found it. A tie goes to the guide."""
 
     optimal: bool
-    found_by: Literal["guide", "baseline", "exact check"]
+    found_by: Literal["guide", "guide and a classical walk", "baseline", "exact check"]
 
 
 @readable
@@ -62,7 +62,7 @@ class Result:
 
     Attributes:
         name: The file that the graph came from, if any.
-        vertices: The chosen guide's own answer, by label, checked against the graph.
+        vertices: The answer of the search with the chosen guide, by label, checked against the graph.
         weight: Its total weight, or its size if there are no weights.
         optimal: True only when the bound proves it. False means that it is not known to be.
         best: The best answer known, which may be the baseline's or the exact check's.
@@ -75,7 +75,7 @@ class Result:
         circuits: Distinct circuits that were run for this graph.
         shots: Their shots in total, or 0 where none were taken.
         quantum_picks: Picks made from a circuit's output, over all runs.
-        classical_picks: All other picks: forced moves, and those of a classical guide.
+        classical_picks: All other picks: forced moves, and those of a classical guide or walk.
         seconds: The wall time of all the work, shared equally among graphs solved together.
         baseline: What the same search, with the same settings, finds with the max-degree guide.
         uniform: On a noisy backend, what it finds with random picks.
@@ -85,7 +85,7 @@ class Result:
         run_dir: The folder of its journal.
         stopped: Why the search or its baseline ended early, if so. Classical picks finished the passes under way.
         seed: Repeats this result. With shots, solve the same graphs together again.
-        notes: What was changed or ignored in the input.
+        notes: What was changed or ignored in the input, and what the circuits did not do.
         steps: How each vertex of the answer was chosen; for a cover, each vertex left out.
         trace: A record of each circuit. The exact backend keeps only the first 1,000.
     """
@@ -154,7 +154,9 @@ class Result:
 
     def _answer_lines(self) -> list[tuple[str, str]]:
         own = f"{self._worth(self)}, {self._proof(self.optimal)}"
-        if self.best.found_by == "guide":
+        if self.best.found_by == "guide and a classical walk":
+            own += f", found by the {self.best.found_by}"
+        if self.best.found_by not in ("baseline", "exact check"):
             lines = [(self.problem, own), ("vertices", _names(self.vertices))]
         else:
             finder = f"found classically by the {self.best.found_by}"
@@ -197,6 +199,11 @@ def _number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.10g}"
 
 
+def _name(label: Hashable) -> str:
+    return f'"{label}"' if isinstance(label, str) and "," in label else str(label)
+
+
 def _names(labels: Sequence[Hashable]) -> str:
     more = len(labels) - _MOST_LABELS_SHOWN
-    return ", ".join(map(str, labels[:_MOST_LABELS_SHOWN])) + (f" and {more:,} more" if more > 0 else "")
+    shown = map(_name, labels[:_MOST_LABELS_SHOWN])
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")

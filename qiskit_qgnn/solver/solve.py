@@ -1,31 +1,28 @@
 """From graphs and options to results."""
 
 import math
-import re
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.execution import Backend, open_run
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
 from qiskit_qgnn.graphs.convert import is_one_graph
 from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.jobs.budget import Budget
-from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.records import Signal
-from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
+from qiskit_qgnn.jobs.storage import reporting_damage
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.guides import BASELINE, UNIFORM
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
-from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
+from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.solver.planning import choose_model, forecast, settle
+from qiskit_qgnn.solver.progress import with_progress
 from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.trace import PickWriter, Trace
 from qiskit_qgnn.solver.warm_up import warm_up_search, warm_up_simulator
@@ -33,9 +30,7 @@ from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
-from qiskit_qgnn.support.stored import PathName, validate
 
-_SECONDS_BETWEEN_REPORTS = 0.1
 _MANY_GRAPHS = 2000
 _LONGEST_FREE_TRACE = 1000  # circuits that cost nothing can run into the millions
 
@@ -79,52 +74,6 @@ def estimate(graphs: GraphLike | Iterable[GraphLike], **options: Any) -> Estimat
     graphs, chosen, backend = request.graphs, request.options, request.backend
     model, _ = choose_model(graphs, chosen, backend)
     return backend.estimate(forecast(graphs, settle(graphs, chosen, model, backend), model))
-
-
-@dataclass(frozen=True, kw_only=True)
-class ResumeOptions(SolveOptions):
-    """The keyword options of `resume`.
-
-    Attributes:
-        ansatz: Your own ansatz, if the run's model has one.
-    """
-
-    ansatz: Ansatz | None = None
-
-
-@shows_options(ResumeOptions)
-def resume(run_dir: PathName, **options: Any) -> list[Result]:
-    """Carry on the search that a run folder holds, and return its results. No circuit is paid for twice.
-
-    Options that are left out keep the run's own values. They may raise `max_qpu_seconds`, change the search,
-    add callbacks, or pass the `backend` object that the run began with.
-    """
-    folder, ansatz = Path(run_dir), options.pop("ansatz", None)
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{run_dir} holds no {FILE_NAME}; give the folder that the run printed")
-    with closing(Journal.copy_of(folder)) as journal, reporting_damage(folder):
-        journal.jobs()  # refuses a damaged table before anything is written
-        task, names, spending = (journal.fact(name) for name in ("task", "names", "spending"))
-        if not task or task["kind"] != "solve" or names is None:
-            raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
-        (graphs, model), where = stored.restore(task, names, ansatz), task["where"]
-        kept = {
-            **stored.last_options(journal),
-            "model": model,
-            "mode": spending["mode"] if spending else "job",
-        }
-        is_named = re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"])
-        if where["profile"]:
-            from qiskit_qgnn.transpile import Profile
-
-            where["profile"] = validate(Profile, where["profile"], run_dir)
-    if "backend" not in options and not is_named:
-        raise InputError(
-            f"{run_dir} began on the object {where['backend']}; in Python, pass the same one to resume as backend"
-        )
-    if not where["backend"].split()[-1].startswith("ibm_"):
-        kept["mode"] = "job"
-    return solve_many(graphs, **{**kept, **where, **options, "run_dir": run_dir})
 
 
 @dataclass(frozen=True)
@@ -216,7 +165,7 @@ class _Request:
             guide = replace(guide, pick=self.options.pick)
         if self.options.progress:
             oversight = replace(
-                oversight, after_level=_reporting(oversight.after_level, self.options.progress)
+                oversight, after_level=with_progress(oversight.after_level, self.options.progress)
             )
         started = time.perf_counter()
         rivals = (BASELINE, UNIFORM) if is_noisy else (BASELINE,)
@@ -245,31 +194,7 @@ def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> Non
         "shots": options.shots is not None and not backend.levels_are_dear,
         "backend": not (backend.is_free or backend.levels_are_dear),
     }
-    for name in filter(is_given.__getitem__, is_given):
+    if unused := [name for name in is_given if is_given[name]]:
         raise InputError(
-            f"the guide {guide.name!r} sends no circuit to the backend, so {name} has no effect; leave it out"
+            f"the guide {guide.name!r} sends no circuit to the backend, so {unused[0]} has no effect; leave it out"
         )
-
-
-def _reporting(
-    after_level: Callable[[Sequence[Outcome]], None], progress: Callable[[SolveProgress], None]
-) -> Callable[[Sequence[Outcome]], None]:
-    next_report = 0.0
-
-    def report(outcomes: Sequence[Outcome]) -> None:
-        nonlocal next_report
-        after_level(outcomes)
-        if time.monotonic() < next_report:
-            return
-        searches = [outcome.own for outcome in outcomes]
-        circuits = sum(len(search.asked) for search in searches if search.guide.is_quantum)
-        best = max(len(search.answers.best) for search in searches)
-        if outcomes[0].instance.problem == "vertex-cover" and best:
-            best = min(each.instance.graph.num_vertices - len(each.own.answers.best) for each in outcomes)
-        detail = f"{circuits:,} circuits" + (f", best size {best:,}" if len(searches) == 1 and best else "")
-        progress(
-            SolveProgress(sum(search.finished for search in searches), len(searches), detail, circuits, best)
-        )
-        next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-
-    return report

@@ -1,8 +1,10 @@
 """A search's input as its journal keeps it, so that `resume` needs neither the files nor the options."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,13 @@ import numpy as np
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.jobs.journal import Journal
+from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.solver.result import plain_label
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.stored import PathName
 
 
 def _restored_label(label: Any) -> Any:
@@ -92,3 +97,13 @@ def new_settings(
     journal.set_fact("settings", asdict(settings))
     journal.set_fact("options", options.deciding())
     return settings
+
+
+@contextmanager
+def reading_run(run_dir: PathName) -> Iterator[Journal]:
+    """A copy of a run folder's journal, so that the folder may be read-only or in use."""
+    folder = Path(run_dir)
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{run_dir} holds no {FILE_NAME}; give the folder that the run printed")
+    with closing(Journal.copy_of(folder)) as journal, reporting_damage(folder):
+        yield journal

@@ -11,10 +11,23 @@ from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Oversight, Settings, run_searches
 from qiskit_qgnn.search.driver import Outcome
-from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.lists import listed_by
 from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.seeds import stream
+
+
+def _search(graphs: list[Graph], settings: Settings, oversight: Oversight) -> list[Outcome]:
+    guide = CLASSICAL_GUIDES["max-triangles"]
+    outcomes, stop = run_searches(graphs, guide, settings, oversight=oversight)
+    if stop:  # only Ctrl-C can stop it, and then the real search must not begin
+        raise KeyboardInterrupt
+    return outcomes
+
+
+def _end_after_a_walk(outcomes: Sequence[Outcome]) -> None:
+    if outcomes[0].own.worth_before_walks is not None:
+        outcomes[0].own.rounds = 0
 
 
 @cache
@@ -22,18 +35,14 @@ def warm_up_search() -> None:
     # No colouring proves these, so both kinds of search reach their rounds and the exact check.
     graphs = [Graph.from_bits(random_graph(70, density, stream(0))) for density in (0.5, 0.9)]
     settings = Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0, check=True)
-    outcomes, _ = run_searches(graphs, CLASSICAL_GUIDES["max-triangles"], settings)
-    for outcome in outcomes:  # what only a stop, or a large graph, calls for
+    for outcome in _search(graphs, settings, Oversight()):
+        # What only a stop, a large graph or a part without a choice calls for.
         objective = outcome.instance.objective
         objective.complete(NO_PICKS)
         objective.branching(objective.everything)
-
-    def end_after_a_walk(outcomes: Sequence[Outcome]) -> None:
-        if outcomes[0].own.has_walked:
-            outcomes[0].own.rounds = 0
-
+        listed_by(*objective.lists, objective.everything, NO_PICKS, 0, objective.scratch)
     endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
-    run_searches(graphs[1:], BASELINE, endless, oversight=Oversight(end_after_a_walk))
+    _search(graphs[1:], endless, Oversight(_end_after_a_walk))
 
 
 def warm_up_simulator(model: Model, width: int, shots: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Refuse work that cannot fit in memory, before anything is allocated."""
+"""Refuse work that cannot fit in memory, before anything is allocated, and spare the collector needless work."""
 
 import gc
 from collections.abc import Iterator

@@ -18,3 +18,8 @@ def resolve_seed(seed: Seed) -> int:
 def stream(seed: int, *task: int) -> np.random.Generator:
     """The random stream of one task. It depends on the seed and the task's numbers alone."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=task))
+
+
+def next_seed(seed: int) -> int:
+    """A step of Lehmer's generator, from 1 to 2**31 - 2. It is simple enough to be compiled into kernels."""
+    return seed * 48271 % 2147483647

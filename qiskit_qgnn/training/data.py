@@ -117,11 +117,12 @@ class DataSet(Record):
                 yield from islice(filter(is_new, draws), self.count)
 
 
-def small_graph(graph: Graph, most: int = MAX_WHOLE_VERTICES) -> BitGraph:
+def small_graph(graph: Graph) -> BitGraph:
     """The graph as one circuit's input, or a refusal that names it."""
-    if not 1 <= graph.num_vertices <= most:
+    if not 1 <= graph.num_vertices <= MAX_WHOLE_VERTICES:
         raise InputError(
-            f"{graph.name or 'a graph'} has {graph.num_vertices:,} vertices; one circuit here takes 1 to {most}"
+            f"{graph.name or 'a graph'} has {graph.num_vertices:,} vertices; "
+            f"one circuit here takes 1 to {MAX_WHOLE_VERTICES}"
         )
     return graph.to_bits()
 

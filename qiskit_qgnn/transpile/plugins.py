@@ -14,14 +14,12 @@ from qiskit_qgnn.transpile.passes import ROUTE, FollowRoute, RegionLayout
 from qiskit_qgnn.transpile.profile import Routing
 
 
-def without_dead_edges(
-    config: PassManagerConfig, max_error: float = Routing().max_gate_error
-) -> PassManagerConfig:
+def without_dead_edges(config: PassManagerConfig) -> PassManagerConfig:
     live = copy.copy(config)
     if config.target is None or config.target.build_coupling_map() is None:
         live.target = Target.from_configuration(["u", "cx", "measure"], coupling_map=config.coupling_map)
     else:
-        live.target = live_target(config.target, max_error, fractional_gates=False)
+        live.target = live_target(config.target, Routing().max_gate_error, fractional_gates=False)
         live.coupling_map = live.target.build_coupling_map()
     return live
 

@@ -11,13 +11,15 @@ import numpy as np
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, zeros
+from qiskit_qgnn.support.seeds import next_seed
 
 _DONE, _PENDING, _FUSED = 1, 2, 3  # a pair's state; 0 if it is not coupled
+_next_seed = inlined(next_seed)
 
 
 @inlined
 def _draw(state: Ints, limit: int) -> int:
-    state[0] = state[0] * 48271 % 2147483647
+    state[0] = _next_seed(state[0])
     return state[0] % limit
 
 

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -14,7 +15,9 @@ from qiskit_qgnn import InputError, Interrupted, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, run_searches
 from qiskit_qgnn.search.cliques.bounds import peel
+from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.lists import induce
+from qiskit_qgnn.solver.warm_up import warm_up_search
 from tests.reference.graphs import clique_number, is_clique, small_graphs
 
 ONE_PASS = {"runs": 1, "rounds": 0}
@@ -334,7 +337,39 @@ before = loaded()
 for density in (0.1, 0.5, 0.9):
     solve(nx.gnp_random_graph(100, density, seed=1), rounds=5, seed=1)
     solve(nx.gnp_random_graph(600, density, seed=1), time_limit=0.3, seed=1)
+parts = nx.disjoint_union_all([nx.complete_graph(3), nx.petersen_graph(), nx.cycle_graph(11)])
+solve(parts, problem="independent-set", seed=1)
 assert before
 print(loaded() - before)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=500) == "set()\n"
+
+
+def test_ctrl_c_while_the_kernels_warm_up_starts_no_search(monkeypatch):
+    def interrupting(*_, **__):
+        os.kill(os.getpid(), signal.SIGINT)
+        yield []
+
+    monkeypatch.setattr(CliqueObjective, "runs", interrupting)
+    warm_up_search.cache_clear()
+    with pytest.raises(KeyboardInterrupt) as raised:
+        solve(nx.path_graph(3), time_limit=1)
+    assert not hasattr(raised.value, "results")
+    assert warm_up_search.cache_info().currsize == 0
+
+
+def test_a_check_that_gets_no_time_does_not_loosen_the_bound():
+    graphs = [nx.gnp_random_graph(60, 0.3, seed=seed) for seed in range(5)]
+    checked, plain = (solve_many(graphs, time_limit=0, seed=1, check=check) for check in (True, False))
+    assert [each.upper_bound for each in checked] == [each.upper_bound for each in plain]
+
+
+def test_an_answer_that_no_circuit_had_time_for_says_so():
+    graph = nx.gnp_random_graph(30, 0.5, seed=1)
+    assert "no circuit finished" in str(solve(graph, time_limit=0, seed=1))
+    assert not solve(graph, seed=1).notes
+    assert not solve(graph, guide="max-triangles", time_limit=0, seed=1).notes
+
+
+def test_a_label_with_a_comma_reads_as_one_vertex():
+    assert 'Dee, "Lee, Jo", (1, 2)\n' in str(solve(nx.complete_graph(["Dee", "Lee, Jo", (1, 2)]), seed=1))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from qiskit_qgnn import solve
 from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.search.conflicts import runs
 from qiskit_qgnn.search.conflicts.walk import walk
 from tests.reference.graphs import small_graphs
 
@@ -42,7 +43,27 @@ def test_only_a_search_without_a_count_of_rounds_walks_and_it_says_so():
     options = {"problem": "independent-set", "guide": "uniform", "runs": 1, "time_limit": 1e6, "seed": 1}
     counted = solve(graph, rounds=2, **options)
     endless = solve(graph, **options)
-    assert not counted.notes
+    assert "walk" not in str(counted)
     assert endless.optimal
-    assert "classical walk" in endless.notes[0]
+    assert endless.best.found_by == "guide and a classical walk"
+    assert "optimal, found by the guide and a classical walk" in str(endless)
     assert endless.classical_picks > 1000
+
+
+def test_what_a_round_found_is_kept_before_a_walk_can_spoil_it(monkeypatch):
+    held, kept = [], []
+
+    def in_place_of_a_walk(run):
+        if run._search.guide.name == "uniform":
+            held.append(run._worth)
+            kept.append(run._search.answers.worth)
+        if len(held) >= 50:
+            run._search.rounds = 0
+
+    graph = nx.random_regular_graph(3, 200, seed=1)
+    options = {"problem": "independent-set", "guide": "uniform", "runs": 1, "check": False, "seed": 1}
+    solve(graph, time_limit=0, **options)  # the warm-up needs the real walk
+    monkeypatch.setattr(runs._Run, "_walk", in_place_of_a_walk)
+    solve(graph, time_limit=1e6, **options)
+    assert max(held) > held[0]
+    assert all(np.array(held) <= kept)

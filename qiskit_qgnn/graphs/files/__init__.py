@@ -107,7 +107,8 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
         each.weights is None and not each.weight_fault and each.num_vertices for each in graphs
     ):
         raise source.error(
-            f"no vertex has a weight named {options.weight!r}; check the name, or leave it out"
+            f"no vertex has a weight named {options.weight!r}; a column of edge weights is not used, "
+            "and a file of vertex weights goes with --weights"
         )
     totals = Totals().plus(graphs)
     source.check_size(totals.vertices, totals.edges, graphs=totals.graphs)

@@ -87,13 +87,13 @@ class Source:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
 
     @contextmanager
-    def _naming_the_file(self, line: int | None = None) -> Iterator[None]:
+    def _naming_the_file(self) -> Iterator[None]:
         try:
             yield
         except NeedsThresholdError as error:
             raise self.error(f"{error}; --threshold X joins the pairs with a value of at least X") from None
         except InputError as error:
-            raise type(error)(*self.error(str(error), line).args) from None
+            raise type(error)(*self.error(str(error)).args) from None
 
     def check_size(self, vertices: int, edges: int, line: int | None = None, *, graphs: int = 1) -> None:
         """Refuse a file that takes the whole input past the limits."""

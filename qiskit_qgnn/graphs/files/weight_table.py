@@ -30,7 +30,11 @@ def with_weights_from(path: PathName, graph: Graph) -> Graph:
         if any(rest):
             table.refuse([at], "has more than two cells; keep only the vertex and its weight")
         if place is None:
-            table.refuse([at], "names no vertex of the graph; use the graph's own labels, the vertex first")
+            table.refuse(
+                [at],
+                "names no vertex of the graph; use the graph's own labels, the vertex first, "
+                "and list a vertex without edges in the graph's file too",
+            )
         elif weights[place] not in (None, weight):
             table.refuse([at], "gives its vertex a second, different weight; keep one")
         else:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from qiskit_qgnn.search.lists import HUB, gather, induce, shuffled
+from qiskit_qgnn.search.lists import HUB, gather, induce
+from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros

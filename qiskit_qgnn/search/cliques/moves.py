@@ -3,14 +3,8 @@
 import numpy as np
 
 from qiskit_qgnn.search.cliques.bounds import colour_bound, peel
-from qiskit_qgnn.search.lists import (
-    gather,
-    induce,
-    is_listed,
-    listed_by,
-    listed_weights,
-    shuffled,
-)
+from qiskit_qgnn.search.lists import gather, induce, is_listed, listed_by, listed_weights
+from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of

@@ -67,7 +67,7 @@ class CliqueObjective(Objective):
             if is_whole:
                 rows, features = windows.whole_window(*among, members, self.scratch)
             window = make_window(rows, features, shape)
-            return NO_PICKS, (candidates, [candidates[members]], [window], int(is_whole), 1)
+            return NO_PICKS, Cut(candidates, [candidates[members]], [window], closed=int(is_whole))
         if arcs and len(neighbours) > _MANY_ARCS:
             return candidates[members], None
         best = moves.best_of_alike(offsets, weights, members, seed)
@@ -89,8 +89,8 @@ class CliqueObjective(Objective):
         core = self.core(check.worth)
         if len(core) <= _ONE_PIECE:
             search = BranchAndBound(*self.lists, self.weights, core, are_rivals=False)
-            for steps in self._prove_by(search, check, [], self.everything, 0):
-                if not check.is_proved:
+            for steps in self._prove_by(search, check, held=[], vertices=self.everything, rest=0):
+                if not check.is_proved:  # only now is the lower bound worth working out
                     check.lower_bound(self.bound)
                 yield steps
             return

@@ -74,9 +74,8 @@ def _one_pass(search: Search, start: Start) -> Task[Answer | None]:
     objective, answer = search.objective, dict(start.answer)
     if not (yield from search.grow(answer, start.candidates, start.picked, lambda: search.answers.floor + 1)):
         return None
-    if (
-        answer and start.candidates is not objective.everything
-    ):  # a vertex that the start left out may still fit
+    # A vertex that the start left out may still fit.
+    if answer and start.candidates is not objective.everything:
         offsets, neighbours = objective.lists
         first = next(iter(answer))
         yield from search.grow(answer, neighbours[offsets[first] : offsets[first + 1]], as_array(answer))
@@ -88,15 +87,16 @@ def _run(
     objective: CliqueObjective, search: Search, start: Start | None, sweep: Iterator[Start]
 ) -> Task[None]:
     current = (yield from _one_pass(search, start)) if start else None
-    for _ in search.each_round():
-        picks_before = search.guided_picks
+
+    def one_round() -> Task[None]:
+        nonlocal current
         current = current or search.answers.best
         if not current or search.random.random() < _SWEEP_SHARE:
             current = (yield from _one_pass(search, next(sweep))) or current
         else:
             current = yield from _move(objective, search, current)
-        if search.guided_picks == picks_before:
-            yield []  # the clock and the other searches still get their turn
+
+    yield from search.improve(one_round)
 
 
 def _move(objective: CliqueObjective, search: Search, current: Answer) -> Task[Answer]:

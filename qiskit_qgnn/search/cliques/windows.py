@@ -6,7 +6,9 @@ import numpy as np
 
 from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
-from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, centre, listed_weights, shuffled, write_weights
+from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, listed_weights
+from qiskit_qgnn.search.shuffling import shuffled
+from qiskit_qgnn.search.window_features import centre, write_weights
 from qiskit_qgnn.simulator.simd import popcount
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from qiskit_qgnn.search.lists import next_seed
+from qiskit_qgnn.search.shuffling import next_seed
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import kernel
 from qiskit_qgnn.support.compiled.arrays import neighbours_of
+
+_LONGEST_LIST = 1000  # of a hub's rivals, only so many are read
 
 
 @kernel
@@ -65,7 +67,7 @@ def open_around(
         # The next to go is a member that alone, or nearly alone, still blocks one of those vertices.
         for other in own:
             if 0 < blockers[other] <= 2 and len(waiting) < 8 * size:
-                for blocker in neighbours[offsets[other] : min(offsets[other + 1], offsets[other] + 1000)]:
+                for blocker in neighbours_of(offsets, neighbours, other)[:_LONGEST_LIST]:
                     if is_member[blocker]:
                         waiting.append(blocker)
     removed = np.array(dropped, np.int32)

@@ -6,7 +6,8 @@ A vertex's neighbours here are its rivals.
 import numpy as np
 
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
-from qiskit_qgnn.search.lists import gather, induce, listed_by, listed_weights, shuffled
+from qiskit_qgnn.search.lists import gather, induce, listed_by, listed_weights
+from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros

@@ -48,7 +48,7 @@ class ConflictObjective(Objective):
         if len(picked):
             candidates = listed_by(*self.lists, candidates, picked, 0, self.scratch)
         made = [make_window(rows[span], features[span], shape) for span in spans]
-        return picked, (candidates, [members[span] for span in spans], made, closed, picks)
+        return picked, Cut(candidates, [members[span] for span in spans], made, closed, picks)
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         return moves.first_compatible(*self.lists, np.array(picks, np.int32), most, self.scratch).tolist()
@@ -87,9 +87,8 @@ class ConflictObjective(Objective):
             own_worth, own_bound = part_worths.item(part), part_bounds.item(part)
             search = self.branching(vertices)
             while own_worth < own_bound:
-                if (
-                    check.worth > worth
-                ):  # the search has since found a better answer, whose part may be better too
+                # The search may since have found a better answer, whose part may be better too.
+                if check.worth > worth:
                     theirs = np.isin(vertices, check.vertices)
                     if (their_worth := int(self.weights[vertices[theirs]].sum())) > own_worth:
                         chosen[vertices] = theirs

@@ -1,4 +1,7 @@
-"""The runs among sparse conflicts. Each makes one pass, then rounds that solve parts of its answer again."""
+"""The runs among sparse conflicts. Each makes one pass, then rounds that solve parts of its answer again.
+
+Where the rounds have no end but the time limit, each is followed by a classical walk.
+"""
 
 from __future__ import annotations
 
@@ -22,25 +25,28 @@ _MOST_MOVES = 64
 # Chosen on generated graphs: random, regular, and with a hidden optimum.
 _WALK_TEMPERATURES = 0.1, 0.26  # in mean weights of a member
 _WALK_SLACK = 2  # mean weights below the best answer, down to which a run goes on from a walk's end
-_WALK_WORK_A_MOVE, _MOST_WALK_WORK = 2_000_000, 48_000_000  # at most a tenth of a second
+_WALK_WORK_A_MOVE = 2_000_000
+_MOST_WALK_WORK = 48_000_000  # of all runs between two looks at the clock: about a tenth of a second
 
 
 def all_runs(objective: ConflictObjective, search: Search, runs: int) -> Task[None]:
     yield from in_step(
-        [_Run(objective, search, number).all_of_it() for number in range(runs)], lambda: search.is_proved
+        [_Run(objective, search, number, runs).all_of_it() for number in range(runs)],
+        lambda: search.is_proved,
     )
 
 
 class _Run:
-    """`blockers[v]` counts the members of the current answer that conflict with v, or are v."""
+    """One run and its current answer. `blockers[v]` counts the members that conflict with v, or are v."""
 
-    def __init__(self, objective: ConflictObjective, search: Search, number: int) -> None:
+    def __init__(self, objective: ConflictObjective, search: Search, number: int, runs: int) -> None:
         self._objective, self._search, self._number = objective, search, number
         self._current: Answer = {}
         # Other answers than the best may differ where a move was forced, too.
         self._movable = objective.undecided if search.answers.top == 1 else objective.everything
         self._most_draws = max(len(objective.lists[1]) / objective.size, 1)  # the mean degree
         self._moves = min(math.ceil(len(self._movable) / _VERTICES_A_MOVE), _MOST_MOVES)
+        self._walk_work = min(_WALK_WORK_A_MOVE * self._moves, _MOST_WALK_WORK // runs)
 
     def all_of_it(self) -> Task[None]:
         objective, search = self._objective, self._search
@@ -56,21 +62,25 @@ class _Run:
         shift_members(*objective.lists, self._blockers, members, 1)
         if self._is_member[self._movable].all():
             return
-        for _ in search.each_round():
-            picks_before = search.guided_picks
-            yield from (
-                in_step([self._move() for _ in range(self._moves)]) if self._moves > 1 else self._move()
-            )
-            if search.rounds == math.inf and search.answers.top == 1:
-                self._walk()
-            if self._worth > search.answers.floor:
-                if (
-                    self._moves > 1 and not self._blockers.all()
-                ):  # moves side by side can free a vertex between them
-                    self._exchange(NO_PICKS, dict.fromkeys(objective.complete(as_array(self._current))))
-                search.answers.offer(self._current, self._worth)
-            if search.guided_picks == picks_before:
-                yield []  # the clock and the other searches still get their turn
+        yield from search.improve(self._round)
+
+    def _round(self) -> Task[None]:
+        if self._moves > 1:
+            yield from in_step([self._move() for _ in range(self._moves)])
+        else:
+            yield from self._move()
+        self._offer()
+        if self._search.rounds == math.inf and self._search.answers.top == 1:
+            self._walk()
+            self._offer()
+
+    def _offer(self) -> None:
+        answers = self._search.answers
+        if self._worth <= answers.floor:
+            return
+        if self._moves > 1 and not self._blockers.all():  # moves side by side can free a vertex between them
+            self._exchange(NO_PICKS, dict.fromkeys(self._objective.complete(as_array(self._current))))
+        answers.offer(self._current, self._worth)
 
     def _move(self) -> Task[None]:
         """Force a vertex in, and let the guide solve what is around it."""
@@ -96,21 +106,14 @@ class _Run:
         objective, search = self._objective, self._search
         mean_weight, after = self._worth / len(self._current), self._is_member.copy()
         hottest = mean_weight * search.random.uniform(*_WALK_TEMPERATURES)
-        work = min(_WALK_WORK_A_MOVE * self._moves, _MOST_WALK_WORK)
-        record = max(search.answers.worth - self._worth, 0)
-        gain, joined = walk(
-            *objective.lists,
-            objective.weights,
-            self._movable,
-            after,
-            hottest,
-            work,
-            record,
-            search.draw_seed(),
-        )
+        shortfall = search.answers.worth - self._worth
+        graph = *objective.lists, objective.weights, self._movable
+        gain, joined = walk(*graph, after, hottest, self._walk_work, shortfall, search.draw_seed())
         search.classical_picks += joined
-        search.has_walked = True
-        if gain >= min(0, record - _WALK_SLACK * mean_weight):
+        if search.worth_before_walks is None:
+            search.worth_before_walks = search.answers.worth
+        is_near_the_best = shortfall - gain <= _WALK_SLACK * mean_weight
+        if gain >= 0 or is_near_the_best:
             removed = np.flatnonzero(self._is_member > after).astype(np.int32)
             self._exchange(removed, dict.fromkeys(np.flatnonzero(after > self._is_member).tolist()))
 

@@ -11,7 +11,9 @@ import numpy as np
 from qiskit_qgnn.graphs.features import COST, CROWDING, FEATURES, MEAN_CROWDING, RIVAL_OVERLAP
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.heap import make_queue, remove
-from qiskit_qgnn.search.lists import bit_rows, centre, listed_weights, shuffled, write_weights
+from qiskit_qgnn.search.lists import bit_rows, listed_weights
+from qiskit_qgnn.search.shuffling import shuffled
+from qiskit_qgnn.search.window_features import centre, write_weights
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
@@ -72,9 +74,7 @@ def _grow(offsets: Ints, neighbours: Ints, weights: Ints, keys: Floats, window: 
                 best = at
         window[count], cost[best] = frontier[best], math.inf
         vertex = window[count]
-        for other in neighbours[
-            offsets[vertex] : min(offsets[vertex + 1], offsets[vertex] + _LONGEST_LIST - 1)
-        ]:
+        for other in neighbours_of(offsets, neighbours, vertex)[: _LONGEST_LIST - 1]:
             if place[other] < 0:
                 frontier[size], cost[size], place[other] = other, keys[other], size
                 size += 1
@@ -136,12 +136,12 @@ def choose_windows(
 @inlined
 def _overlap(offsets: Ints, neighbours: Ints, vertex: int, place: Ints) -> float:
     """How many of a vertex's other rivals each one conflicts with, over the root of their number."""
-    rivals = neighbours[offsets[vertex] : min(offsets[vertex + 1], offsets[vertex] + _LONGEST_LIST)]
+    rivals = neighbours_of(offsets, neighbours, vertex)[:_LONGEST_LIST]
     shared = 0
     for rival in rivals:
         place[rival] = 0
     for rival in rivals:
-        for other in neighbours[offsets[rival] : min(offsets[rival + 1], offsets[rival] + _LONGEST_LIST)]:
+        for other in neighbours_of(offsets, neighbours, rival)[:_LONGEST_LIST]:
             shared += place[other] == 0
     for rival in rivals:
         place[rival] = -1
@@ -197,7 +197,8 @@ def describe_windows(
         window, own_rows, out = members[start:end], rows[start:end], features[start:end]
         conflicts = bit_rows(offsets, neighbours, window, place)
         for index in range(len(window)):
-            own_rows[index] = ~conflicts[index] & ~(1 << index) & (1 << len(window)) - 1
+            others = ((1 << len(window)) - 1) ^ (1 << index)
+            own_rows[index] = others & ~conflicts[index]
         unit = write_weights(weights, window, own_rows, out)
         if at >= closed:
             _write_context(offsets, neighbours, weights, around, window, own_rows, unit, place, out)

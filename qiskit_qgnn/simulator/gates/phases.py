@@ -6,7 +6,7 @@ comes from doubling, one qubit at a time, and the sums that the gradient needs c
 
 import cmath
 
-from qiskit_qgnn.simulator.layout import load_complex, store_complex, times
+from qiskit_qgnn.simulator.layout import double_by, load_complex, multiply_halves, store_complex, times
 from qiskit_qgnn.simulator.simd import lane_qubits, load, splat, store
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -41,10 +41,8 @@ def fill_phases(table: Floats, angles: Floats, sign: float) -> None:
         for other in range(qubit):
             phase = cmath.rect(1.0, sign * angles[lane_bits + qubit, lane_bits + other])
             change = splat(table, phase.real), splat(table, phase.imag)
-            for at in range(upper, upper + (1 << other)):
-                store_complex(table, at + (1 << other), times(load_complex(table, at), change))
-        for at in range(upper):
-            store_complex(table, upper + at, times(load_complex(table, upper + at), load_complex(table, at)))
+            double_by(table, upper, 1 << other, change)
+        multiply_halves(table, upper)
 
 
 @inlined

@@ -5,7 +5,7 @@ A noisy run is such a family, because Pauli errors only flip the signs of later 
 
 import numpy as np
 
-from qiskit_qgnn.simulator.layout import load_complex, store_complex, times
+from qiskit_qgnn.simulator.layout import double_by, load_complex, multiply_halves, store_complex, times
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES, load, splat, store
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -41,12 +41,8 @@ def _apply_couplings(state: Floats, phases: Floats, n: int, couplings: Floats) -
             real, imag = load_complex(couplings, qubit * n + other)
             inverse = real, one[1] - imag
             change = times(inverse, inverse)
-            for at in range(upper, upper + (1 << other)):
-                store_complex(phases, at + (1 << other), times(load_complex(phases, at), change))
-        for at in range(upper):
-            store_complex(
-                phases, upper + at, times(load_complex(phases, upper + at), load_complex(phases, at))
-            )
+            double_by(phases, upper, 1 << other, change)
+        multiply_halves(phases, upper)
     for at in range(len(state)):
         store_complex(state, at, times(load_complex(state, at), load_complex(phases, at)))
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
+from qiskit_qgnn.simulator.layout import double_by, load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, Vector, lane_qubits, popcount, splat
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -95,9 +95,7 @@ def _fill_powers(powers: Complexes, angle: float, count: int) -> None:
 @inlined
 def _double(table: Floats, by_qubit: Floats, first_qubit: int, qubits: int) -> None:
     for qubit in range(qubits):
-        factor = load_complex(by_qubit, first_qubit + qubit)
-        for index in range(1 << qubit):
-            store_complex(table, index + (1 << qubit), times(load_complex(table, index), factor))
+        double_by(table, 0, 1 << qubit, load_complex(by_qubit, first_qubit + qubit))
 
 
 @inlined

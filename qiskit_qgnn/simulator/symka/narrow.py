@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from qiskit_qgnn.simulator.layout import load_complex, store_complex, times
+from qiskit_qgnn.simulator.layout import double_by, load_complex, multiply_halves, store_complex, times
 from qiskit_qgnn.simulator.readout import halve
 from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store
 from qiskit_qgnn.simulator.symka.rotations import ADJOINT_QUBITS, FORWARD_QUBITS, rotate, unrotate
@@ -77,12 +77,8 @@ def _set_phases(phases: Floats, edges: Floats, turns: Floats, n: int, step: Floa
         store_complex(phases, upper, gain)
         for j in range(i):
             change = _either(edges, i * n + j, both_set[0], both_set[1])
-            for at in range(upper, upper + (1 << j)):
-                store_complex(phases, at + (1 << j), times(load_complex(phases, at), change))
-        for at in range(upper):
-            store_complex(
-                phases, upper + at, times(load_complex(phases, upper + at), load_complex(phases, at))
-            )
+            double_by(phases, upper, 1 << j, change)
+        multiply_halves(phases, upper)
 
 
 @inlined

@@ -17,7 +17,8 @@ from qiskit_qgnn.simulator.simd import (
     total,
 )
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.compiled import inlined
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty
 
 # As many qubits a pass as the registers hold: 16 of them, or 32 with AVX-512. The adjoint carries two states.
 # A fourth qubit would fit going forwards, but its 16 streams evict each other from the nearest cache.
@@ -28,17 +29,17 @@ Four = tuple[Vector, Vector, Vector, Vector]
 
 
 @inlined
-def _turn(a: Vector, b: Vector, t: Vector) -> tuple[Vector, Vector]:
+def turn(a: Vector, b: Vector, t: Vector) -> tuple[Vector, Vector]:
     return a - t * b, b + t * a
 
 
 @inlined
 def _turn_four(four: Four, t: Vector) -> Four:
     a, b, c, d = four
-    a, b = _turn(a, b, t)
-    c, d = _turn(c, d, t)
-    a, c = _turn(a, c, t)
-    b, d = _turn(b, d, t)
+    a, b = turn(a, b, t)
+    c, d = turn(c, d, t)
+    a, c = turn(a, c, t)
+    b, d = turn(b, d, t)
     return a, b, c, d
 
 
@@ -93,7 +94,7 @@ def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tange
     else:
         for group in range(start >> 1, stop >> 1):
             at = _spread(group, stride, 1)
-            a, b = _turn(load(state, at), load(state, at + stride), t)
+            a, b = turn(load(state, at), load(state, at + stride), t)
             store(state, at, a)
             store(state, at + stride, b)
 
@@ -152,12 +153,14 @@ def unrotate(
     return first + second
 
 
-@inlined
-def set_lane_signs(signs: Floats, num_qubits: int) -> None:
-    """signs[qubit, lane]: -1 where the qubit reads 0, +1 where it reads 1, and 0 for a spare qubit."""
+@kernel
+def lane_signs(like: Floats, num_qubits: int) -> Floats:
+    """[qubit, lane]: -1 where the qubit reads 0, +1 where it reads 1, and 0 for a spare qubit."""
+    signs = empty((MOST_LANE_QUBITS, 1 << lane_qubits(like)), like.dtype)
     for qubit in range(MOST_LANE_QUBITS):
         for lane in range(signs.shape[1]):
             signs[qubit, lane] = 2 * (lane >> qubit & 1) - 1 if qubit < num_qubits else 0
+    return signs
 
 
 @inlined

@@ -12,7 +12,6 @@ import numpy as np
 from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.readout import sum_by_qubit
 from qiskit_qgnn.simulator.simd import (
-    MOST_LANE_QUBITS,
     Vector,
     lane_qubits,
     load,
@@ -32,10 +31,11 @@ from qiskit_qgnn.simulator.symka.diagonal import (
 from qiskit_qgnn.simulator.symka.rotations import (
     ADJOINT_QUBITS,
     FORWARD_QUBITS,
+    lane_signs,
     lane_tangents,
     rotate,
     rotate_lanes,
-    set_lane_signs,
+    turn,
     unrotate,
     unrotate_lanes,
 )
@@ -98,12 +98,14 @@ def forward_row(
         lane_tangents(signs, tangent),
         splat(state, tangent),
     )
-    for pair in range(1 << row_qubits - 1):
+    for pair in range((1 << row_qubits) // 2):
         at = (row << row_qubits) + 2 * pair
         low_real, low_imag = _turned_in_lanes(state, tables, tangents, at, 2 * pair, of_row)
         high_real, high_imag = _turned_in_lanes(state, tables, tangents, at + 1, 2 * pair + 1, of_row)
-        store_complex(state, at, (low_real - t * high_real, low_imag - t * high_imag))
-        store_complex(state, at + 1, (high_real + t * low_real, high_imag + t * low_imag))
+        low_real, high_real = turn(low_real, high_real, t)
+        low_imag, high_imag = turn(low_imag, high_imag, t)
+        store_complex(state, at, (low_real, low_imag))
+        store_complex(state, at + 1, (high_real, high_imag))
 
 
 @inlined
@@ -122,8 +124,7 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
     """Write the state of each graph, all of one size, after a `Plan`'s steps and fields[graph, step, vertex]."""
     n, lane_bits = graphs.shape[1], lane_qubits(states)
     tables = allocate_tables(states, n)
-    signs = empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
-    set_lane_signs(signs, n)
+    signs = lane_signs(states, n)
     vector_qubits, row_qubits = split_qubits(states, n)
     start = product_state(states, n, steps[0, RY], False)
     for index in range(len(graphs)):
@@ -245,8 +246,7 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, field
     n, lane_bits = graphs.shape[1], lane_qubits(states)
     vector_qubits, row_qubits = split_qubits(states, n)
     tables = allocate_tables(states, n)
-    signs = empty((MOST_LANE_QUBITS, 1 << lane_bits), states.dtype)
-    set_lane_signs(signs, n)
+    signs = lane_signs(states, n)
     in_row_sums = empty((1 << row_qubits, 1 << lane_bits), states.dtype)
     row_sums = empty((len(tables.by_row), 1 << lane_bits), states.dtype)
     by_qubit = empty((vector_qubits + 1, 1 << lane_bits), states.dtype)

@@ -12,13 +12,13 @@ import numpy as np
 
 from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.layout import ROW_QUBITS
-from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, lane_qubits, total
+from qiskit_qgnn.simulator.simd import lane_qubits, total
 from qiskit_qgnn.simulator.symka import sweeps
 from qiskit_qgnn.simulator.symka.diagonal import Tables, allocate_tables, set_codes, set_phases
 from qiskit_qgnn.simulator.symka.rotations import (
     ADJOINT_QUBITS,
+    lane_signs,
     rotate,
-    set_lane_signs,
     unrotate,
 )
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
@@ -37,12 +37,8 @@ _PARTS = 1 << _TOP_QUBITS
 def _prepare(
     state: Floats, graph: Ints, first_angle: float, derivative: bool
 ) -> tuple[Tables, Floats, Floats]:
-    tables, signs = (
-        allocate_tables(state, len(graph)),
-        empty((MOST_LANE_QUBITS, 1 << lane_qubits(state)), state.dtype),
-    )
+    tables, signs = allocate_tables(state, len(graph)), lane_signs(state, len(graph))
     set_codes(tables.codes, graph, lane_qubits(state))
-    set_lane_signs(signs, len(graph))
     return tables, signs, sweeps.product_state(state, len(graph), first_angle, derivative)
 
 

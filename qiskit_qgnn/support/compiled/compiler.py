@@ -1,11 +1,11 @@
 """Numba's compiler, without the work that kernels do not need. That shortens a first run.
 
-In return, a kernel has no negative index, no comprehension and no inner function.
+In return, a kernel has no comprehension, no inner function and no negative index, which would read outside the array.
 """
 
 from typing import Any
 
-from numba import types
+from numba import config, types
 from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes, untyped_passes
 
 _UNNEEDED_PASSES = {
@@ -36,7 +36,8 @@ class _PartLibrary(_Library):
 def _is_one_number(array: Any, index: Any) -> bool:
     axes = index if isinstance(index, types.BaseTuple) else [index]
     return (
-        isinstance(array, types.Array)
+        not config.BOUNDSCHECK  # only Numba's own code checks
+        and isinstance(array, types.Array)
         and array.layout == "C"
         and isinstance(array.dtype, types.Number)
         and len(axes) == array.ndim
@@ -67,6 +68,9 @@ class _Lowering(lowering.Lower):
         fields = self.context.data_model_manager[self.typeof(array.name)]
         value, places = self.loadvar(array.name), self.loadvar(index.name)
         data = fields.get(builder, value, "data")
+        axes = index_type if isinstance(index_type, types.BaseTuple) else [index_type]
+        if any(getattr(axis, "literal_value", 0) < 0 for axis in axes):
+            raise IndexError("an index in a kernel cannot be negative")
         if not isinstance(index_type, types.BaseTuple):
             return builder.gep(
                 data, [self.context.cast(builder, places, index_type, types.intp)], inbounds=True

@@ -1,0 +1,58 @@
+"""Carry on a search from its run folder."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.solver import stored
+from qiskit_qgnn.solver.options import SolveOptions
+from qiskit_qgnn.solver.result import Result
+from qiskit_qgnn.solver.solve import solve_many
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.options import shows_options
+from qiskit_qgnn.support.stored import PathName, validate
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResumeOptions(SolveOptions):
+    """The keyword options of `resume`.
+
+    Attributes:
+        ansatz: Your own ansatz, if the run's model has one.
+    """
+
+    ansatz: Ansatz | None = None
+
+
+@shows_options(ResumeOptions)
+def resume(run_dir: PathName, **options: Any) -> list[Result]:
+    """Carry on the search that a run folder holds, and return its results. No circuit is paid for twice.
+
+    Options that are left out keep the run's own values. They may raise `max_qpu_seconds`, change the search,
+    add callbacks, or pass the `backend` object that the run began with.
+    """
+    ansatz = options.pop("ansatz", None)
+    with stored.reading_run(run_dir) as journal:
+        journal.jobs()  # refuses a damaged table before anything is written
+        task, names, spending = (journal.fact(name) for name in ("task", "names", "spending"))
+        if not task or task["kind"] != "solve" or names is None:
+            raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
+        (graphs, model), where = stored.restore(task, names, ansatz), task["where"]
+        kept = {
+            **stored.last_options(journal),
+            "model": model,
+            "mode": spending["mode"] if spending else "job",
+        }
+        is_named = re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"])
+        if where["profile"]:
+            from qiskit_qgnn.transpile import Profile
+
+            where["profile"] = validate(Profile, where["profile"], run_dir)
+    if "backend" not in options and not is_named:
+        raise InputError(
+            f"{run_dir} began on the object {where['backend']}; in Python, pass the same one to resume as backend"
+        )
+    if not where["backend"].split()[-1].startswith("ibm_"):
+        kept["mode"] = "job"
+    return solve_many(graphs, **{**kept, **where, **options, "run_dir": run_dir})
