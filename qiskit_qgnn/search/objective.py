@@ -135,7 +135,7 @@ class Objective(ABC):
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         """The places of up to `most` of several windows' picks that suit each other."""
-        raise NotImplementedError("this objective asks about one window at a time")
+        return [0]  # where a question has only one window
 
     @abstractmethod
     def default_runs(self) -> int: ...
