@@ -1,14 +1,26 @@
 """How closely a search keeps its time limit, and what it finds in five seconds beside CHILS's local search."""
 
 import argparse
+import gc
+import statistics
 import time
 from pathlib import Path
 
 import networkx as nx
 from common import chils_weight, print_header, print_row
 
-from qiskit_qgnn import read_graphs, solve, solve_many
+from qiskit_qgnn import Graph, read_graphs, solve, solve_many
 from qiskit_qgnn.graphs import as_graph
+
+
+def seconds_for(graphs: list[Graph], problem: str, seed: int) -> float:
+    gc.collect()  # what making the graphs left behind
+    started = time.perf_counter()
+    results = solve_many(graphs, problem=problem, time_limit=1, seed=seed)
+    seconds = time.perf_counter() - started
+    assert len(results) == len(graphs)
+    return seconds
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -18,15 +30,14 @@ if __name__ == "__main__":
 
     small = [as_graph(nx.gnp_random_graph(12, 0.5, seed=seed)) for seed in range(20_000)]
     large = as_graph(nx.gnm_random_graph(200_000, 600_000, seed=1))
-    print_header("Input, with a limit of 1 s", "Seconds")
+    print_header("Input, with a limit of 1 s", "Seconds, median of 5", "Longest")
     for name, graphs, problem in (
         ("20,000 graphs of 12 vertices", small, "clique"),
         ("A cover of 200,000 vertices", [large], "vertex-cover"),
     ):
-        started = time.perf_counter()
-        results = solve_many(graphs, problem=problem, time_limit=1, seed=1)
-        print_row(name, f"{time.perf_counter() - started:.2f}")
-    del small, results
+        times = [seconds_for(graphs, problem, seed) for seed in range(5)]
+        print_row(name, f"{statistics.median(times):.2f}", f"{max(times):.2f}")
+    del small
 
     graphs = {
         "frb30-15-1": frb.to_networkx(),

@@ -148,11 +148,6 @@ def _set_up(
     instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
     objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
     checks = [ExactCheck(each) if settings.check else None for each in objectives]
-    if settings.time_limit is not None:  # a graph may get no turn, and has this bound then
-        for objective, check in zip(objectives, checks, strict=True):
-            bound = objective.bound
-            if check:
-                check.lower_bound(bound)
     ends = checks if settings.stops_at_proof else [None] * len(checks)
     teams = {}
     for each in dict.fromkeys([guide, *rivals]):
@@ -187,8 +182,8 @@ def run_searches(
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
         teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
-        # Finishing the answers takes somewhat longer than setting up did.
-        stop.deadline -= min(1.5 * (time.monotonic() - started), 0.6 * (settings.time_limit or 0))
+        # Finishing the answers takes about twice as long as setting up did.
+        stop.deadline -= min(2 * (time.monotonic() - started), 0.6 * (settings.time_limit or 0))
         _run_levels(teams, outcomes, settings, stop, oversight)
         for _, own, others, check in outcomes:
             if check and not check.is_proved and not stop.reason():

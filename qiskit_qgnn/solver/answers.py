@@ -49,7 +49,9 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         best, worth, found_by = baseline, rivals[0].answers.worth, "baseline"
     if check and check.worth > worth:
         best, worth, found_by = _solution(instance, check.vertices), check.worth, "exact check"
-    bound = (check or instance.objective).bound
+    bound = check.bound if check else instance.objective.first_bound
+    if worth < bound:  # a graph that got no turn has not worked out this one yet
+        bound = min(bound, instance.objective.bound)
     gap = (bound - worth) * instance.unit
     is_quantum = own.guide.is_quantum or own.shots > 0
     if is_quantum and own.stopped and own.classical_picks and not own.guided_picks:

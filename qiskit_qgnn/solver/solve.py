@@ -183,7 +183,9 @@ class _Request:
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
 
-        return [result_of(*each) for each in enumerate(outcomes)], reason == INTERRUPTED
+        with collecting_later():
+            results = [result_of(*each) for each in enumerate(outcomes)]
+        return results, reason == INTERRUPTED
 
 
 def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> None:
