@@ -38,6 +38,9 @@ class Answers:
     def offer(self, answer: Answer, worth: int) -> None:
         if worth <= self.floor:
             return
+        if self.top == 1:
+            self.ranked, self.floor = [(worth, dict(answer))], worth
+            return
         if any(worth == known_worth and answer.keys() == known.keys() for known_worth, known in self.ranked):
             return
         self.ranked.append((worth, dict(answer)))

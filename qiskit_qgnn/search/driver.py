@@ -20,6 +20,7 @@ from qiskit_qgnn.search.stopping import StopSignal
 from qiskit_qgnn.support.errors import BudgetSpentError
 
 _CLASSICAL_WORK = 2**22  # between two looks at the clock, counted as for a simulator
+_MOST_SHARE_FOR_FINISHING = 0.65  # of a time limit
 _CHECK_SHARE_OF_TIME = 0.3
 _CHECK_SHARE_BEFORE = 0.5  # of its steps; the rest start from the best answer of the searches
 _NEW_GRAPHS_A_LEVEL = 128  # under a time limit, so that some searches finish even if not all can
@@ -182,8 +183,9 @@ def run_searches(
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
         teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
-        # Finishing the answers takes about twice as long as setting up did.
-        stop.deadline -= min(2 * (time.monotonic() - started), 0.6 * (settings.time_limit or 0))
+        # Finishing the answers takes twice as long as setting up did, and more for many small graphs.
+        finishing = (3.5 if len(graphs) > _NEW_GRAPHS_A_LEVEL else 2) * (time.monotonic() - started)
+        stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
         _run_levels(teams, outcomes, settings, stop, oversight)
         for _, own, others, check in outcomes:
             if check and not check.is_proved and not stop.reason():
