@@ -42,7 +42,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # Numba notices a change to a kernel's own file, but not to the files of the parts that it inlines.
-$(VENV)/.kernels: $(shell find $(addprefix qiskit_qgnn/,support/compiled graphs simulator search) -name '*.py') | $(BIN)/python
+$(VENV)/.kernels: $(shell find $(addprefix qiskit_qgnn/,support graphs simulator search) -name '*.py') | $(BIN)/python
 	find qiskit_qgnn -name '*.nb[ic]' -delete
 	touch $@
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
-from qiskit_qgnn.support.compiled.arrays import empty, zeros
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 from qiskit_qgnn.support.seeds import next_seed
 
 _DONE, _PENDING, _FUSED = 1, 2, 3  # a pair's state; 0 if it is not coupled
@@ -29,7 +29,7 @@ def _pull(
 ) -> float:
     """How much nearer to its pending partners a vertex would be at another place."""
     gain = 0.0
-    for other in partners[offsets[vertex] : offsets[vertex + 1]]:
+    for other in neighbours_of(offsets, partners, vertex):
         if pairs[vertex, other] == _PENDING and where[other] != to:
             gain += far[where[vertex], where[other]] - far[to, where[other]]
     return gain
@@ -40,7 +40,7 @@ def _meet(
     offsets: Ints, partners: Ints, pairs: Ints, where: Ints, far: Floats, busy: Floats, vertex: int
 ) -> int:
     met = 0
-    for other in partners[offsets[vertex] : offsets[vertex + 1]]:
+    for other in neighbours_of(offsets, partners, vertex):
         if pairs[vertex, other] == _PENDING and far[where[vertex], where[other]] == 1:
             pairs[vertex, other] = pairs[other, vertex] = _DONE
             busy[vertex] = busy[other] = max(busy[vertex], busy[other]) + 2
@@ -64,7 +64,7 @@ def _route(
     held, busy = empty(n, np.int64), zeros(n, np.float64)
     for vertex in range(n):
         held[where[vertex]] = vertex
-        for other in partners[offsets[vertex] : offsets[vertex + 1]]:
+        for other in neighbours_of(offsets, partners, vertex):
             pairs[vertex, other] = _PENDING
     left, gates, count, walker, goal = len(partners) // 2, 0, 0, 0, 0
     for vertex in range(n):
@@ -91,7 +91,7 @@ def _route(
         if best < 0:  # no swap helps on balance, so the nearest pair walks together
             nearest = math.inf
             for vertex in range(n):
-                for other in partners[offsets[vertex] : offsets[vertex + 1]]:
+                for other in neighbours_of(offsets, partners, vertex):
                     if pairs[vertex, other] == _PENDING and far[where[vertex], where[other]] < nearest:
                         walker, goal, nearest = vertex, other, far[where[vertex], where[other]]
             continue
@@ -121,7 +121,7 @@ def _gather(offsets: Ints, partners: Ints, far: Floats, where: Ints, state: Ints
     for move in range(moves):
         first, second, gain = _draw(state, n), _draw(state, n), 0.0
         for vertex, other in ((first, second), (second, first)):
-            for partner in partners[offsets[vertex] : offsets[vertex + 1]]:
+            for partner in neighbours_of(offsets, partners, vertex):
                 if partner != other:
                     gain += far[where[vertex], where[partner]] - far[where[other], where[partner]]
         if gain > 0.7 * (1 - move / moves) * math.log((1 + _draw(state, 1000)) / 1000):

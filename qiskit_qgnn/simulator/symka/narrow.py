@@ -12,7 +12,14 @@ import numpy as np
 from qiskit_qgnn.simulator.layout import double_by, load_complex, multiply_halves, store_complex, times
 from qiskit_qgnn.simulator.readout import halve
 from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store
-from qiskit_qgnn.simulator.symka.rotations import ADJOINT_QUBITS, FORWARD_QUBITS, rotate, unrotate
+from qiskit_qgnn.simulator.symka.rotations import (
+    ADJOINT_QUBITS,
+    FORWARD_QUBITS,
+    rotate,
+    start_amplitude,
+    start_slope,
+    unrotate,
+)
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -106,7 +113,7 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
     sin = math.sin(steps[0, RY] / 2)
     start = empty(n + 1, np.float64)
     for k in range(n + 1):
-        start[k] = cos ** float(n - k) * sin ** float(k)
+        start[k] = start_amplitude(cos, sin, n, k)
     for first in range(0, len(graphs), width):
         _set_edges(edges, graphs, first)
         for at in range(1 << n):
@@ -154,7 +161,7 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, field
     cos, sin = math.cos(steps[0, RY] / 2), math.sin(steps[0, RY] / 2)
     slopes = empty(n + 1, np.float64)
     for k in range(n + 1):
-        slopes[k] = cos ** float(n - k) * sin ** float(k) * (k * cos / sin - (n - k) * sin / cos)
+        slopes[k] = start_slope(cos, sin, n, k)
     for first in range(0, len(graphs), width):
         _set_edges(edges, graphs, first)
         _set_counts(counts, edges, n)

@@ -29,6 +29,18 @@ Four = tuple[Vector, Vector, Vector, Vector]
 
 
 @inlined
+def start_amplitude(cos: float, sin: float, n: int, k: int) -> float:
+    """Of a state with k of n qubits set, after one RY on each |0>. `cos` and `sin` are of half its angle."""
+    return cos ** float(n - k) * sin ** float(k)
+
+
+@inlined
+def start_slope(cos: float, sin: float, n: int, k: int) -> float:
+    """The derivative of `start_amplitude` in half the angle."""
+    return start_amplitude(cos, sin, n, k) * (k * cos / sin - (n - k) * sin / cos)
+
+
+@inlined
 def turn(a: Vector, b: Vector, t: Vector) -> tuple[Vector, Vector]:
     return a - t * b, b + t * a
 

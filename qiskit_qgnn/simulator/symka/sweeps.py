@@ -35,6 +35,8 @@ from qiskit_qgnn.simulator.symka.rotations import (
     lane_tangents,
     rotate,
     rotate_lanes,
+    start_amplitude,
+    start_slope,
     turn,
     unrotate,
     unrotate_lanes,
@@ -53,10 +55,12 @@ def product_state(like: Floats, n: int, angle: float, derivative: bool) -> Float
     for outside in range(table.shape[0]):
         for lane in range(table.shape[1]):
             k = outside + popcount(lane)
-            amplitude = cos ** float(n - k) * sin ** float(k) if lane < 1 << n else 0.0
-            if derivative:
-                amplitude *= (k * cos / sin - (n - k) * sin / cos) / 2
-            table[outside, lane] = amplitude
+            if lane >= 1 << n:
+                table[outside, lane] = 0.0
+            elif derivative:
+                table[outside, lane] = start_slope(cos, sin, n, k) / 2
+            else:
+                table[outside, lane] = start_amplitude(cos, sin, n, k)
     return table
 
 
