@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,15 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qiskit_qgnn.graphs.graph import Graph
-from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 
 MAX_TOTAL = 2**63 - 2
-# Floats that are no small multiples of one unit are rounded to this many parts of the largest, which keeps
-# the sum of the most vertices allowed within 63 bits.
-_PARTS = 2**40
-_MOST_EXACT_PARTS = 10**7
-
 
 USUAL = "weight"
 """The name under which an input carries its weights. An input that has none under it is unweighted."""
@@ -85,40 +78,3 @@ def total_weight(graph: Graph, positions: Sequence[int]) -> int | float:
         return len(positions)
     values = graph.weights[positions].tolist()
     return sum(values) if graph.weights.dtype.kind == "i" else math.fsum(values)
-
-
-def _parts_of_largest(shares: NDArray[Any]) -> int:
-    """The least number of parts of which all shares are whole multiples, so that ties among decimals stay ties."""
-    parts = 1
-    while parts <= _MOST_EXACT_PARTS:
-        is_off = abs(shares * parts - np.rint(shares * parts)) > 2e-15 * parts * shares
-        if not is_off.any():
-            return parts
-        fraction = Fraction(shares[is_off.argmax()]).limit_denominator(_MOST_EXACT_PARTS)
-        if parts % fraction.denominator == 0:
-            break
-        parts = math.lcm(parts, fraction.denominator)
-    return _PARTS
-
-
-def whole_units(graph: Graph) -> tuple[Ints, int | float]:
-    """Each weight as a count of one unit, or 0 if it is not positive, and that unit. Scaling changes only the unit."""
-    if graph.weights is None:
-        counts = np.empty(graph.num_vertices, np.int64)
-        counts.fill(1)
-        return counts, 1
-    weights = np.maximum(graph.weights, 0)
-    if not weights.any():
-        return weights.astype(np.int64), 1
-    if weights.dtype.kind == "f":
-        shares = weights / weights.max()
-        parts = _parts_of_largest(shares)
-        return np.maximum(np.rint(shares * parts), weights > 0).astype(np.int64), weights.max().item() / parts
-    unit = int(np.gcd.reduce(weights))
-    counts = weights // unit
-    if counts.sum(dtype=float) > MAX_TOTAL / 2 and sum(counts.tolist()) > MAX_TOTAL:
-        raise TooLargeError(
-            f"the weights add up to {sum(counts.tolist()) * unit:,}, and exact totals reach {MAX_TOTAL:,}; "
-            "divide them by a common factor, or give floats"
-        )
-    return counts, unit

@@ -146,7 +146,7 @@ def _set_up(
     oversight: Oversight,
 ) -> tuple[list[_GuideSearches], list[Outcome]]:
     """Each distinct guide's searches, with the chosen guide's first, and the same searches by graph."""
-    instances = [Instance(graph, settings.problem, settings.width) for graph in graphs]
+    instances = [Instance(graph, settings.problem, settings.width, settings.weight_parts) for graph in graphs]
     objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
     checks = [ExactCheck(each) if settings.check else None for each in objectives]
     ends = checks if settings.stops_at_proof else [None] * len(checks)

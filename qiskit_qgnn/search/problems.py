@@ -1,15 +1,17 @@
 """Each problem on a user's graph, as an objective in the form that is cheaper to search."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
-from qiskit_qgnn.graphs.weights import whole_units
+from qiskit_qgnn.graphs.weights import total_weight
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.lists import induce
+from qiskit_qgnn.search.units import whole_units
 from qiskit_qgnn.support.arrays import Ints
 
 Problem = Literal["clique", "independent-set", "vertex-cover"]
@@ -32,15 +34,20 @@ class Instance:
     there, or where it is at most 2.4 times the size of the input. A cover is what an independent set leaves out.
     """
 
-    def __init__(self, graph: Graph, problem: Problem, width: int) -> None:
-        self.graph, self.problem = graph, problem
-        lists, self._kept = (graph.offsets, graph.neighbours), None
-        weights, self.unit = whole_units(graph)
+    def __init__(self, graph: Graph, problem: Problem, width: int, weight_parts: int | None = None) -> None:
+        self.graph = graph
+        self.problem = problem
+        self.is_cover = problem == "vertex-cover"
+        self._units = whole_units(graph, is_cover=self.is_cover, parts=weight_parts)
+        self._kept = None
+        lists = graph.offsets, graph.neighbours
+        weights = self._units.counts
         if graph.weights is not None and not weights.all():
             self._kept = np.flatnonzero(weights).astype(np.int32)
             lists = induce(*lists, self._kept, np.full(len(weights), -1, np.int32))
             weights = weights[self._kept]
-        pairs, edges = len(weights) * (len(weights) - 1) // 2, len(lists[1]) // 2
+        pairs = len(weights) * (len(weights) - 1) // 2
+        edges = len(lists[1]) // 2
         edges_conflict = problem != "clique"
         conflicts = edges if edges_conflict else pairs - edges
         is_sparse = len(weights) > width and conflicts < _SPARSE_CONFLICTS * pairs
@@ -54,3 +61,30 @@ class Instance:
     def positions(self, vertices: Iterable[int]) -> list[int]:
         """The objective's vertices by their places in the graph."""
         return list(vertices) if self._kept is None else self._kept[list(vertices)].tolist()
+
+    def members(self, vertices: Iterable[int]) -> list[int]:
+        """The places, in order, of the user's answer that these vertices of the objective stand for."""
+        positions = self.positions(vertices)
+        if not self.is_cover:
+            return sorted(positions)
+        is_left_out = np.zeros(self.graph.num_vertices, bool)
+        is_left_out[positions] = True
+        return np.flatnonzero(~is_left_out).tolist()
+
+    def sure_worth(self, vertices: Collection[int], worth: int) -> int:
+        """The answer's worth, less what rounding may have added. It is optimal if this meets a bound."""
+        if self._units.flattery is None:
+            return worth
+        members = self.members(vertices)
+        return worth - self._units.doubt(members, total_weight(self.graph, members))
+
+    def weight_bound(self, bound: int) -> int | float:
+        """A bound on the worth as one on the user's weights: from above, or for a cover from below."""
+        units, weights = self._units, self.graph.weights
+        is_whole = weights is None or weights.dtype.kind == "i"
+        limit = (bound + units.slack) * units.unit
+        if self.is_cover:
+            limit = max(int(units.counts.sum()) * units.unit - limit, 0)
+            always_in = np.flatnonzero(units.counts == 0).tolist()
+            limit += Fraction(total_weight(self.graph, always_in))
+        return int(limit) if is_whole else float(limit)

@@ -19,6 +19,7 @@ class Settings:
         top: How many answers to keep.
         check: Whether the exact check runs, and `stops_at_proof` whether its bound ends the search.
         spare_qubits: How many a level may fill with the windows that later levels are likely to need.
+        weight_parts: Into how many parts of the largest float weights are rounded. By default as many as fit.
     """
 
     problem: Problem
@@ -34,6 +35,7 @@ class Settings:
     usual_rounds: int = _FEW_ROUNDS
     vertices_a_pick: int = Shape(0).vertices_a_pick
     windows_a_pick: int = Shape(0).windows_a_pick
+    weight_parts: int | None = None
 
     def shape(self, has_features: bool) -> Shape:
         return Shape(self.width, has_features, self.vertices_a_pick, self.windows_a_pick)

@@ -84,8 +84,12 @@ def earlier_settings(journal: Journal, options: SolveOptions) -> Settings | None
     earlier = journal.fact("settings")
     if earlier is None or last_options(journal) != options.deciding():
         return None
-    # A run from format version 1 asks for its old levels again only if the check does not cut them short.
-    return Settings(**{"check": True, **earlier})
+    return _stored_settings(earlier)
+
+
+def _stored_settings(stored: dict[str, Any]) -> Settings:
+    """A setting that the run's release did not record gets the value under which it asks for the same circuits."""
+    return Settings(**{"check": True, "weight_parts": 2**40, **stored})
 
 
 def new_settings(
@@ -94,6 +98,8 @@ def new_settings(
     """The run's seed stays, so that the search meets the circuits which were already paid for."""
     earlier = journal.fact("settings")
     settings = settle(replace(options, seed=earlier["seed"]) if earlier and options.seed is None else options)
+    if earlier:
+        settings = replace(settings, weight_parts=_stored_settings(earlier).weight_parts)
     journal.set_fact("settings", asdict(settings))
     journal.set_fact("options", options.deciding())
     return settings

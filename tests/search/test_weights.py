@@ -213,3 +213,43 @@ def test_bad_weights_are_named(weight, message):
 def test_the_proof_of_the_best_answer_ends_a_timed_search_for_several():
     result = solve(nx.bull_graph(), top=9, time_limit=1e6, seed=1)
     assert (result.stopped, [each.size for each in result.alternatives]) == (None, [3, 2, 2])
+
+
+def _optimum(graph, problem, weights):
+    sets = (each for size in range(len(graph) + 1) for each in combinations(graph, size))
+    totals = [sum(Fraction(weights[at]) for at in each) for each in sets if is_valid(graph, problem, each)]
+    return min(totals) if problem == "vertex-cover" else max(totals)
+
+
+@pytest.mark.parametrize("exponents", [(-3, 15), (-300, 300)])
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_proofs_and_bounds_hold_for_weights_of_very_different_sizes(problem, exponents, rng):
+    sign = -1 if problem == "vertex-cover" else 1
+    for seed in range(120):
+        size = int(rng.integers(3, 10))
+        graph = nx.gnp_random_graph(size, rng.choice([0.15, 0.3, 0.6, 0.85]), seed=seed)
+        scales = rng.uniform(*exponents, size) if seed % 2 else rng.choice(exponents, size, p=[0.75, 0.25])
+        weights = (rng.uniform(1, 2, size) * 10.0**scales).tolist()
+        optimum = _optimum(graph, problem, weights)
+        rounding = optimum / 10**15
+        for options in ({}, {"check": False, "guide": "uniform", "runs": 1, "rounds": 0, "width": 3}):
+            result = solve(graph, problem=problem, weight=weights, seed=seed, **options)
+            bound = Fraction(result.lower_bound if sign < 0 else result.upper_bound)
+            assert sign * (bound - optimum) >= -rounding
+            for answer in (result, result.best):
+                assert not answer.optimal or abs(Fraction(answer.weight) - optimum) <= rounding
+            assert result.best.optimal or options
+
+
+def test_a_heavy_vertex_outside_the_cover_does_not_blur_it():
+    graph = nx.empty_graph(4)
+    graph.add_edges_from([(1, 2), (2, 3)])
+    result = solve(graph, problem="vertex-cover", weight=[1e12, 0.1, 0.9, 0.1], seed=1)
+    assert (result.vertices, result.weight, result.optimal, result.lower_bound) == ((1, 3), 0.2, True, 0.2)
+
+
+def test_a_cover_whose_heavy_weights_cancel_is_not_proved_beyond_their_rounding():
+    graph = nx.Graph([(0, 1), (2, 3), (4, 5)])
+    result = solve(graph, problem="vertex-cover", weight=[1e15, 2e15, -1e15, 1, 1.1e-6, 1e-6], seed=1)
+    assert result.lower_bound <= 1e-6 <= result.best.weight
+    assert not result.best.optimal or result.best.weight == 1e-6
