@@ -1,5 +1,6 @@
 """The best distinct answers that a search has met."""
 
+from bisect import insort
 from typing import NamedTuple
 
 from qiskit_qgnn.support.arrays import Floats, Ints
@@ -19,9 +20,11 @@ Answer = dict[int, Choice | None]
 class Answers:
     """Up to `top` answers with their worths, the best first. One must be worth more than `floor` to join."""
 
-    def __init__(self, top: int) -> None:
-        self.top, self.floor = top, 0
+    def __init__(self, top: int, floor: int = 0) -> None:
+        self.top = top
+        self.floor = floor
         self.ranked: list[tuple[int, Answer]] = []
+        self._met: set[frozenset[int]] = set()
 
     @property
     def best(self) -> Answer:
@@ -31,20 +34,15 @@ class Answers:
     def worth(self) -> int:
         return self.ranked[0][0] if self.ranked else 0
 
-    @property
-    def has_room(self) -> bool:
-        return len(self.ranked) < self.top
-
     def offer(self, answer: Answer, worth: int) -> None:
         if worth <= self.floor:
             return
-        if self.top == 1:
-            self.ranked, self.floor = [(worth, dict(answer))], worth
-            return
-        if any(worth == known_worth and answer.keys() == known.keys() for known_worth, known in self.ranked):
-            return
-        self.ranked.append((worth, dict(answer)))
-        self.ranked.sort(key=lambda entry: -entry[0])
-        del self.ranked[self.top :]
-        if not self.has_room:
+        if self.top > 1:  # a single answer is only ever replaced by a better one
+            if (members := frozenset(answer)) in self._met:
+                return
+            self._met.add(members)
+        insort(self.ranked, (worth, dict(answer)), key=lambda entry: -entry[0])
+        if len(self.ranked) > self.top:
+            self._met.discard(frozenset(self.ranked.pop()[1]))
+        if len(self.ranked) == self.top:
             self.floor = self.ranked[-1][0]

@@ -12,9 +12,9 @@ from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
 MAX_VERTICES = 2048  # the lists of branches take up to 8 n^2 bytes
 
-_DEPTH, _BEST, _BEST_SIZE = range(3)  # the entries of `state`
-_FIRST, _LEFT, _WORTH, _VERTEX = range(4)  # the columns of `levels`
-_UNEXPANDED = -1
+DEPTH, BEST, BEST_SIZE = range(3)  # the entries of `state`
+FIRST, LEFT, WORTH, VERTEX = range(4)  # the columns of `levels`
+UNEXPANDED = -1
 
 
 @kernel
@@ -33,7 +33,7 @@ def _bit_rows(offsets: Ints, neighbours: Ints, vertices: Ints, rank: Ints, are_r
 
 
 @inlined
-def _lowest(word: int, bits: int) -> int:
+def lowest(word: int, bits: int) -> int:
     return 64 * word + popcount((bits & -bits) - 1)
 
 
@@ -43,13 +43,13 @@ def _dominant(rivals: Ints, weights: Ints, candidates: Ints) -> int:
     for word in range(len(candidates)):
         bits = candidates[word]
         while bits:
-            vertex, count, rival = _lowest(word, bits), 0, 0
+            vertex, count, rival = lowest(word, bits), 0, 0
             bits = bits & (bits - 1)
             for at in range(len(candidates)):
                 met = rivals[vertex, at] & candidates[at]
                 if met:
                     count += popcount(met)
-                    rival = _lowest(at, met)
+                    rival = lowest(at, met)
                     if count > 1:
                         break
             if count == 0 or (count == 1 and weights[rival] <= weights[vertex]):
@@ -58,7 +58,7 @@ def _dominant(rivals: Ints, weights: Ints, candidates: Ints) -> int:
 
 
 @inlined
-def _colour(
+def colour(
     rivals: Ints, weights: Ints, candidates: Ints, enough: int, branches: Ints, first: int, work: Ints
 ) -> tuple[int, int, int]:
     """Cover the candidates' weights by sets of mutual rivals, and list those that take the bound past `enough`.
@@ -71,7 +71,7 @@ def _colour(
     for word in range(words):
         left[word] = bits = candidates[word]
         while bits:
-            uncovered[_lowest(word, bits)] = weights[_lowest(word, bits)]
+            uncovered[lowest(word, bits)] = weights[lowest(word, bits)]
             bits &= bits - 1
             remaining += 1
     while remaining:
@@ -80,7 +80,7 @@ def _colour(
             open_[word] = left[word]
         for word in range(words):
             while open_[word]:
-                vertex = _lowest(word, open_[word])
+                vertex = lowest(word, open_[word])
                 for at in range(word, words):
                     open_[at] &= rivals[vertex, at]
                 members[size] = vertex
@@ -100,6 +100,27 @@ def _colour(
     return count, bound, steps
 
 
+@inlined
+def descend(
+    rivals: Ints, weights: Ints, candidates: Ints, levels: Ints, branches: Ints, depth: int, enough: int
+) -> bool:
+    """Set up the level below for this one's next branch. False if none is left that can add more than `enough`."""
+    level = levels[depth]
+    own = candidates[depth]
+    last = level[FIRST] + level[LEFT] - 1
+    if level[LEFT] == 0 or branches[last, 1] <= enough:
+        return False
+    level[LEFT] -= 1
+    vertex = level[VERTEX] = branches[last, 0]
+    own[vertex >> 6] &= ~(1 << (vertex & 63))
+    for word in range(len(own)):
+        candidates[depth + 1, word] = own[word] & ~rivals[vertex, word]
+    levels[depth + 1, FIRST] = last + 1
+    levels[depth + 1, LEFT] = UNEXPANDED
+    levels[depth + 1, WORTH] = level[WORTH] + weights[vertex]
+    return True
+
+
 @kernel
 def _advance(
     rivals: Ints,
@@ -112,32 +133,22 @@ def _advance(
     steps: int,
 ) -> int:
     """Go on, depth first, until the search ends at depth -1 or the steps run out. Returns those left."""
-    work, depth = empty((4, len(weights) + 1), np.int64), state[_DEPTH]
+    work, depth = empty((4, len(weights) + 1), np.int64), state[DEPTH]
     while depth >= 0 and steps > 0:
         level, own = levels[depth], candidates[depth]
-        first, enough = level[_FIRST], state[_BEST] - level[_WORTH]
-        if level[_LEFT] == _UNEXPANDED:
+        first, enough = level[FIRST], state[BEST] - level[WORTH]
+        if level[LEFT] == UNEXPANDED:
             if enough < 0:
-                state[_BEST], state[_BEST_SIZE], enough = level[_WORTH], depth, 0
+                state[BEST], state[BEST_SIZE], enough = level[WORTH], depth, 0
                 for above in range(depth):
-                    best[above] = levels[above, _VERTEX]
-            level[_LEFT], bound, used = _colour(rivals, weights, own, enough, branches, first, work)
+                    best[above] = levels[above, VERTEX]
+            level[LEFT], bound, used = colour(rivals, weights, own, enough, branches, first, work)
             steps -= used + 10
-            vertex = _dominant(rivals, weights, own) if level[_LEFT] else -1
+            vertex = _dominant(rivals, weights, own) if level[LEFT] else -1
             if vertex >= 0:
-                branches[first, 0], branches[first, 1], level[_LEFT] = vertex, bound, 1
-        if level[_LEFT] == 0 or branches[first + level[_LEFT] - 1, 1] <= enough:
-            depth -= 1
-            continue
-        level[_LEFT] -= 1
-        vertex = level[_VERTEX] = branches[first + level[_LEFT], 0]
-        own[vertex >> 6] &= ~(1 << (vertex & 63))
-        depth += 1
-        for word in range(len(own)):
-            candidates[depth, word] = own[word] & ~rivals[vertex, word]
-        levels[depth, _FIRST], levels[depth, _LEFT] = first + level[_LEFT] + 1, _UNEXPANDED
-        levels[depth, _WORTH] = level[_WORTH] + weights[vertex]
-    state[_DEPTH] = depth
+                branches[first, 0], branches[first, 1], level[LEFT] = vertex, bound, 1
+        depth += 1 if descend(rivals, weights, candidates, levels, branches, depth, enough) else -1
+    state[DEPTH] = depth
     return steps
 
 
@@ -168,45 +179,56 @@ class BranchAndBound:
         everything[:] = -1
         if spare := len(self._weights) % 64:
             everything[-1] = (1 << spare) - 1
-        self._levels[0] = 0, _UNEXPANDED, 0, 0
+        self._levels[0] = 0, UNEXPANDED, 0, 0
         self._held = [] if holding is None else [holding]
         if holding is not None:
             vertex = self._rank[holding]
             everything &= ~self._rivals[vertex]
             everything[vertex >> 6] &= ~(np.int64(1) << (vertex & 63))
-            self._levels[0, _WORTH] = self._weights[vertex]
+            self._levels[0, WORTH] = self._weights[vertex]
         self._state = np.array([0, worth, -1])
 
     def advance(self, steps: int) -> int:
         """Returns the steps that were used."""
-        arrays = self._rivals, self._weights, self._candidates, self._levels, self._branches, self._best
-        return steps - _advance(*arrays, self._state, steps)
+        return steps - _advance(*self._arrays, steps)
+
+    @property
+    def _arrays(self) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints, Ints]:
+        return (
+            self._rivals,
+            self._weights,
+            self._candidates,
+            self._levels,
+            self._branches,
+            self._best,
+            self._state,
+        )
 
     @property
     def is_finished(self) -> bool:
-        return self._state.item(_DEPTH) < 0
+        return self._state.item(DEPTH) < 0
 
     @property
     def worth(self) -> int:
-        return self._state.item(_BEST)
+        return self._state.item(BEST)
 
     def raise_worth(self, worth: int) -> None:
         """Look only for sets that beat one which was found elsewhere."""
         if worth > self.worth:
-            self._state[[_BEST, _BEST_SIZE]] = worth, -1
+            self._state[[BEST, BEST_SIZE]] = worth, -1
 
     @property
     def found(self) -> list[int] | None:
         """The set that has `worth`, if this search found it."""
-        size = self._state.item(_BEST_SIZE)
+        size = self._state.item(BEST_SIZE)
         return None if size < 0 else self._held + self._vertices[self._best[:size]].tolist()
 
     @property
     def bound(self) -> int:
         """What no set exceeds: the bound of the first branch that is still open."""
         _, left, worth, _ = self._levels[0].tolist()
-        if self.is_finished or left == _UNEXPANDED:
+        if self.is_finished or left == UNEXPANDED:
             return self.worth if self.is_finished else int(self._weights.sum())
-        if self._state.item(_DEPTH) == 0:
+        if self._state.item(DEPTH) == 0:
             return max(self.worth, worth + self._branches.item(left - 1, 1)) if left else self.worth
         return max(self.worth, worth + self._branches.item(left, 1))

@@ -148,7 +148,10 @@ def _set_up(
     """Each distinct guide's searches, with the chosen guide's first, and the same searches by graph."""
     instances = [Instance(graph, settings.problem, settings.width, settings.weight_parts) for graph in graphs]
     objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
-    checks = [ExactCheck(each) if settings.check else None for each in objectives]
+    checks = [
+        ExactCheck(each.objective, settings.top, each.sure_worth) if settings.check else None
+        for each in instances
+    ]
     ends = checks if settings.stops_at_proof else [None] * len(checks)
     teams = {}
     for each in dict.fromkeys([guide, *rivals]):
@@ -157,6 +160,8 @@ def _set_up(
             Search(objective, each, shape, settings.rounds_for(objective), settings.top, seed, end)
             for objective, seed, end in zip(objectives, seeds, ends, strict=True)
         ]
+        for search in searches:
+            search.adds_rounds = settings.adds_rounds_for_alternatives
         most_work = oversight.amplitudes_between_checks if each is guide else _CLASSICAL_WORK
         teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
     for search in teams[guide].searches:
@@ -188,11 +193,18 @@ def run_searches(
         stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
         _run_levels(teams, outcomes, settings, stop, oversight)
         for _, own, others, check in outcomes:
-            if check and not check.is_proved and not stop.reason():
-                for search in (own, *others[:1]):
-                    check.offer(list(search.answers.best), search.answers.worth)
-                check.run(1.0, stop.reason)
+            if check and not check.is_finished and not stop.reason():
+                _finish_check(check, [own, *others[:1]], stop)
         return outcomes, stop.reason()
+
+
+def _finish_check(check: ExactCheck, searches: list[Search], stop: StopSignal) -> None:
+    """What the searches found rules out branches."""
+    for search in searches:
+        check.offer(list(search.answers.best), search.answers.worth)
+        for _, answer in search.answers.ranked:
+            check.offer_for_list(answer)
+    check.run(1.0, stop.reason)
 
 
 def _run_levels(
@@ -243,4 +255,4 @@ def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> Non
     """A rival whose rounds have no end would otherwise use up the time after the guide has finished."""
     for search, rival in zip(searches, rivals, strict=False):
         if search.finished and rival.rounds == math.inf:
-            rival.rounds = 0
+            rival.end_rounds()

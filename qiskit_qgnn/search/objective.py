@@ -1,7 +1,7 @@
 """What an answer is worth, what none can exceed, and which moves are forced."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.search.branching import BranchAndBound
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.seeds import next_seed
 
 if TYPE_CHECKING:
-    from qiskit_qgnn.search.branching import BranchAndBound
     from qiskit_qgnn.search.exact_check import ExactCheck
     from qiskit_qgnn.search.lockstep import Task
     from qiskit_qgnn.search.recursion import Search
@@ -145,8 +145,12 @@ class Objective(ABC):
         """The whole of a search: its passes, and their improvement rounds."""
 
     @abstractmethod
-    def branching(self, vertices: Ints) -> "BranchAndBound":
+    def branching(self, vertices: Ints, kind: type[BranchAndBound] = BranchAndBound) -> BranchAndBound:
         """An exact search among these vertices, which it names by their places."""
+
+    def parts(self, floor: Callable[[], int]) -> Iterator[tuple[list[int], Ints]]:
+        """Members, each with the vertices that may join them. Every answer above the floor lies in one part."""
+        yield [], self.everything
 
     @abstractmethod
     def prove(self, check: "ExactCheck") -> Iterator[int]:

@@ -18,11 +18,9 @@ STEP_DOWN = 0.1  # the chance that a round may end one vertex worse, to leave a 
 
 _WIDEST_PART = 2.0  # that a round opens, in windows
 _MOST_PASSES_AFTER_A_STOP = 8
+_ROUNDS_FOR_ALTERNATIVES = 25
+_ROUNDS_AN_ALTERNATIVE = 10
 _TIE = 1e-5  # symmetric vertices differ only by rounding, in single precision too
-
-
-def rounds_for_alternatives(top: int) -> int:
-    return 0 if top == 1 else 25 + 10 * top
 
 
 class Use(NamedTuple):
@@ -38,18 +36,18 @@ class Search:
     """One guide's search for one objective, and the best answers that its runs have found so far.
 
     Attributes:
-        rounds: May be lowered while it runs.
-        check: Its bound ends the search. Nothing else of it is read.
+        adds_rounds: Whether it makes more than `rounds`, to meet other answers than the best.
+        check: What it has proved ends the search. Its answers are never read.
         uses: The first `most_uses` windows that were scored.
         pending: The questions of this level, if `looks_ahead`.
-        worth_before_walks: That of its best answer when it took its first classical walk, if it took one.
+        before_walks: The answers that it had when it took its first classical walk, if it took one.
         stopped: Why it ended early, if it did.
     """
 
     guided_picks = classical_picks = shots = 0
     most_uses: float = 0
-    finished = looks_ahead = False
-    worth_before_walks: int | None = None
+    finished = looks_ahead = adds_rounds = False
+    before_walks: set[frozenset[int]] | None = None
     stopped: str | None = None
 
     def __init__(
@@ -75,7 +73,28 @@ class Search:
 
     @property
     def is_proved(self) -> bool:
-        return self.answers.floor >= (self.check or self.objective).bound
+        """Whether nothing is left to find."""
+        bound = (self.check or self.objective).bound
+        return self.answers.floor >= bound or (self._is_listed and self.answers.worth >= bound)
+
+    @property
+    def _is_listed(self) -> bool:
+        return self.check is not None and self.check.has_listed_all
+
+    def end_rounds(self) -> None:
+        self.rounds = 0
+        self.adds_rounds = False
+
+    def _needs_round(self, done: int) -> bool:
+        if self.is_proved:
+            return False
+        more = 0
+        if self.adds_rounds and not self._is_listed:
+            # By the answers met, since a graph may have far fewer than were asked for.
+            more = _ROUNDS_FOR_ALTERNATIVES + _ROUNDS_AN_ALTERNATIVE * len(self.answers.ranked)
+        if self.rounds == math.inf and self.answers.worth >= (self.check or self.objective).bound:
+            return done < more  # nothing here proves the other answers, so they do not use up the time limit
+        return done < self.rounds + more
 
     def draw_seed(self) -> int:
         return self.random.getrandbits(30) + 1
@@ -88,11 +107,7 @@ class Search:
     def improve(self, one_round: Callable[[], Task[None]]) -> Task[None]:
         """A run's rounds, until their number is reached or the answer is proved."""
         done = 0
-        enough = rounds_for_alternatives(self.answers.top) if self.rounds == math.inf else math.inf
-        while done < self.rounds and not self.is_proved:
-            # Nothing proves the other answers, so under a time limit the proof of the best one ends the search.
-            if done >= enough and self.answers.worth >= (self.check or self.objective).bound:
-                return
+        while self._needs_round(done):
             picks_before = self.guided_picks
             yield from one_round()
             if self.guided_picks == picks_before:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from qiskit_qgnn.search.objective import Objective, Shape
 from qiskit_qgnn.search.problems import Problem
-from qiskit_qgnn.search.recursion import rounds_for_alternatives
 
 _FEW_ROUNDS = 25
 _LARGE_GRAPH = 1000  # from here a round is many moves, or starts from long lists
@@ -45,10 +44,11 @@ class Settings:
             return self.rounds
         if self.time_limit is not None:
             return math.inf
+        if objective.size > _LARGE_GRAPH:
+            return _FEW_ROUNDS
         # A graph that fits one window has no part that the passes have not seen.
-        usual = (
-            _FEW_ROUNDS
-            if objective.size > _LARGE_GRAPH
-            else self.usual_rounds * (objective.size > self.width)
-        )
-        return usual + rounds_for_alternatives(self.top)
+        return self.usual_rounds if objective.size > self.width else 0
+
+    @property
+    def adds_rounds_for_alternatives(self) -> bool:
+        return self.top > 1 and self.rounds is None

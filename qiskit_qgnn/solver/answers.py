@@ -1,13 +1,14 @@
 """From a search's outcome to its result, in the user's labels and weights. Every answer is checked on the way."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs.weights import total_weight
 from qiskit_qgnn.search.answers import Answer
 from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.problems import Instance
-from qiskit_qgnn.solver.result import Best, Result, Solution, Step
+from qiskit_qgnn.solver.result import Best, Finder, Result, Solution, Step
 
 
 def _solution(instance: Instance, answer: Collection[int]) -> Solution:
@@ -30,25 +31,60 @@ def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
     )
 
 
+class _Known(NamedTuple):
+    """An answer in the objective's vertices, at its sure worth."""
+
+    worth: int
+    vertices: Collection[int]
+    found_by: Finder
+
+
+def _known_answers(outcome: Outcome) -> list[_Known]:
+    """The best distinct answers of all who searched. A tie goes to the guide."""
+    instance, own, rivals, check = outcome
+    found: list[tuple[int, Collection[int], Finder]] = []
+    for worth, answer in own.answers.ranked or [(0, {})]:
+        has_walked = own.before_walks is not None and frozenset(answer) not in own.before_walks
+        found.append((worth, answer, "guide and a classical walk" if has_walked else "guide"))
+    found += [(worth, answer, "baseline") for worth, answer in rivals[0].answers.ranked]
+    if check:
+        listed = [answer for _, answer in check.listed.ranked]
+        found += [(instance.objective.worth(answer), answer, "exact check") for answer in listed]
+        if check.worth > own.answers.floor:
+            # A check that was cut short may hold a set that can still grow.
+            best = check.vertices + instance.objective.complete(as_array(check.vertices))
+            found.append((instance.objective.worth(best), best, "exact check"))
+    distinct: dict[frozenset[int], _Known] = {}
+    for worth, vertices, finder in found:
+        if (members := frozenset(vertices)) not in distinct:
+            distinct[members] = _Known(instance.sure_worth(vertices, worth), vertices, finder)
+    return sorted(distinct.values(), key=lambda each: -each.worth)[: own.answers.top]
+
+
 def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> Result:
     instance, own, rivals, check = outcome
-    graph, is_cover = instance.graph, instance.problem == "vertex-cover"
-    alternatives = tuple(_solution(instance, answer) for _, answer in own.answers.ranked or [(0, {})])
-    is_same = rivals[0].answers.best.keys() == own.answers.best.keys()
-    baseline = alternatives[0] if is_same else _solution(instance, rivals[0].answers.best)
-    uniform = _solution(instance, rivals[1].answers.best) if len(rivals) > 1 else None
-    own_worth = instance.sure_worth(own.answers.best, own.answers.worth)
-    best, worth, found_by = alternatives[0], own_worth, "guide"
-    if own.worth_before_walks is not None and own.answers.worth > own.worth_before_walks:
-        found_by = "guide and a classical walk"
-    if (theirs := instance.sure_worth(rivals[0].answers.best, rivals[0].answers.worth)) > worth:
-        best, worth, found_by = baseline, theirs, "baseline"
-    if check and (theirs := instance.sure_worth(check.vertices, check.worth)) > worth:
-        best, worth, found_by = _solution(instance, check.vertices), theirs, "exact check"
+    graph, is_cover = instance.graph, instance.is_cover
+    ranked = _known_answers(outcome)
+    solutions: dict[frozenset[int], Solution] = {}
+
+    def solution_of(vertices: Collection[int]) -> Solution:
+        if (members := frozenset(vertices)) not in solutions:
+            solutions[members] = _solution(instance, vertices)
+        return solutions[members]
+
+    answer = solution_of(own.answers.best)
+    baseline = solution_of(rivals[0].answers.best)
+    uniform = solution_of(rivals[1].answers.best) if len(rivals) > 1 else None
     bound = check.bound if check else instance.objective.first_bound
-    if worth < bound:  # a graph that got no turn has not worked out this one yet
+    if ranked[0].worth < bound:  # a graph that got no turn has not worked out this one yet
         bound = min(bound, instance.objective.bound)
-    limit = best.weight if worth >= bound else instance.weight_bound(bound)
+    alternatives = []
+    for worth, vertices, finder in ranked:
+        solution = solution_of(vertices)
+        alternatives.append(Best(solution.vertices, solution.weight, worth >= bound, finder))
+    best = alternatives[0]
+    limit = best.weight if best.optimal else instance.weight_bound(bound)
+    are_all_optimal = len(alternatives) == own.answers.top and alternatives[-1].optimal
     is_quantum = own.guide.is_quantum or own.shots > 0
     if is_quantum and own.stopped and own.classical_picks and not own.guided_picks:
         notes += ("no circuit finished before the stop, so a greedy rule made the guide's answer",)
@@ -58,11 +94,12 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         num_vertices=graph.num_vertices,
         num_edges=graph.num_edges,
         is_weighted=graph.weights is not None,
-        vertices=alternatives[0].vertices,
-        weight=alternatives[0].weight,
-        optimal=own_worth >= bound,
-        best=Best(best.vertices, best.weight, worth >= bound, found_by),  # type: ignore[arg-type]
-        alternatives=alternatives,
+        vertices=answer.vertices,
+        weight=answer.weight,
+        optimal=instance.sure_worth(own.answers.best, own.answers.worth) >= bound,
+        best=best,
+        alternatives=tuple(alternatives),
+        alternatives_proved=are_all_optimal or bool(check and check.has_listed_all),
         upper_bound=None if is_cover else limit,
         lower_bound=limit if is_cover else None,
         guide=own.guide.name,

@@ -37,7 +37,8 @@ class SolveOptions(BackendOptions):
         problem: "clique", "independent-set" or "vertex-cover".
         weight: The vertices' weights: an attribute's name, a mapping, a sequence in the vertices' order, or
             None to count vertices. By default those that the input carries, if any.
-        top: How many of the best distinct answers to list in the result's `alternatives`.
+        top: How many of the best distinct answers to list in the result's `alternatives`. The exact check
+            lists them too, where it can.
         check: Whether a classical exact search of about a second tightens the bound and fills `best`.
         model: A shipped name, a file or a `Model`. By default "default", or a hardware model on a device.
         guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", your own `Guide`, or "qaoa" or

@@ -12,6 +12,8 @@ from qiskit_qgnn.support.text import plural, printable, readable
 
 _MOST_LABELS_SHOWN = 100
 
+Finder = Literal["guide", "guide and a classical walk", "baseline", "exact check"]
+
 
 def plain_label(label: Any) -> Any:
     """The label as JSON can hold it. A part that it cannot hold becomes its text."""
@@ -49,10 +51,10 @@ class Solution:
 
 @dataclass(frozen=True)
 class Best(Solution):
-    """The best answer known, whether the bound proves it, and who found it. A tie goes to the guide."""
+    """One of the best answers known, whether the bound proves it, and who found it. A tie goes to the guide."""
 
     optimal: bool
-    found_by: Literal["guide", "guide and a classical walk", "baseline", "exact check"]
+    found_by: Finder
 
 
 @readable
@@ -66,7 +68,8 @@ class Result:
         weight: Its total weight, or its size if there are no weights.
         optimal: True only when the bound proves it. False means that it is not known to be.
         best: The best answer known, which may be the baseline's or the exact check's.
-        alternatives: The guide's `top` best distinct answers, the best first.
+        alternatives: The `top` best distinct answers known, from `best` down, each with who found it.
+        alternatives_proved: True only when no answer outside them can be better than one of them.
         upper_bound: No clique or independent set weighs more. None for a cover.
         lower_bound: No vertex cover weighs less. None for the other problems.
         model: The model that guided, if any.
@@ -99,7 +102,8 @@ class Result:
     weight: int | float
     optimal: bool
     best: Best
-    alternatives: tuple[Solution, ...]
+    alternatives: tuple[Best, ...]
+    alternatives_proved: bool
     upper_bound: int | float | None
     lower_bound: int | float | None
     guide: str
@@ -165,10 +169,16 @@ class Result:
                 ("vertices", _names(self.best.vertices)),
                 ("guide", f"{self._worth(self)} with the {self.guide} guide: {_names(self.vertices)}"),
             ]
-        others = enumerate(self.alternatives[1:], 2)
-        return lines + [
-            (f"answer {rank}", f"{self._worth(each)}: {_names(each.vertices)}") for rank, each in others
-        ]
+        for rank, each in enumerate(self.alternatives[1:], 2):
+            lines.append(
+                (f"answer {rank}", f"{self._worth(each)}, by the {each.found_by}: {_names(each.vertices)}")
+            )
+        if len(self.alternatives) > 1:
+            is_whole = (
+                "no better answer is missing" if self.alternatives_proved else "better answers may be missing"
+            )
+            lines.append(("list", is_whole))
+        return lines
 
     def __str__(self) -> str:
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""

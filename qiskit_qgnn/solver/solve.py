@@ -53,7 +53,7 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     """`solve` for many graphs at once. They advance in step, so each level is one batch of circuits."""
     request = _Request.of(graphs, options)
     if request.options.time_limit is not None:
-        warm_up_search()
+        warm_up_search(lists=request.options.top > 1)
     with (
         collecting_later()
         if len(request.graphs) > _MANY_GRAPHS and request.backend.is_free

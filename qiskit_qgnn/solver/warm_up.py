@@ -10,7 +10,9 @@ from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Oversight, Settings, run_searches
+from qiskit_qgnn.search.branching import BranchAndBound
 from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.listing import Listing
 from qiskit_qgnn.search.lists import listed_by
 from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.simulator.symka import narrow, wide
@@ -26,12 +28,12 @@ def _search(graphs: list[Graph], settings: Settings, oversight: Oversight) -> li
 
 
 def _end_after_a_walk(outcomes: Sequence[Outcome]) -> None:
-    if outcomes[0].own.worth_before_walks is not None:
-        outcomes[0].own.rounds = 0
+    if outcomes[0].own.before_walks is not None:
+        outcomes[0].own.end_rounds()
 
 
 @cache
-def warm_up_search() -> None:
+def warm_up_search(*, lists: bool) -> None:
     # No colouring proves these, so both kinds of search reach their rounds and the exact check.
     graphs = [Graph.from_bits(random_graph(70, density, stream(0))) for density in (0.5, 0.9)]
     settings = Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0, check=True)
@@ -39,7 +41,7 @@ def warm_up_search() -> None:
         # What only a stop, a large graph or a part without a choice calls for.
         objective = outcome.instance.objective
         objective.complete(NO_PICKS)
-        objective.branching(objective.everything)
+        objective.branching(objective.everything, Listing if lists else BranchAndBound).advance(1)
         listed_by(*objective.lists, objective.everything, NO_PICKS, 0, objective.scratch)
     endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
     _search(graphs[1:], endless, Oversight(_end_after_a_walk))

@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,11 +39,12 @@ def test_heat_leaves_a_dead_end():
     assert walked(graph, weights, [0, 1], 0.3, 100_000, 1) == ({2, 3, 4, 5, 6}, 3)
 
 
-def test_only_a_search_without_a_count_of_rounds_walks_and_it_says_so():
+@pytest.mark.parametrize("top", [1, 3])
+def test_only_a_search_without_a_count_of_rounds_walks_and_it_says_so(top):
     graph = nx.random_regular_graph(5, 60, seed=1)
     options = {"problem": "independent-set", "guide": "uniform", "runs": 1, "time_limit": 1e6, "seed": 1}
-    counted = solve(graph, rounds=2, **options)
-    endless = solve(graph, **options)
+    counted = solve(graph, rounds=2, top=top, **options)
+    endless = solve(graph, top=top, **options)
     assert "walk" not in str(counted)
     assert endless.optimal
     assert endless.best.found_by == "guide and a classical walk"

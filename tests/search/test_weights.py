@@ -1,5 +1,6 @@
 """Weights, the exact check and the best few answers, against brute force and networkx."""
 
+import math
 from fractions import Fraction
 from itertools import combinations
 
@@ -161,20 +162,53 @@ def test_one_pass_follows_the_weights_better_than_the_baseline(rng):
     )
 
 
+def _best_maximal_weights(graph, problem, weights, top):
+    sets = nx.find_cliques(graph if problem == "clique" else nx.complement(graph))
+    if problem == "vertex-cover":
+        return sorted(math.fsum(np.delete(weights, each)) for each in sets)[:top]
+    return sorted((math.fsum(weights[each]) for each in sets), reverse=True)[:top]
+
+
 @pytest.mark.parametrize(
     ("problem", "size", "density"), [("clique", 12, 0.5), ("clique", 24, 0.5), ("independent-set", 20, 0.15)]
 )
-def test_the_top_answers_are_the_heaviest_maximal_ones(problem, size, density, rng):
+def test_the_guide_alone_meets_the_heaviest_maximal_answers(problem, size, density, rng):
     graph, weights = nx.gnp_random_graph(size, density, seed=1), rng.integers(1, 50, size)
-    maximal = {
-        tuple(sorted(each))
-        for each in nx.find_cliques(graph if problem == "clique" else nx.complement(graph))
-    }
-    found = solve(graph, problem=problem, weight=weights, top=5, width=12, seed=1).alternatives
-    assert len({each.vertices for each in found} & maximal) == 5
-    assert [each.weight for each in found] == sorted(
-        (weights[list(each)].sum() for each in maximal), reverse=True
-    )[:5]
+    result = solve(graph, problem=problem, weight=weights, top=5, width=12, check=False, seed=1)
+    assert [each.weight for each in result.alternatives] == _best_maximal_weights(graph, problem, weights, 5)
+    assert {each.found_by for each in result.alternatives} == {"guide"}
+    assert not result.alternatives_proved
+
+
+@pytest.mark.parametrize("top", [2, 5, 1000])
+@pytest.mark.parametrize(
+    ("problem", "size", "density"),
+    [
+        ("clique", 9, 0.5),
+        ("clique", 70, 0.4),
+        ("clique", 600, 0.01),
+        ("independent-set", 30, 0.1),
+        ("vertex-cover", 25, 0.2),
+    ],
+)
+def test_the_check_lists_the_true_best_few(problem, size, density, top, rng):
+    graph = nx.gnp_random_graph(size, density, seed=top)
+    for weights in (np.ones(size, int), rng.integers(1, 50, size), 10 ** rng.uniform(-3, 15, size)):
+        result = solve(
+            graph, problem=problem, weight=weights, top=top, guide="uniform", runs=1, rounds=0, seed=1
+        )
+        expected = _best_maximal_weights(graph, problem, weights, top)
+        assert [each.weight for each in result.alternatives] == pytest.approx(expected, rel=1e-12)
+        assert len({each.vertices for each in result.alternatives}) == len(expected)
+        assert result.alternatives_proved
+        assert result.alternatives[0] == result.best
+
+
+@pytest.mark.parametrize("check", [True, False])
+def test_asking_for_more_answers_than_there_are_costs_no_more(check):
+    few, many = (solve(nx.bull_graph(), top=top, check=check, seed=1) for top in (4, 1000))
+    assert few.alternatives == many.alternatives
+    assert few.classical_picks == many.classical_picks
 
 
 def test_every_way_to_give_weights():

@@ -1,6 +1,6 @@
 """The objective over lists of compatible pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -79,9 +79,18 @@ class CliqueObjective(Objective):
     def runs(self, search: Search, count: int, *, tries_one_first: bool) -> Task[None]:
         return runs.all_runs(self, search, count, tries_one_first=tries_one_first)
 
-    def branching(self, vertices: Ints) -> BranchAndBound:
+    def branching(self, vertices: Ints, kind: type[BranchAndBound] = BranchAndBound) -> BranchAndBound:
         lists = induce(*self.lists, vertices, self.scratch)
-        return BranchAndBound(*lists, self.weights[vertices], bounds.peel(*lists, 1), are_rivals=False)
+        return kind(*lists, self.weights[vertices], bounds.peel(*lists, 1), are_rivals=False)
+
+    def parts(self, floor: Callable[[], int]) -> Iterator[tuple[list[int], Ints]]:
+        if self.size <= _ONE_PIECE:
+            yield from super().parts(floor)
+            return
+        for vertex in self.by_promise.tolist():
+            if self.vertex_bounds.item(vertex) <= floor():
+                return
+            yield [vertex], self.later_neighbours(vertex)
 
     def prove(self, check: ExactCheck) -> Iterator[int]:
         if self.size > _ONE_PIECE:  # any good answer rules out most of a large graph

@@ -59,11 +59,9 @@ class ConflictObjective(Objective):
     def runs(self, search: Search, count: int, *, tries_one_first: bool) -> Task[None]:
         return runs.all_runs(self, search, count)
 
-    def branching(self, vertices: Ints) -> BranchAndBound:
+    def branching(self, vertices: Ints, kind: type[BranchAndBound] = BranchAndBound) -> BranchAndBound:
         lists = induce(*self.lists, vertices, self.scratch)
-        return BranchAndBound(
-            *lists, self.weights[vertices], moves.most_rivals_first(*lists), are_rivals=True
-        )
+        return kind(*lists, self.weights[vertices], moves.most_rivals_first(*lists), are_rivals=True)
 
     def prove(self, check: ExactCheck) -> Iterator[int]:
         """The connected parts that the forced moves leave are solved one by one, the smallest first."""

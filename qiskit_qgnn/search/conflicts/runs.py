@@ -70,7 +70,7 @@ class _Run:
         else:
             yield from self._move()
         self._offer()
-        if self._search.rounds == math.inf and self._search.answers.top == 1:
+        if self._search.rounds == math.inf:
             self._walk()
             self._offer()
 
@@ -110,8 +110,8 @@ class _Run:
         graph = *objective.lists, objective.weights, self._movable
         gain, joined = walk(*graph, after, hottest, self._walk_work, shortfall, search.draw_seed())
         search.classical_picks += joined
-        if search.worth_before_walks is None:
-            search.worth_before_walks = search.answers.worth
+        if search.before_walks is None:
+            search.before_walks = {frozenset(answer) for _, answer in search.answers.ranked}
         is_near_the_best = shortfall - gain <= _WALK_SLACK * mean_weight
         if gain >= 0 or is_near_the_best:
             removed = np.flatnonzero(self._is_member > after).astype(np.int32)
