@@ -155,13 +155,12 @@ def _set_up(
     ends = checks if settings.stops_at_proof else [None] * len(checks)
     teams = {}
     for each in dict.fromkeys([guide, *rivals]):
-        shape = settings.shape(each.reads_features)
-        searches = [
-            Search(objective, each, shape, settings.rounds_for(objective), settings.top, seed, end)
-            for objective, seed, end in zip(objectives, seeds, ends, strict=True)
-        ]
-        for search in searches:
+        searches = []
+        for objective, seed, end in zip(objectives, seeds, ends, strict=True):
+            shape = settings.shape(objective, each.reads_features)
+            search = Search(objective, each, shape, settings.rounds_for(objective), settings.top, seed, end)
             search.adds_rounds = settings.adds_rounds_for_alternatives
+            searches.append(search)
         most_work = oversight.amplitudes_between_checks if each is guide else _CLASSICAL_WORK
         teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
     for search in teams[guide].searches:

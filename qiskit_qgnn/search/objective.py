@@ -137,6 +137,9 @@ class Objective(ABC):
         """The places of up to `most` of several windows' picks that suit each other."""
         return [0]  # where a question has only one window
 
+    def default_width(self, most: int) -> int:
+        return most
+
     @abstractmethod
     def default_runs(self) -> int: ...
 

@@ -19,6 +19,7 @@ class Settings:
         check: Whether the exact check runs, and `stops_at_proof` whether its bound ends the search.
         spare_qubits: How many a level may fill with the windows that later levels are likely to need.
         weight_parts: Into how many parts of the largest float weights are rounded. By default as many as fit.
+        may_narrow: Whether a large graph may get less than `width`, since the user chose none.
     """
 
     problem: Problem
@@ -35,9 +36,11 @@ class Settings:
     vertices_a_pick: int = Shape(0).vertices_a_pick
     windows_a_pick: int = Shape(0).windows_a_pick
     weight_parts: int | None = None
+    may_narrow: bool = False
 
-    def shape(self, has_features: bool) -> Shape:
-        return Shape(self.width, has_features, self.vertices_a_pick, self.windows_a_pick)
+    def shape(self, objective: Objective, has_features: bool) -> Shape:
+        width = objective.default_width(self.width) if self.may_narrow else self.width
+        return Shape(width, has_features, self.vertices_a_pick, self.windows_a_pick)
 
     def rounds_for(self, objective: Objective) -> float:
         if self.rounds is not None:

@@ -50,8 +50,8 @@ class SolveOptions(BackendOptions):
             none if the graph fits one window or on a device; and no limit under a time limit. Among sparse
             conflicts, a classical walk then follows each round.
         time_limit: Seconds after which the best answer so far is returned, unless it is proved sooner.
-        width: The most qubits in a circuit. By default 16, or 12 on a device, and fewer if the model or the
-            device needs it.
+        width: The most qubits in a circuit. By default 16; 12 on a device; 10 for more than 2,000 vertices
+            with sparse conflicts; and fewer if the model or the device needs it.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
         scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
         progress: Called between levels, at most ten times a second.

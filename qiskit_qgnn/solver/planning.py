@@ -79,7 +79,9 @@ def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, 
     given = {name: value for name, value in options.deciding().items() if name != "pick"}
     width = options.width or max(min(DEFAULT_WIDTH, (model and model.checked_width) or DEFAULT_WIDTH), 2)
     settings = Settings(
-        **{**given, "width": int(width), "seed": resolve_seed(options.seed)}, stops_at_proof=options.check
+        **{**given, "width": int(width), "seed": resolve_seed(options.seed)},
+        stops_at_proof=options.check,
+        may_narrow=options.width is None,
     )
     if backend.is_free:
         settings = replace(settings, usual_rounds=_ROUNDS_WHERE_FREE)

@@ -89,7 +89,7 @@ def earlier_settings(journal: Journal, options: SolveOptions) -> Settings | None
 
 def _stored_settings(stored: dict[str, Any]) -> Settings:
     """A setting that the run's release did not record gets the value under which it asks for the same circuits."""
-    return Settings(**{"check": True, "weight_parts": 2**40, **stored})
+    return Settings(**{"check": True, "weight_parts": 2**40, "may_narrow": True, **stored})
 
 
 def new_settings(

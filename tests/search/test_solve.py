@@ -373,3 +373,18 @@ def test_an_answer_that_no_circuit_had_time_for_says_so():
 
 def test_a_label_with_a_comma_reads_as_one_vertex():
     assert 'Dee, "Lee, Jo", (1, 2)\n' in str(solve(nx.complete_graph(["Dee", "Lee, Jo", (1, 2)]), seed=1))
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, 10), (14, 14)])
+def test_a_large_sparse_graph_is_searched_at_the_width_that_its_result_gives(given, used):
+    widths = set()
+
+    def scores(windows):
+        widths.update(map(len, windows))
+        return [np.ones(len(window)) for window in windows]
+
+    graph = nx.random_regular_graph(3, 2400, seed=1)
+    result = solve(
+        graph, problem="independent-set", guide=Guide("even", scores), width=given, rounds=1, seed=1
+    )
+    assert result.width == max(widths) == used

@@ -16,7 +16,9 @@ from qiskit_qgnn.support.arrays import Ints
 
 _MOST_VERTICES_FOR_MANY_RUNS = 1000  # every pass covers the whole graph
 # Above this many candidates a pass needs thousands of circuits, so each is kept cheap.
-_MOST_VERTICES_FOR_CARE, _HASTY_WIDTH, _HASTY_VERTICES_A_PICK = 2000, 10, 64
+_MOST_VERTICES_FOR_CARE = 2000
+_HASTY_WIDTH = 10
+_HASTY_VERTICES_A_PICK = 64
 
 
 class ConflictObjective(Objective):
@@ -33,8 +35,8 @@ class ConflictObjective(Objective):
 
     def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
         if len(candidates) > _MOST_VERTICES_FOR_CARE:
-            width = min(shape.width, _HASTY_WIDTH)
-            shape = Shape(width, shape.has_features, min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK), 1)
+            vertices_a_pick = min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK)
+            shape = shape._replace(vertices_a_pick=vertices_a_pick, windows_a_pick=1)
         picks = 1 + len(candidates) // shape.vertices_a_pick
         most_open = picks * shape.windows_a_pick
         plain, members, ends, closed = windows.choose_windows(
@@ -52,6 +54,9 @@ class ConflictObjective(Objective):
 
     def first_compatible(self, picks: list[int], most: int) -> list[int]:
         return moves.first_compatible(*self.lists, np.array(picks, np.int32), most, self.scratch).tolist()
+
+    def default_width(self, most: int) -> int:
+        return min(most, _HASTY_WIDTH) if len(self.undecided) > _MOST_VERTICES_FOR_CARE else most
 
     def default_runs(self) -> int:
         return 1 if self.size > _MOST_VERTICES_FOR_MANY_RUNS else 8
