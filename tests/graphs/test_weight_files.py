@@ -30,7 +30,8 @@ def test_a_files_weights_are_exact_and_can_be_left_out(name, write):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.clq", "p edge 2 1\nn 1 5\ne 1 2", "vertex 2 has no weight"),
+        ("a.clq", "p edge 2 1\nn 1 5\nn 2 \ne 1 2", "vertex 2 has no weight"),
+        ("a.clq", "p edge 2 1\nn 1 5\nv 1 6\ne 1 2", "line 3: vertex 1 has a second"),
         ("a.clq", "p edge 2 1\nn 1 5\nn 2 nan\ne 1 2", "vertex 2 has the weight 'nan'"),
         ("a.clq", "p edge 2 1\nn 1 5\nn 1 6\ne 1 2", "line 3: vertex 1 has a second"),
         ("a.graph", "2 1 10 2\n1 2 2\n3 4 1", "each vertex has 2 weights"),

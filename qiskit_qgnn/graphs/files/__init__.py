@@ -112,6 +112,8 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
         )
     totals = Totals().plus(graphs)
     source.check_size(totals.vertices, totals.edges, graphs=totals.graphs)
+    if source.ignored:
+        graphs = list(map(source.with_notes, graphs))
     if len(graphs) == 1:
         return [replace(graphs[0], name=source.name)]
     return [replace(graph, name=f"{source.name}, graph {number}") for number, graph in enumerate(graphs, 1)]

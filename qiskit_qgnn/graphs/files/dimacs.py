@@ -12,9 +12,11 @@ import numpy as np
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.graphs.weights import USUAL
+from qiskit_qgnn.support.text import plural
 
 BINARY_START = re.compile(rb"(\d{1,9})\n(?=[cp]\s)")
-_WEIGHT_LINE = re.compile(rb'(?<![^\r\n])[ \t"]*[nN][ \t,;|"]+(\d{1,18})(?!\d)([^\r\n]*)')
+_VERTEX_LINE = re.compile(r'[ \t"]*([nv])[ \t,;|"]+(\d{1,18})(?![\d.])(.*)', re.IGNORECASE)
+_OTHER_LINE = re.compile(rb'(?<![^\r\n])[ \t"]*([dnvx])[ \t,;|"]', re.IGNORECASE)
 
 
 def _problem_line(source: Source, number: int, fields: list[str]) -> tuple[int, int]:
@@ -47,8 +49,11 @@ def read_dimacs(source: Source) -> list[Graph]:
             if n >= 0:
                 raise source.error("a second 'p' line; keep one graph in a file", number)
             n, declared = _problem_line(source, number, fields)
-        # Before the header, any other text is a title.
-        elif n >= 0 and kind[0] not in "c#%" and kind not in ("d", "n", "v", "x"):
+        elif kind[0] in "c#%" or kind in ("d", "n", "v", "x"):
+            continue
+        elif n < 0:
+            source.skip("the text above the header", fields)
+        else:
             raise source.error(
                 f"expected a line that starts with e, n or c, found {quoted(' '.join(fields))}", number
             )
@@ -82,17 +87,34 @@ def _read_binary(source: Source, start: int, end: int) -> Graph:
 
 
 def _with_weights(source: Source, graph: Graph) -> Graph:
-    """Each line `n VERTEX WEIGHT` gives one."""
-    if source.options.weight != USUAL or not _WEIGHT_LINE.search(source.data):
+    """A line `n VERTEX WEIGHT` or `v VERTEX WEIGHT` gives one, and a vertex without such a line has 1.
+
+    After a line `d DIMENSIONS METRIC`, the `v` lines are coordinates.
+    """
+    kinds = {kind.lower() for kind in _OTHER_LINE.findall(source.data)}
+    if not kinds:
         return graph
-    weights: list[str | None] = [None] * graph.num_vertices
+    weight_kinds = ("n",) if b"d" in kinds else ("n", "v")
+    weights: dict[int, str] = {}
     for number, line in source.lines():
-        if not (found := _WEIGHT_LINE.match(line.encode(errors="replace"))):
+        if not (other := _OTHER_LINE.match(line.encode(errors="replace"))):
             continue
-        vertex, weight = int(found[1]), found[2].decode().strip(' \t,;|"')
-        if not 1 <= vertex <= graph.num_vertices:
-            raise source.error(f"vertex {vertex} is outside the header's 1 to {graph.num_vertices}", number)
-        if weights[vertex - 1] not in (None, weight):
-            raise source.error(f"vertex {vertex} has a second, different weight; keep one", number)
-        weights[vertex - 1] = weight
-    return source.weighted(graph, weights)
+        kind = other[1].decode().lower()
+        found = _VERTEX_LINE.match(line)
+        if not found or kind not in weight_kinds:
+            source.skip(f"the lines that start with {kind}", [line])
+        elif source.options.weight == USUAL:
+            vertex = int(found[2])
+            weight = found[3].strip(' \t,;|"')
+            if not 1 <= vertex <= graph.num_vertices:
+                raise source.error(
+                    f"vertex {vertex} is outside the header's 1 to {graph.num_vertices}", number
+                )
+            if weights.setdefault(vertex, weight) != weight:
+                raise source.error(f"vertex {vertex} has a second, different weight; keep one", number)
+    if not weights:
+        return graph
+    if unlisted := graph.num_vertices - len(weights):
+        note = f"gave the weight 1 to {plural(unlisted, 'vertex', 'vertices')} without a line of weight"
+        graph = replace(graph, notes=(*graph.notes, note))
+    return source.weighted(graph, [weights.get(vertex, 1) for vertex in range(1, graph.num_vertices + 1)])

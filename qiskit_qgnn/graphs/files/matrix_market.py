@@ -24,6 +24,8 @@ def _read_header(source: Source, lines: Lines) -> tuple[tuple[str, ...], list[in
         if banner := _BANNER.search(text):
             kind = banner.groups()  # type: ignore[assignment]
         elif not is_count(fields[0]):
+            if text[0] not in "%#":
+                source.skip("the text above the header", fields)
             # Some collections comment the sizes out, so that the file is an edge list too.
             counts = text.lstrip("%#").split()
             commented = counts if len(counts) == 3 and all(map(is_count, counts)) else commented
@@ -66,13 +68,15 @@ def read_matrix_market(source: Source) -> list[Graph]:
             if not values and field not in ("pattern", ""):
                 raise ValueError
             numbers = [float(value) for value in values] or [1.0]
-            weight = numbers[0] if len(numbers) == 1 else math.hypot(*numbers)
+            weight = math.hypot(*numbers) if field == "complex" else numbers[0]
             if math.isnan(weight) and source.options.threshold is None:
                 raise ValueError
         except ValueError:
             raise source.error(
                 f"expected a number as the entry's value, found {quoted(' '.join(fields))}", number
             ) from None
+        if len(values) > 1 and field != "complex":
+            source.skip("the numbers after an entry's value", values[1:])
         if weight != 0:
             ends.extend(place)
             weights.append(weight)
@@ -85,4 +89,7 @@ def read_matrix_market(source: Source) -> list[Graph]:
         is_mirrored = edges[:, 0] != edges[:, 1]
         edges = np.concatenate([edges, edges[is_mirrored, ::-1]])
         values_read = np.concatenate([values_read, values_read[is_mirrored]])
-    return [source.matrix_graph(range(1, n + 1), coo_array((values_read, tuple(edges.T)), shape=(n, n)))]
+    matrix = coo_array((values_read, tuple(edges.T)), shape=(n, n))
+    if symmetry == "general" and field not in ("pattern", ""):  # elsewhere a repeat is the same edge again
+        matrix.sum_duplicates()
+    return [source.matrix_graph(range(1, n + 1), matrix)]

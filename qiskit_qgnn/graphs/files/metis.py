@@ -12,7 +12,10 @@ from qiskit_qgnn.graphs.weights import USUAL
 
 def read_metis(source: Source) -> list[Graph]:
     lines = (line for line in source.fields() if line[1][0][0] not in "%#")
-    number, header = next((line for line in lines if is_count(line[1][0])), (1, []))
+    number, header = next(lines, (1, []))
+    while header and not is_count(header[0]):
+        source.skip("the text above the header", header)
+        number, header = next(lines, (number, []))
     if not 2 <= len(header) <= 4 or not all(map(is_count, header)) or set("".join(header[2:3])) - {"0", "1"}:
         raise source.error(f"expected 'VERTICES EDGES [FORMAT]', found {quoted(' '.join(header))}", number)
     n, declared, code = int(header[0]), int(header[1]), int(header[2]) if header[2:] else 0
@@ -33,6 +36,8 @@ def read_metis(source: Source) -> list[Graph]:
                 raise source.error(f"vertex {neighbour} is outside the header's 1 to {n}", number)
             targets.append(neighbour - 1)
         degrees.append(len(listed))
+        if has_sizes:
+            source.skip("the vertices' sizes", fields[:1])
         if chosen is not None:
             weights.append(fields[has_sizes + chosen])
         if step == 2:

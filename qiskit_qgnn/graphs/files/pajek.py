@@ -37,6 +37,8 @@ def _network_lines(source: Source) -> Iterator[tuple[int, int, str, list[str]]]:
             )
         if is_inside:
             yield network, number, line, fields
+        elif not keyword.startswith("*"):
+            source.skip("the numbers outside the network, such as a *Vector or a *Partition", fields)
 
 
 def read_pajek(source: Source) -> list[Graph]:
@@ -72,6 +74,7 @@ def _read_network(source: Source, lines: Iterable[tuple[int, int, str, list[str]
             vertex, _ = source.edge(fields[:1] * 2, n, number)
             if label := _LABEL.match(line):
                 names[vertex] = label[1] or label[2] or fields[0]
+                source.skip("the vertices' coordinates and attributes", [line[label.end() :]])
         elif section == "*matrix":
             row = list(map(spelled_number, fields))
             if len(row) != n - first_mode or matrix_row == (first_mode or n) or any(map(math.isnan, row)):
@@ -90,6 +93,8 @@ def _read_network(source: Source, lines: Iterable[tuple[int, int, str, list[str]
             # Drawing options, such as "c Blue", may follow the ends.
             has_value = len(fields) > 2 and not fields[2][0].isalpha() and fields[2][0] != "["
             values.append(source.value(fields[2:], number) if has_value else math.nan)
+            if not has_value:
+                source.skip("the edges' attributes", fields[2:])
         source.check_size(0, len(values) // 2, number)
     if len(sections) == 1 or (section == "*matrix" and matrix_row < (first_mode or n)):
         raise source.error("the file is cut short: it ends before its edges do", number)

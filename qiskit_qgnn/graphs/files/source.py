@@ -6,12 +6,13 @@ import gzip
 import io
 import lzma
 import math
+import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -32,6 +33,11 @@ MAX_BYTES = 2**30
 MAX_LINES = 60_000_000  # room for each edge in both directions, and for each vertex
 _CHUNK_BYTES = 2**22
 _SEPARATORS = str.maketrans(',;|"\x1a', "     ")
+_DIGIT = re.compile("[0-9]")
+# A comma between digits is a decimal one where something else separates the numbers.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_QUOTED_DECIMAL = re.compile(r'(?<=,)"([-+]?\d+),(\d+)"')
+_OTHER_SEPARATOR = re.compile(r"[;|\t]|\d +[-+]?\d")
 
 
 def _open_zip(file: IO[bytes]) -> IO[bytes]:
@@ -82,6 +88,17 @@ class Source:
     data: bytes
     options: ReadOptions
     earlier: Totals  # what the files before this one held
+    ignored: dict[str, None] = field(
+        default_factory=dict
+    )  # the parts with numbers that no graph got, in order
+
+    def skip(self, what: str, fields: Sequence[str]) -> None:
+        """Leave out a part of a line. If it holds a number, the graph's notes will say so."""
+        if what not in self.ignored and any(map(_DIGIT.search, fields)):
+            self.ignored[what] = None
+
+    def with_notes(self, graph: Graph) -> Graph:
+        return replace(graph, notes=(*graph.notes, *(f"ignored {what}" for what in self.ignored)))
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
@@ -157,6 +174,10 @@ class Source:
     @staticmethod
     def split(line: str) -> list[str]:
         """The fields of a line of numbers, which a spreadsheet may have saved with its own separator."""
+        if "," in line and _OTHER_SEPARATOR.search(line):
+            line = _DECIMAL_COMMA.sub(".", line)
+        elif '"' in line:
+            line = _QUOTED_DECIMAL.sub(r"\1.\2", line)
         return line.translate(_SEPARATORS).split()
 
     def fields(self) -> Iterator[tuple[int, list[str]]]:
@@ -177,9 +198,9 @@ class Source:
         """The number in the fields after an edge's ends, or NaN if there is none."""
         if not fields:
             return math.nan
-        # `split` cuts at a decimal comma, and 0,5 must not pass for 0.
-        is_cut = len(fields) == 2 and fields[0].lstrip("-") == "0" and is_count(fields[1])
-        value = spelled_number(".".join(fields) if is_cut else fields[0])
+        if len(fields) > 1:
+            self.skip("the numbers after an edge's value", fields[1:])
+        value = spelled_number(fields[0])
         if math.isnan(value) and fields[0].lower() not in ("na", "nan"):
             raise self.error(f"expected a number as the edge's value, found {quoted(fields[0])}", line)
         return value
