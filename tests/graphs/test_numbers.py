@@ -43,6 +43,13 @@ SKIPPED = [
     ("a.net", '*Vertices 2\n1 "a1" 0.5 0.5\n*Edges\n1 2', "coordinates"),
     ("a.net", "*Vertices 2\n*Edges\n1 2 w 3", "edges' attributes"),
     ("a.net", "*Vertices 2\n*Edges\n1 2\n*Vector mass\n*Vertices 2\n5\n6", "Vector"),
+    ("a.gml", "graph [ node [ id 0 mass 5 ] node [ id 1 ] edge [ source 0 target 1 ] ]", "attribute 'mass'"),
+    ("a.gml", "graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 cost 2 ] ]", "attribute 'cost'"),
+    (
+        "a.graphml",
+        '<graphml><graph><node id="a"><data key="mass">5</data></node><edge source="a" target="b"/></graph></graphml>',
+        "vertex attribute 'mass'",
+    ),
 ]
 
 
@@ -51,3 +58,20 @@ def test_skipped_numbers_are_noted(name, text, note, write):
     (graph,) = read_graphs(write(name, text + "\n"))
     assert (graph.num_edges, graph.weights) == (1, None)
     assert any("ignored" in each and note in each for each in graph.notes)
+
+
+@pytest.mark.parametrize("spelling", ["5e-05", "5E-5", "+5e-5", "0.5e-4", "5.e-05", '"5e-05"'])
+def test_a_gml_exponent(spelling, write):
+    nodes = f'node [ id 0 label "1e5" weight {spelling} ] node [ id 1 label "b" weight 2e3 ]'
+    path = write("a.gml", f"graph [ {nodes} edge [ source 0 target 1 weight {spelling} ] ]")
+    (graph,) = read_graphs(path, threshold=1e-4)
+    assert (graph.labels, graph.weights.tolist(), graph.num_edges) == (["1e5", "b"], [5e-05, 2000], 0)
+
+
+def test_graphml_with_a_key_for_each_type_of_number(write):
+    graph = nx.Graph()
+    graph.add_nodes_from([("a", {"weight": 1}), ("b", {"weight": 0.5}), ("c", {"weight": 2})])
+    graph.add_weighted_edges_from([("a", "b", 1), ("b", "c", 0.9), ("a", "c", 0.2)])
+    (found,) = read_graphs(write("a.graphml", "\n".join(nx.generate_graphml(graph))), threshold=0.8)
+    assert edge_set(found) == {frozenset("ab"), frozenset("bc")}
+    assert found.weights.tolist() == [1, 0.5, 2]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from qiskit_qgnn.graphs.files import graph6, gset
 from qiskit_qgnn.graphs.files.dimacs import read_dimacs
-from qiskit_qgnn.graphs.files.markup import read_gml, read_graphml
+from qiskit_qgnn.graphs.files.gml import read_gml
+from qiskit_qgnn.graphs.files.graphml import read_graphml
 from qiskit_qgnn.graphs.files.matrix_market import read_matrix_market
 from qiskit_qgnn.graphs.files.metis import read_metis
 from qiskit_qgnn.graphs.files.neighbour_list import read_neighbour_list
