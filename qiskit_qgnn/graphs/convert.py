@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.graphs.attributes import Attributes, unused_numbers, value_named
 from qiskit_qgnn.graphs.frames import from_frame
 from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
 from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, check_threshold, matrix_graph
@@ -36,20 +37,29 @@ def as_graph(graph: GraphLike, *, threshold: float | None = None, weight: Weight
             raise InputError(converted.weight_fault)
         return converted
     else:
-        weights = named_weights(converted.labels, weight, _attributes(graph, weight))
+        records = _vertex_attributes(graph, weight)
+        values = [value_named(record, weight) for record in records] if any(records) else []
+        weights = named_weights(converted.labels, weight, values)
+        if unused := unused_numbers("vertex", records, [weight]):
+            converted = replace(converted, notes=(*converted.notes, *unused))
     if weights is converted.weights and not converted.weight_fault:
         return converted
     return replace(converted, weights=weights, weight_fault="")
 
 
-def _attributes(graph: GraphLike, name: str) -> list[Any]:
+def _payload_attributes(payload: Any, name: str) -> Attributes:
+    if isinstance(payload, Mapping):
+        return payload
+    return {name: getattr(payload, name)} if hasattr(payload, name) else {"payload": payload}
+
+
+def _vertex_attributes(graph: GraphLike, name: str) -> list[Attributes]:
     if (nx := sys.modules.get("networkx")) and isinstance(graph, nx.Graph):
-        return [value for _, value in graph.nodes(data=name)]
+        return [attributes for _, attributes in graph.nodes(data=True)]
     if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
-        return [
-            each.get(name) if isinstance(each, Mapping) else getattr(each, name, None)
-            for each in graph.nodes()
-        ]
+        payloads = graph.nodes()
+        are_indices = all(type(each) is int for each in payloads) and payloads == list(graph.node_indices())
+        return [] if are_indices else [_payload_attributes(payload, name) for payload in payloads]
     if isinstance(graph, Graph):
         raise InputError(f"a Graph keeps no attribute {name!r}; give that name to read_graphs as weight")
     return []
@@ -130,12 +140,23 @@ def _from_networkx(graph: Any) -> Graph:
         check_size(0, graph.number_of_edges())
     position = {label: index for index, label in enumerate(graph)}
     edges: list[int] = []
-    weighted = False
+    records = []
     for first, second, attributes in graph.edges(data=True):
         edges += position[first], position[second]
-        if attributes and not (isinstance(weight := attributes.get("weight", 1), Real) and weight == 1):
-            weighted = True
-    return Graph.from_edges(list(position), edges, directed=graph.is_directed(), weighted=weighted)
+        if attributes:
+            records.append(attributes)
+    return _with_edge_attributes(list(position), edges, records, directed=graph.is_directed())
+
+
+def _with_edge_attributes(
+    labels: list[Any], edges: Any, records: list[Attributes], *, directed: bool
+) -> Graph:
+    weights = (value_named(record, USUAL) for record in records)
+    is_weighted = any(each is not None and not (isinstance(each, Real) and each == 1) for each in weights)
+    graph = Graph.from_edges(labels, edges, directed=directed, weighted=is_weighted)
+    if unused := unused_numbers("edge", records, [USUAL]):
+        return replace(graph, notes=(*graph.notes, *unused))
+    return graph
 
 
 def _from_rustworkx(graph: Any, directed: bool) -> Graph:
@@ -143,8 +164,9 @@ def _from_rustworkx(graph: Any, directed: bool) -> Graph:
     check_size(graph.num_nodes(), graph.num_edges())
     indices = list(graph.node_indices())
     edges = np.searchsorted(indices, np.asarray(graph.edge_list()))
-    weighted = any(isinstance(payload, int | float) and payload != 1 for payload in graph.edges())
-    return Graph.from_edges(indices, edges, directed=directed, weighted=weighted)
+    payloads = [each for each in graph.edges() if isinstance(each, Mapping | Real)]
+    records = [each if isinstance(each, Mapping) else {USUAL: each} for each in payloads]
+    return _with_edge_attributes(indices, edges, records, directed=directed)
 
 
 def _from_matrix(matrix: Any, threshold: float | None) -> Graph:
@@ -161,4 +183,7 @@ def _from_matrix(matrix: Any, threshold: float | None) -> Graph:
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
         raise InputError(f"the matrix has shape {array.shape}; an adjacency matrix must be square")
     check_size(array.shape[0], 0)
-    return matrix_graph(range(array.shape[0]), array.tocoo() if is_sparse else array, threshold)
+    if is_sparse:
+        array = array.tocoo(copy=True).astype(float)
+        array.sum_duplicates()  # which is what repeated entries mean to SciPy
+    return matrix_graph(range(array.shape[0]), array, threshold)

@@ -1,9 +1,11 @@
 """A pandas DataFrame: a labelled matrix, or one edge in each row."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.graphs.attributes import ignored_note
 from qiskit_qgnn.graphs.column_names import is_weight, named_ends
 from qiskit_qgnn.graphs.graph import Graph, check_size
 from qiskit_qgnn.graphs.pair_values import matrix_graph, valued_graph
@@ -38,7 +40,10 @@ def from_frame(frame: Any, threshold: float | None) -> Graph:
             f"the column {names[weights[0]]!r} holds more than numbers; convert it or leave it out"
         )
     values = frame.iloc[:, weights[0]].to_numpy(dtype=float, na_value=np.nan) if weights else None
-    return _from_edges(frame.iloc[:, list(pairs[0])], values, threshold)
+    graph = _from_edges(frame.iloc[:, list(pairs[0])], values, threshold)
+    used = {*pairs[0], *weights[:1]}
+    unused = [names[at] for at, dtype in enumerate(frame.dtypes) if at not in used and dtype.kind in "iuf"]
+    return replace(graph, notes=(*graph.notes, *ignored_note("column", unused)))
 
 
 def _holds_numbers(frame: Any) -> bool:

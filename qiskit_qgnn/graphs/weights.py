@@ -62,7 +62,13 @@ def named_weights(labels: Sequence[Hashable], name: str, values: Sequence[Any]) 
 def given_weights(labels: Sequence[Hashable], weight: Any) -> NDArray[Any]:
     """From a mapping or a pandas Series by label, or from a sequence in the vertices' order."""
     if hasattr(weight, "items"):
-        by_label = dict(weight.items())
+        by_label: dict[Any, Any] = {}
+        for label, value in weight.items():
+            if label in by_label:
+                raise InputError(
+                    f"the weights name {label!r} twice; give each vertex one, as groupby(level=0) can"
+                )
+            by_label[label] = value
         weights = checked_weights(labels, [by_label.pop(label, None) for label in labels])
         for stranger in by_label:
             raise InputError(f"the weights name {stranger!r}, which is no vertex of the graph; leave it out")

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-import rustworkx as rx  # noqa
-from scipy import sparse  # noqa
+import rustworkx as rx
+from scipy import sparse
 
 from qiskit_qgnn import InputError, read_graphs, solve
 from qiskit_qgnn.graphs import as_graph
@@ -75,3 +75,36 @@ def test_graphml_with_a_key_for_each_type_of_number(write):
     (found,) = read_graphs(write("a.graphml", "\n".join(nx.generate_graphml(graph))), threshold=0.8)
     assert edge_set(found) == {frozenset("ab"), frozenset("bc")}
     assert found.weights.tolist() == [1, 0.5, 2]
+
+
+def test_repeated_entries_of_a_sparse_matrix_are_summed(write):
+    values, rows, columns = [0.5, 0.5, 1, -1], [0, 0, 1, 1], [1, 1, 2, 2]
+    matrix = sparse.coo_array((values, (rows, columns)), shape=(3, 3))
+    assert as_graph(matrix).edges().tolist() == as_graph(matrix, threshold=0.8).edges().tolist() == [[0, 1]]
+    assert matrix.nnz == 4
+    text = "%%MatrixMarket matrix coordinate real general\n3 3 4\n1 2 .5\n1 2 .5\n2 3 1\n2 3 -1\n"
+    assert read_graphs(write("a.mtx", text), threshold=0.8)[0].edges().tolist() == [[0, 1]]
+
+
+def test_a_series_that_names_a_vertex_twice_is_refused():
+    with pytest.raises(InputError, match="name 1 twice"):
+        as_graph(nx.path_graph(2), weight=pd.Series([1, 2, 3], index=[0, 1, 1]))
+
+
+@pytest.mark.parametrize(
+    "convert", [nx.Graph, lambda graph: rx.networkx_converter(graph, keep_attributes=True)]
+)
+def test_an_attribute_in_another_letter_case(convert):
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, {0: 1, 1: 2, 2: 7}, "Weight")
+    nx.set_node_attributes(graph, 4.5, "height")
+    nx.set_edge_attributes(graph, 3, "WEIGHT")
+    result = solve(convert(graph), seed=1)
+    assert result.weight == 9
+    assert result.notes[0] == "ignored edge weights"
+    assert "'height'" in result.notes[1]
+
+
+def test_a_dataframes_other_numbers_are_noted():
+    frame = pd.DataFrame({"source": ["a"], "target": ["b"], "cost": [0]})
+    assert as_graph(frame).notes == ("ignored the column 'cost'",)
