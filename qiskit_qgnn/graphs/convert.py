@@ -71,10 +71,7 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
         try:
             return _from_table(graph, threshold)
         except NeedsThresholdError as error:
-            remedy = (
-                "qiskit_qgnn.graphs.as_graph(table, threshold=X) joins the pairs with a value of at least X"
-            )
-            raise InputError(f"{error}; {remedy}") from None
+            raise InputError(error.with_remedy("qiskit_qgnn.graphs.as_graph(table, threshold={})")) from None
     if threshold is not None:
         raise InputError("a threshold applies to a matrix or a DataFrame; this graph already has its edges")
     return converted

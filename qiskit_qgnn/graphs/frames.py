@@ -60,5 +60,9 @@ def _from_edges(ends: Any, values: Any, threshold: float | None) -> Graph:
     pairs = positions.reshape(-1, 2)
     is_edge = pairs.min(axis=1) >= 0
     return valued_graph(
-        labels.tolist(), pairs[is_edge], None if values is None else values[is_edge], threshold
+        labels.tolist(),
+        pairs[is_edge],
+        None if values is None else values[is_edge],
+        threshold,
+        objective_loops=len(labels) // 2 + 1,
     )

@@ -16,7 +16,15 @@ from qiskit_qgnn.support.text import plural
 
 
 class NeedsThresholdError(InputError):
-    """The numbers measure every pair, and do not say which are edges. The caller adds its own remedy."""
+    """The numbers do not say which pairs are edges. The caller adds its own way to give a threshold."""
+
+    def __init__(self, cause: str, threshold: str = "X") -> None:
+        super().__init__(cause)
+        self.threshold = threshold
+
+    def with_remedy(self, option: str) -> str:
+        """`option` has {} in the threshold's place."""
+        return f"{self}; {option.format(self.threshold)} joins the pairs with a value of at least {self.threshold}"
 
 
 def check_threshold(threshold: object) -> None:
@@ -43,19 +51,44 @@ def _refuse_measurements(n: int, pairs: Ints, values: Any, has_unit_diagonal: bo
         )
 
 
+def may_be_objective(diagonal: Any, others: Any) -> bool:
+    """Whether these values may be a QUBO's. Plain loops are positive, and so are the edges beside them."""
+    return bool((diagonal < 0).any() or ((diagonal > 0).any() and (others < 0).any()))
+
+
+def _refuse_objective(pairs: Ints, values: Any, least_loops: int = 1) -> None:
+    """Read as a graph, an objective would lose its diagonal and its signs, and get a proof of the wrong answer."""
+    is_loop = pairs[:, 0] == pairs[:, 1]
+    diagonal, others = values[is_loop], values[~is_loop]
+    if len(diagonal) >= least_loops and may_be_objective(diagonal, others):
+        given = others[np.isfinite(others) & (others != 0)]
+        raise NeedsThresholdError(
+            "with a diagonal and negative values, this may be an objective such as a QUBO, which is not solved "
+            "here, or else a graph with loops",
+            repr(given.min().item()).removesuffix(".0") if len(given) else "1",
+        )
+
+
 def valued_graph(
     labels: Sequence[Hashable],
     edges: ArrayLike,
     values: ArrayLike | None,
     threshold: float | None,
     directed: bool = False,
+    *,
+    objective_loops: int | None = None,
 ) -> Graph:
-    """The graph of the pairs whose value is not 0, and reaches the threshold. NaN stands for no value."""
+    """The graph of the pairs whose value is not 0, and reaches the threshold. NaN stands for no value.
+
+    With at least `objective_loops` loops, the list may be the entries of an objective's matrix.
+    """
     if values is None:
         if threshold is not None:
             raise InputError("a threshold needs a value on each pair, and there is none; leave it out")
         return Graph.from_edges(labels, edges, directed=directed)
     pairs, numbers = np.asarray(edges).reshape(-1, 2), np.asarray(values, dtype=float)
+    if threshold is None and objective_loops is not None:
+        _refuse_objective(pairs, numbers, objective_loops)
     is_edge = _is_edge(len(labels), pairs, numbers, threshold, False)
     is_weighted = threshold is None and bool((np.nan_to_num(numbers[is_edge], nan=1) != 1).any())
     graph = Graph.from_edges(labels, pairs[is_edge], directed=directed, weighted=is_weighted)
@@ -87,7 +120,13 @@ def matrix_graph(labels: Sequence[Hashable], matrix: Any, threshold: float | Non
     values = np.asarray(matrix[places] if is_dense else matrix.data, dtype=float)
     if threshold is None and np.isnan(values).any():
         raise NeedsThresholdError("the matrix holds NaN; write 0 where there is no edge")
-    is_edge = _is_edge(n, pairs, values, threshold, bool((matrix.diagonal() == 1).all()))
+    has_unit_diagonal = bool((matrix.diagonal() == 1).all())
+    could_be_correlations = has_unit_diagonal and np.abs(values).max(initial=0) <= 1
+    if threshold is None and not could_be_correlations:
+        _refuse_objective(pairs, values)
+    is_edge = _is_edge(n, pairs, values, threshold, has_unit_diagonal)
+    if threshold is None and could_be_correlations:  # they would have got their own message by now
+        _refuse_objective(pairs, values)
     rows, columns = pairs[is_edge].T
     is_symmetric = np.array_equal(distinct(rows * n + columns), distinct(columns * n + rows))
     keys = distinct(np.minimum(rows, columns) * n + np.maximum(rows, columns))

@@ -1,5 +1,7 @@
 """No number is lost or changed on the way in without a note or a refusal."""
 
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -108,3 +110,67 @@ def test_an_attribute_in_another_letter_case(convert):
 def test_a_dataframes_other_numbers_are_noted():
     frame = pd.DataFrame({"source": ["a"], "target": ["b"], "cost": [0]})
     assert as_graph(frame).notes == ("ignored the column 'cost'",)
+
+
+OBJECTIVES = [
+    [[-1, 20, 0], [0, -10, 20], [0, 0, -1]],
+    [[1, -2, 0], [0, 1, -2], [0, 0, 1]],
+    [[1, -1, 0], [-1, 1, -1], [0, -1, 1]],
+    [[-1, 2], [0, -1]],
+    [[3, 0.5, -1, 0], [0.5, -2, 0, 0], [-1, 0, 0, 4], [0, 0, 4, 1]],
+    [[-3, 1, 2], [1, -2, 4], [2, 4, -5]],
+]
+
+
+@pytest.mark.parametrize("rows", OBJECTIVES)
+def test_a_matrix_that_may_be_an_objective_is_refused_and_its_remedy_gives_the_graph(rows, write):
+    matrix = np.array(rows)
+    edges = np.argwhere(np.triu(matrix, 1)).tolist()
+    named = pd.DataFrame(matrix, index=list("abcd")[: len(rows)], columns=list("abcd")[: len(rows)])
+    entries = "".join(f"{i + 1} {j + 1} {matrix[i, j]}\n" for i, j in np.argwhere(np.triu(matrix)))
+    texts = [
+        named.to_csv(),
+        named.to_csv(index=False, header=False),
+        f"{len(rows)} {entries.count(chr(10))}\n{entries}",
+        f"source target weight\n{entries}",
+    ]
+    readers = [
+        lambda table=table, **given: as_graph(table, **given)
+        for table in (matrix, sparse.csr_array(matrix), named)
+    ]
+    readers += [lambda text=text, **given: read_graphs(write("a.txt", text), **given)[0] for text in texts]
+    for read in readers:
+        with pytest.raises(InputError, match=r"QUBO.*a graph") as refusal:
+            read()
+        graph = read(threshold=float(re.search(r"threshold[= ]([-\d.]+)", str(refusal.value))[1]))
+        assert graph.edges().tolist() == edges
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 1, 0], [1, 1, 1], [0, 1, 0]],
+        [[2, 5, 0], [5, 0, 1], [0, 1, 7]],
+        [[0, -1, 0], [-1, 0, 1], [0, 1, 0]],
+    ],
+)
+def test_plain_loops_and_plain_signs_are_still_read(rows):
+    assert as_graph(np.array(rows)).edges().tolist() == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("options", [{}, {"format": "edge-list"}, {"format": "neighbour-list"}])
+@pytest.mark.parametrize(
+    ("name", "text", "kind"),
+    [
+        ("a.lp", "max: 2x + y;\nx + y <= 1;", "an LP model"),
+        ("a.txt", "\\ by hand\nMaximize\n obj: x + y\nSubject To\n c: x + y <= 1\nEnd", "an LP model"),
+        ("a.qs", "2 3\n1 1 1\n1 2 1\n2 2 1", "a QUBO"),
+        ("a.txt", "# ObjectiveOffset 0\n2 3\n1 1 -1\n1 2 1\n2 2 -1", "a QUBO"),
+        ("a.txt", "\n".join(nx.generate_multiline_adjlist(nx.bull_graph())), "multiline"),
+        ("a.adjlist", "\n".join(nx.generate_multiline_adjlist(nx.les_miserables_graph(), ",")), "multiline"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_another_kind_of_file_is_named(name, text, kind, options, write):
+    with pytest.raises(InputError, match=kind):
+        read_graphs(write(name, text + "\n"), **options)

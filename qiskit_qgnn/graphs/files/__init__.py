@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qiskit_qgnn.graphs.files import graph6, gset
 from qiskit_qgnn.graphs.files.dimacs import read_dimacs
+from qiskit_qgnn.graphs.files.foreign import refuse_foreign
 from qiskit_qgnn.graphs.files.gml import read_gml
 from qiskit_qgnn.graphs.files.graphml import read_graphml
 from qiskit_qgnn.graphs.files.matrix_market import read_matrix_market
@@ -69,8 +70,7 @@ _OTHER_START = re.compile(r"\s*(\{|<[?!]|<(html|gexf)|\[\s*[\[{(]|(strict )?(di)
 _LGL = re.compile(r"(# \S+\n(\S+( \S+)?\n)*){3}")  # igraph's: "# VERTEX", then a line for each neighbour
 
 
-def _detect_format(source: Source) -> str:
-    head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
+def _detect_format(source: Source, head: str) -> str:
     for name, signature in _SIGNATURES.items():
         if re.search(signature, head, re.IGNORECASE | re.MULTILINE):
             return name
@@ -96,7 +96,10 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
             )
         return read_tudataset(path).graphs
     source = read_source(path, options, earlier)
-    format = options.format or _detect_format(source)
+    head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
+    format = options.format or _detect_format(source, head)
+    if format in ("edge-list", "adjacency", "neighbour-list", "gset"):  # these have no signature of their own
+        refuse_foreign(source, head)
     if options.columns and format != "edge-list":
         raise source.error(f"columns are chosen in a list of edges, and this is {format}; leave them out")
     if options.header is not None and READERS[format] is not _read_table:

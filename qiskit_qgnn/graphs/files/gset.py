@@ -34,4 +34,4 @@ def read_gset(source: Source) -> list[Graph]:
     first = min(min(ends, default=1), 1)
     if not first and max(ends) == n:
         raise source.error(f"the vertices run from 0 to {n}, which is more than the first line's {n}")
-    return [source.graph(range(first, first + n), [end - first for end in ends], values)]
+    return [source.graph(range(first, first + n), [end - first for end in ends], values, objective_loops=1)]

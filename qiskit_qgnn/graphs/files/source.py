@@ -37,7 +37,7 @@ _DIGIT = re.compile("[0-9]")
 # A comma between digits is a decimal one where something else separates the numbers.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _QUOTED_DECIMAL = re.compile(r'(?<=,)"([-+]?\d+),(\d+)"')
-_OTHER_SEPARATOR = re.compile(r"[;|\t]|\d +[-+]?\d")
+_OTHER_SEPARATOR = re.compile(r'\d"?[;|\t ]+"?[-+]?\d')
 
 
 def _open_zip(file: IO[bytes]) -> IO[bytes]:
@@ -108,7 +108,7 @@ class Source:
         try:
             yield
         except NeedsThresholdError as error:
-            raise self.error(f"{error}; --threshold X joins the pairs with a value of at least X") from None
+            raise self.error(error.with_remedy("--threshold {}")) from None
         except InputError as error:
             raise type(error)(*self.error(str(error)).args) from None
 
@@ -132,13 +132,20 @@ class Source:
         edges: ArrayLike,
         values: ArrayLike | None = None,
         directed: bool = False,
+        *,
+        objective_loops: int | None = None,
     ) -> Graph:
         """The graph of these pairs of positions. Each may have a value, with NaN for none."""
         self.check_size(len(labels), 0)
         has_values = values is not None and not np.isnan(values).all()
         with self._naming_the_file():
             return valued_graph(
-                labels, edges, values if has_values else None, self.options.threshold, directed
+                labels,
+                edges,
+                values if has_values else None,
+                self.options.threshold,
+                directed,
+                objective_loops=objective_loops,
             )
 
     def weighted(self, graph: Graph, values: Sequence[Any]) -> Graph:

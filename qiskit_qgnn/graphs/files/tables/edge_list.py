@@ -95,7 +95,8 @@ def edge_list_graph(table: Table) -> Graph:
         body.refuse(body.kinds[:, valued] >= WORD, "has no number to compare with the threshold")
     labels, pairs = _labelled(body, ends)
     labels, pairs = as_declared(source, banner, labels, pairs) if banner else (labels, pairs)
-    graph = source.graph(labels, pairs if is_edge.all() else pairs[is_edge], values, is_directed(source))
+    pairs = pairs if is_edge.all() else pairs[is_edge]
+    graph = source.graph(labels, pairs, values, is_directed(source), objective_loops=len(labels) // 2 + 1)
     names = [quoted(header[at]) if header and header[at] else at + 1 for at in (*ends, valued or 0)]
     taken = f"read {plural(len(body), 'row')} as edges between columns {names[0]} and {names[1]}"
     taken += "" if valued is None else f" with values in column {names[2]}"

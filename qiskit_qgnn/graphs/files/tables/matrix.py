@@ -9,6 +9,8 @@ from qiskit_qgnn.graphs.files.labels import typed_labels
 from qiskit_qgnn.graphs.files.source import quoted
 from qiskit_qgnn.graphs.files.tables.table import EMPTY, GAP, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.pair_values import may_be_objective
+from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.text import plural
 
 
@@ -37,6 +39,13 @@ def _split(table: Table) -> tuple[list[str], list[str], Table]:
     return top if has_top else [], side, replace(body, cells=body.cells[values], kinds=body.kinds[values])
 
 
+def _is_objective(matrix: Floats, could_be_edges: bool) -> bool:
+    """Signed values on a few edges are no objective, but vertices are seldom negative or their own neighbours."""
+    if could_be_edges and (matrix[:, :2] >= 0).all() and len(matrix) < 5:
+        return False
+    return may_be_objective(matrix.diagonal(), matrix[~np.eye(len(matrix), dtype=bool)])
+
+
 def is_matrix(table: Table) -> bool:
     if len(table) > table.cells.shape[1] + 20:
         return False
@@ -54,6 +63,8 @@ def is_matrix(table: Table) -> bool:
         return bool(n > 2 and len(matrix) > 1 and is_binary and not side and not named_ends(top))
     is_symmetric, is_even = (matrix == matrix.T).all(), (matrix.diagonal() == matrix[0, 0]).all()
     could_be_edges = (body.kinds[:, :2] == WHOLE).all() and (matrix[:, 0] != matrix[:, 1]).all()
+    if not named_ends(top) and _is_objective(matrix, could_be_edges):
+        return True  # which the matrix's reader then refuses
     if n > 2 + bool(named_ends(top)) and (is_binary or is_symmetric or (is_even and not could_be_edges)):
         return True
     if is_even if n > 2 else (is_symmetric and not matrix.diagonal().any() and not named_ends(top)):
