@@ -21,7 +21,11 @@ def solve(
     problem: shared.Problem = "clique",
     weight: shared.WeightName = None,
     weights: Annotated[
-        Path | None, Option(metavar="FILE", help="Two columns: a vertex and its weight.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A vertex and its weight in each row, or one weight a line. --weight names their column.",
+        ),
     ] = None,
     top: Annotated[int, Option(help="List this many of the best distinct answers.")] = 1,
     check: Annotated[
@@ -79,8 +83,8 @@ def solve(
         raise InputError("--csv prints results, and a dry run has none; use --json or neither")
     if plot and dry_run:
         raise InputError("--plot draws an answer, and a dry run has none; leave one of them out")
-    if weights and weight is not None:
-        raise InputError("--weight and --weights both say where the weights are; give one of them")
+    if weights and (weight or "").lower() == "none":
+        raise InputError("--weights gives weights, and --weight none leaves them out; give one of them")
     shared.check_plot(plot)
     graphs, status = shared.read_inputs(
         paths, format, columns, header, threshold, "none" if weights else weight
@@ -90,7 +94,7 @@ def solve(
 
         if len(graphs) > 1:
             raise InputError(f"--weights serves one graph and got {len(graphs):,}; give a file with one")
-        graphs = [with_weights_from(weights, graphs[0])]
+        graphs = [with_weights_from(weights, graphs[0], weight)]
     if plot and len(graphs) > 1:
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}

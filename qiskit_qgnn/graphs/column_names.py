@@ -11,6 +11,7 @@ _SURE = [
 _LIKELY = [("from|start|origin|source", "to|end|dest|destination"), ("left", "right"), *["uv", "ij", "xy"]]
 
 is_weight = re.compile(r"(?i)(edge.)?(weights?|values?|score|correlation|similarity|distance|w)").fullmatch
+is_vertex = re.compile(rf"(?i)(({_NODE}|label|nodes|vertices)[\W_]*)+").fullmatch
 is_attribute = re.compile(r"(?i)weights?|values?|score|t|time(stamp|set)?|date|year|type|label").fullmatch
 is_index = re.compile(r"(?i)|#|id|no\.?|index|row|key|edge[ _]?(id)?|unnamed: [\d.]+").fullmatch
 

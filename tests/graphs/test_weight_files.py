@@ -49,6 +49,15 @@ def test_doubtful_weights_are_refused(name, text, message, write):
         "Scores of May\n\nvertex;weight\n3;4\n1;0,5\n\n2;3\n",
         "# by hand\n1\t0.5\r\n2\t3\r\n3\t4",
         '\ufeff,"id","w"\n,1.0,.5\n,2.0,3\n,3.0,4e0\n',
+        "0.5\n3\n4\n",
+        "Weights of May\n\nweight\n0.5\n3\n4\n",
+        "vertex,name,weight,year\n3,c,4,2020\n1,a,0.5,\n2,b,3,2021\n",
+        "Weight,Vertex\n0.5,1\n3,2\n4,3\n",
+        "mass node\n0.5 1\n3 2\n4 3\n",
+        ",id,mass\n1,3,4\n2,1,0.5\n3,2,3\n",
+        "Exported,2024\nid,mass\n1,0.5\n2,3\n3,4\n",
+        ",0\n1,0.5\n2,3\n3,4\n",
+        "n 1 0.5\nn 2 3\nn 3 4\n",
     ],
 )
 def test_a_table_of_weights_as_users_save_it(text, write):
@@ -61,12 +70,35 @@ def test_a_table_of_weights_as_users_save_it(text, write):
         ("1;1,000\n2;3\n3;4", "weight '1,000'"),
         ("1,5\n2,3", "vertex 3 has no weight"),
         ("0,5\n1,3\n2,4", "names no vertex"),
-        ("1,5,6\n2,3,1\n3,1,1", "more than two"),
+        ("1,5,6\n2,3,1\n3,1,1", "several columns.*add a header"),
+        ("id,age,mass\n1,5,6\n2,3,1\n3,1,1", "several columns.*--weight NAME"),
+        ("0,1\n1,3\n2,2", "names no vertex"),
+        ("id,mass\n0,1\n1,3\n2,2", "names no vertex"),
+        ("3\n5\n6\n7", "4 weights for 3 vertices"),
+        ("1,5\n2,x\n3,4", "vertex 2 has the weight 'x'"),
+        ("vertex,weight\n1,\n2,\n3,", "no row holds a weight|is empty"),
+        ("weight\n", "no row holds a weight|the weight 'weight'|1 weight for"),
     ],
 )
 def test_a_table_that_does_not_fit_is_refused(text, message, write):
     with pytest.raises(InputError, match=message):
         with_weights_from(write("w.csv", text), as_graph(PATH))
+
+
+def test_a_header_or_a_name_settles_which_column_holds_the_weights(write):
+    graph = as_graph(PATH)
+    assert with_weights_from(write("w.csv", "weight,id\n2,1\n3,2\n1,3"), graph).weights.tolist() == [2, 3, 1]
+    path = write("w.csv", "id,age,mass\n1,5,6\n2,3,1\n3,1,1")
+    assert with_weights_from(path, graph, "Mass").weights.tolist() == [6, 1, 1]
+
+
+def test_one_weight_a_line_follows_the_vertices_numbers_and_names_are_refused(write):
+    path = write("w.txt", "5\n6\n7\n")
+    assert with_weights_from(path, as_graph(nx.path_graph([2, 0, 1]))).weights.tolist() == [7, 5, 6]
+    named = as_graph(nx.path_graph("abc"))
+    with pytest.raises(InputError, match="each name beside its weight"):
+        with_weights_from(path, named)
+    assert with_weights_from(write("w.txt", "7,c\n5,a\n6,b"), named).weights.tolist() == [5, 6, 7]
 
 
 def test_a_tudataset_folder(write, tmp_path):

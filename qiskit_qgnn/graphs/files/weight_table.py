@@ -1,46 +1,178 @@
-"""A file of two columns: a vertex, and its weight."""
+"""A file of vertex weights: one on each line, or a table with a column of vertices and one of weights.
 
-from collections.abc import Hashable
+Every vertex must get a weight and every row must name a vertex, so a wrong choice of column ends in a refusal.
+"""
+
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from qiskit_qgnn.graphs.column_names import is_vertex, is_weight
 from qiskit_qgnn.graphs.convert import as_graph
 from qiskit_qgnn.graphs.files.labels import spelled_weight, typed_labels
 from qiskit_qgnn.graphs.files.options import ReadOptions
-from qiskit_qgnn.graphs.files.source import Totals, read_source
+from qiskit_qgnn.graphs.files.source import Totals, quoted, read_source
+from qiskit_qgnn.graphs.files.tables.header import TOP_ROWS
 from qiskit_qgnn.graphs.files.tables.parsing import parse_table
-from qiskit_qgnn.graphs.files.tables.table import MARKED
+from qiskit_qgnn.graphs.files.tables.table import EMPTY, FRACTION, MARKED, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.stored import PathName
+from qiskit_qgnn.support.text import plural
+
+_NO_VERTEX = -1
 
 
-def with_weights_from(path: PathName, graph: Graph) -> Graph:
-    """The graph with the file's weights. Rows above the first vertex that hold no number are titles or a header."""
-    source = read_source(path, ReadOptions(), Totals())
-    table = parse_table(source)
-    places: dict[Hashable, int] = {str(label): at for at, label in enumerate(graph.labels)}
-    weights: list[Any] = [None] * graph.num_vertices
-    has_begun = False
-    for at in range(len(table)):
-        name, text, *rest = [*filter(None, table.row(at)), ""]  # a sheet may have empty columns
-        place, weight = places.get(name, places.get(str(typed_labels([name])[0]))), spelled_weight(text)
-        is_number = isinstance(weight, int | float)
-        if place is None and (table.kinds[at, 0] == MARKED or not (has_begun or is_number)):
-            continue
-        if any(rest):
-            table.refuse([at], "has more than two cells; keep only the vertex and its weight")
-        if place is None:
-            table.refuse(
-                [at],
-                "names no vertex of the graph; use the graph's own labels, the vertex first, "
-                "and list a vertex without edges in the graph's file too",
-            )
-        elif weights[place] not in (None, weight):
-            table.refuse([at], "gives its vertex a second, different weight; keep one")
-        else:
-            weights[place], has_begun = weight, True
-    if not has_begun:
-        raise source.error(
-            "no row names a vertex of the graph; give a vertex and its weight in each row, in that order"
+class _Places:
+    """Finds the graph's vertices by the text of a table's cells."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._by_text = {str(label): at for at, label in enumerate(graph.labels)}
+
+    def of_text(self, text: str) -> int:
+        if text in self._by_text:
+            return self._by_text[text]
+        return self._by_text.get(str(typed_labels([text])[0]), _NO_VERTEX)  # 7.0 is the vertex 7
+
+    def of_column(self, rows: Table, column: int) -> Ints:
+        return np.array([self.of_text(rows.text(cell)) for cell in rows.cells[:, column].tolist()], int)
+
+
+def _without_comments(table: Table, places: _Places) -> Table:
+    is_kept = table.kinds[:, 0] != MARKED
+    is_kept[~is_kept] = places.of_column(table[~is_kept], 0) != _NO_VERTEX
+    return table[is_kept]
+
+
+def _header_and_rows(table: Table, places: _Places) -> tuple[list[str], Table]:
+    """The rows of weights start below the titles and the header, which the last row helps to tell from them."""
+    top = table[:TOP_ROWS]
+    is_filled = top.kinds != EMPTY
+    is_number = np.isin(top.kinds, (WHOLE, FRACTION))
+    last_filled = table.kinds[-1] != EMPTY
+    last_numbers = np.isin(table.kinds[-1], (WHOLE, FRACTION))
+    first_column = int(np.argmax(last_filled))
+
+    has_word_for_number = (top.kinds[:, last_numbers] >= WORD).any(axis=1)
+    is_words = has_word_for_number & ~is_number[:, last_numbers].any(axis=1)
+    is_words &= places.of_column(top, first_column) == _NO_VERTEX
+    is_lone_cell = (is_filled.sum(axis=1) == 1) & (last_filled.sum() > 1)
+    below_titles = np.cumprod(is_words | is_lone_cell).sum()
+    below_words = np.flatnonzero(is_words).max(initial=-1) + 1
+    start = int(max(below_titles, below_words))
+    if not start or is_number[start - 1].any():
+        return [], table[start:]
+    heads_each_column = is_filled[start - 1] | ~last_filled
+    heads_each_column[first_column] = True  # pandas leaves the corner empty
+    is_sentence = table.separator == " " and top.widths[start - 1] > table.widths[-1]
+    is_header = heads_each_column.all() and not is_sentence
+    return table.row(start - 1) if is_header else [], table[start:]
+
+
+def _named_weight_column(rows: Table, header: list[str], name: str | None) -> int | None:
+    if name is not None:
+        found = [at for at, head in enumerate(header) if head.casefold() == name.casefold()]
+        if len(found) != 1:
+            raise rows.source.error(f"no header names the column {quoted(name)} once; check --weight")
+        return found[0]
+    plainly = [at for at, head in enumerate(header) if head.casefold() in ("weight", "weights")]
+    found = plainly or [at for at, head in enumerate(header) if is_weight(head)]
+    return found[0] if len(found) == 1 else None
+
+
+def _vertex_column(rows: Table, header: list[str], columns: list[int], places: _Places) -> int:
+    """The one that the header calls so and that names the vertices, else the first that does, else the likeliest."""
+    if header:
+        columns = sorted(columns, key=lambda at: (not is_vertex(header[at]), not header[at]))
+    for column in columns:
+        if (places.of_column(rows, column) != _NO_VERTEX).all():
+            return column
+        is_labelled_as_vertices = header and is_vertex(header[column])
+        is_doubtful_number = rows.holds_numbers(column) and (is_labelled_as_vertices or not header)
+        if is_doubtful_number:  # vertices numbered from 0 in place of 1 must not become the weights
+            return next((at for at in columns if _names_vertices(rows, at, places)), column)
+    return columns[0]
+
+
+def _names_vertices(rows: Table, column: int, places: _Places) -> bool:
+    return rows.kind(column) == WORD and (places.of_column(rows, column) != _NO_VERTEX).all()
+
+
+def _other_weight_column(rows: Table, header: list[str], columns: list[int]) -> int:
+    """The only one of numbers, apart from row numbers without a name and further ids."""
+    if header:
+        columns = [at for at in columns if header[at] and not is_vertex(header[at])] or columns
+    numbered = [at for at in columns if rows.holds_numbers(at)] or columns
+    if len(numbered) > 1:
+        remedy = "choose one with --weight NAME" if header else "add a header that names vertex and weight"
+        rows.refuse([0], f"has several columns that may hold the weights; {remedy}")
+    return numbered[0]
+
+
+def _by_line(rows: Table, graph: Graph) -> Ints:
+    """The first line belongs to the lowest vertex. Names have no order on which two files are sure to agree."""
+    labels = list(graph.labels)
+    is_numbered = all(isinstance(label, int) for label in labels)
+    if not is_numbered:
+        raise rows.source.error(
+            "the graph's vertices have names, so give each name beside its weight, as in Ann,2.5"
         )
-    return as_graph(source.weighted(replace(graph, weights=None, weight_fault=""), weights))
+    if len(rows) != len(labels):
+        raise rows.source.error(
+            f"has {plural(len(rows), 'weight')} for {plural(len(labels), 'vertex', 'vertices')}; give one on "
+            "each line, or each vertex beside its weight"
+        )
+    return np.argsort(labels)
+
+
+def _by_name(rows: Table, column: int, places: _Places) -> Ints:
+    found = places.of_column(rows, column)
+    rows.refuse(
+        found == _NO_VERTEX,
+        "names no vertex of the graph; use the graph's own labels, put them first or under the header vertex, "
+        "and list a vertex without edges in the graph's file too",
+    )
+    return found
+
+
+def with_weights_from(path: PathName, graph: Graph, name: str | None = None) -> Graph:
+    """The graph with the file's weights. `name` is that of their column, if its header does not say."""
+    source = read_source(path, ReadOptions(), Totals())
+    table, places = parse_table(source), _Places(graph)
+    listed = _without_comments(table, places)
+    header, rows = _header_and_rows(listed, places) if len(listed) else ([], listed)
+    if not len(rows):
+        raise source.error("no row holds a weight; give a vertex and its weight in each row")
+    columns = np.flatnonzero(rows.kinds.any(axis=0)).tolist()
+    weight_column = _named_weight_column(rows, header, name)
+    if len(columns) == 1:
+        if header and (is_vertex(header[columns[0]]) or weight_column not in (None, columns[0])):
+            raise source.error("no row holds a weight beside its vertex; give one in each row")
+        weight_column = columns[0]
+        owners = _by_line(rows, graph)
+        whose = "in the order of the vertices' numbers"
+    else:
+        vertex_column = _vertex_column(rows, header, [at for at in columns if at != weight_column], places)
+        owners = _by_name(rows, vertex_column, places)
+        if weight_column is None:
+            weight_column = _other_weight_column(rows, header, [at for at in columns if at != vertex_column])
+        whose = f"for the vertices in column {vertex_column + 1}"
+
+    weights: list[Any] = [None] * graph.num_vertices
+    for at, (owner, cell) in enumerate(
+        zip(owners.tolist(), rows.cells[:, weight_column].tolist(), strict=True)
+    ):
+        weight = spelled_weight(rows.text(cell))
+        if weights[owner] not in (None, weight):
+            rows.refuse([at], "gives its vertex a second, different weight; keep one")
+        weights[owner] = weight
+    if all(weight is None for weight in weights):
+        raise source.error(f"column {weight_column + 1} is empty; give a weight in each row")
+    note = f"read the weights from column {weight_column + 1}, {whose}"
+    if len(columns) > 2:
+        note += f"; ignored {plural(len(columns) - 2, 'other column')}"
+    if skipped := table.comments + len(table) - len(rows) - bool(header):
+        note += f"; skipped {plural(skipped, 'row')}"
+    plain = replace(graph, weights=None, weight_fault="", notes=(*graph.notes, note))
+    return as_graph(source.weighted(plain, weights))
