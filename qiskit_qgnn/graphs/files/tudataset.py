@@ -1,5 +1,6 @@
 """TUDataset folders: NAME_A.txt lists the arcs, and NAME_graph_indicator.txt each vertex's graph."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -11,13 +12,14 @@ from numpy.typing import NDArray
 from qiskit_qgnn.graphs.files.labels import spelled_number
 from qiskit_qgnn.graphs.files.options import ReadOptions
 from qiskit_qgnn.graphs.files.source import Source, Totals, quoted, read_source
-from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.graph import Graph, check_size
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.stored import PathName
 
 _INDICATOR = "_graph_indicator.txt"
+_OTHER_PARTS = ("graph_attributes", "edge_labels", "edge_attributes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,9 +28,10 @@ class LabelledGraphs:
 
     Attributes:
         graphs: All of them, in the files' order.
-        labels: Each graph's class or real target, or None if the folder has neither.
-        vertex_labels: For each graph, its vertices' classes, or None.
-        features: For each graph, [vertex, feature]: its vertex label as one-hot columns, then its attributes.
+        labels: Each graph's class or real target, or None if the folder has neither. [graph, column] if
+            each has several.
+        vertex_labels: For each graph, its vertices' classes, or None. [vertex, column] if each has several.
+        features: For each graph, [vertex, feature]: each vertex label as one-hot columns, then its attributes.
         left_out: How many graphs `up_to` left out.
     """
 
@@ -55,7 +58,9 @@ class LabelledGraphs:
 
 
 def indicator_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.name.lower().endswith(_INDICATOR))
+    # macOS adds a hidden twin of each file, whose name starts with "._".
+    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+    return sorted(path for path in visible if path.name.lower().endswith(_INDICATOR))
 
 
 def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bool) -> NDArray[Any]:
@@ -63,7 +68,7 @@ def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bo
     found: list[list[float]] = []
     for number, fields in source.fields():
         values = list(map(spelled_number, fields))
-        if not found and any(value != value for value in values):
+        if not found and math.isnan(values[0]) and fields[0].lower() != "nan":
             continue
         columns = columns or len(values)
         if len(values) != columns or not all(
@@ -75,6 +80,18 @@ def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bo
     if rows not in (None, len(found)):
         raise source.error(f"has {len(found):,} rows, and the graph indicator calls for {rows:,}")
     return np.array(found, np.int64 if whole else float).reshape(-1, columns or 1)
+
+
+def _one_hot(classes: Ints) -> Floats:
+    kinds = np.unique(classes)
+    check_memory(
+        8 * len(kinds) * len(classes), f"{len(kinds):,} kinds of vertex label", "merge the rare ones"
+    )
+    return (classes[:, None] == kinds).astype(float)
+
+
+def _flat_if_single(columns: Any) -> Any:
+    return columns[:, 0] if columns is not None and columns.shape[1] == 1 else columns
 
 
 def read_tudataset(folder: PathName) -> LabelledGraphs:
@@ -92,7 +109,7 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
         return path and _numbers(read_source(path, ReadOptions(), Totals()), rows, columns, whole=whole)
 
     owners, arcs = read("graph_indicator", None, 1)[:, 0], read("A", None, 2)
-    if arcs is None or not len(owners) or owners[0] != 1 or not np.isin(np.diff(owners), (0, 1)).all():
+    if arcs is None or not len(owners) or owners[0] < 1 or (np.diff(owners) < 0).any():
         raise InputError(
             f"{folder}: needs {name}_A.txt, and an indicator that numbers the graphs from 1, in order"
         )
@@ -101,31 +118,34 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
         arcs.min() < 0 or arcs.max() >= len(owners) or (owners[arcs[:, 0]] != owners[arcs[:, 1]]).any()
     ):
         raise InputError(f"{folder}: {name}_A.txt has an edge that joins two graphs, or names no vertex")
-    # Each edge is listed from both ends, which is no repeat.
-    edges, count = np.unique(np.sort(arcs, axis=1), axis=0), int(owners[-1])
-    starts = np.searchsorted(owners, np.arange(1, count + 2))
-    parts = zip(
-        pairwise(starts.tolist()), np.split(edges, np.searchsorted(edges[:, 0], starts[1:-1])), strict=True
-    )
-    graphs = [
-        replace(Graph.from_edges(range(start + 1, end + 1), own - start), name=f"{folder}, graph {number}")
-        for number, ((start, end), own) in enumerate(parts, 1)
-    ]
+    target_part = "graph_labels" if f"{name}_graph_labels.txt".lower() in files else "graph_attributes"
+    labels = read(target_part, None, None, whole=target_part == "graph_labels")
+    # A graph without vertices is a number that the indicator leaves out, so only its label shows one at the end.
+    count = int(owners[-1]) if labels is None else len(labels)
+    if count < owners[-1]:
+        raise InputError(f"{folder}: {name}_{target_part}.txt has {count:,} rows, for {owners[-1]:,} graphs")
+    check_size(len(owners), len(arcs) // 2, count)
+    unread = [part for part in _OTHER_PARTS if part != target_part and f"{name}_{part}.txt".lower() in files]
+    notes = [f"ignored {name}_{part}.txt" for part in unread]
 
-    labels = read("graph_labels", count, 1)
-    labels = read("graph_attributes", count, None, whole=False) if labels is None else labels
-    classes, columns = read("node_labels", len(owners), 1), [np.zeros((len(owners), 0))]
+    edges = np.unique(np.sort(arcs, axis=1), axis=0)  # each is listed from both ends, which is no repeat
+    starts = np.searchsorted(owners, np.arange(1, count + 2))
+    own_edges = np.split(edges, np.searchsorted(edges[:, 0], starts[1:-1]))
+    graphs = []
+    for number, ((start, end), own) in enumerate(zip(pairwise(starts.tolist()), own_edges, strict=True), 1):
+        graph = Graph.from_edges(range(start + 1, end + 1), own - start)
+        graphs.append(replace(graph, name=f"{folder}, graph {number}", notes=(*graph.notes, *notes)))
+
+    classes = read("node_labels", len(owners), None)
+    attributes = read("node_attributes", len(owners), None, whole=False)
+    columns: list[Floats] = [np.zeros((len(owners), 0))]
     if classes is not None:
-        kinds = np.unique(classes)
-        check_memory(
-            8 * len(kinds) * len(owners), f"{len(kinds):,} kinds of vertex label", "merge the rare ones"
-        )
-        columns.append(classes == kinds)
-    if (attributes := read("node_attributes", len(owners), None, whole=False)) is not None:
+        columns += map(_one_hot, classes.T)
+    if attributes is not None:
         columns.append(attributes)
     return LabelledGraphs(
         graphs,
-        labels[:, 0] if labels is not None and labels.shape[1] == 1 else labels,
-        None if classes is None else np.split(classes[:, 0], starts[1:-1]),
+        _flat_if_single(labels),
+        None if classes is None else np.split(_flat_if_single(classes), starts[1:-1]),
         np.split(np.hstack(columns), starts[1:-1]),
     )
