@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from qiskit_qgnn import InputError, read_graphs
+from qiskit_qgnn import InputError, read_graphs, solve_many
 from qiskit_qgnn.graphs import as_graph, read_tudataset
 from qiskit_qgnn.graphs.files.weight_table import with_weights_from
 
@@ -77,7 +77,9 @@ def test_a_table_of_weights_as_users_save_it(text, write):
         ("3\n5\n6\n7", "4 weights for 3 vertices"),
         ("1,5\n2,x\n3,4", "vertex 2 has the weight 'x'"),
         ("vertex,weight\n1,\n2,\n3,", "no row holds a weight|is empty"),
-        ("weight\n", "no row holds a weight|the weight 'weight'|1 weight for"),
+        ("weight\n", "no row holds a weight"),
+        ("weight,id\n,1\n5,2\n6,3", "vertex 1 has no weight"),
+        ("id,weight\n1,5\n2,3\n3,1\nend,", "names no vertex"),
     ],
 )
 def test_a_table_that_does_not_fit_is_refused(text, message, write):
@@ -121,3 +123,28 @@ def test_a_tudataset_folder(write, tmp_path):
     write("TOY_node_labels.txt", "0\n1")
     with pytest.raises(InputError, match="has 2 rows"):
         read_tudataset(tmp_path)
+
+
+def test_a_tudataset_folder_with_several_labels_empty_graphs_and_hidden_twins(write, tmp_path):
+    parts = {
+        "A": "1, 2\n2, 1",
+        "graph_indicator": "2\n2\n4",
+        "graph_labels": "0, 1\n1, 1\n1, 0\n0, 0\n1, 1",
+        "node_labels": "0, 5\n1, 5\n0, 6",
+        "edge_labels": "1\n1",
+    }
+    for part, text in parts.items():
+        write(f"TOY_{part}.txt", text)
+        write(f"._TOY_{part}.txt", b"\0\5\26\7")
+    data = read_tudataset(tmp_path)
+    assert [(each.num_vertices, each.num_edges) for each in data.graphs] == [
+        (0, 0),
+        (2, 1),
+        (0, 0),
+        (1, 0),
+        (0, 0),
+    ]
+    assert (data.labels[2].tolist(), data.vertex_labels[3].tolist()) == ([1, 0], [[0, 6]])
+    assert data.features[1].tolist() == [[1, 0, 1, 0], [0, 1, 1, 0]]
+    assert data.graphs[1].notes == ("ignored TOY_edge_labels.txt",)
+    assert [each.size for each in solve_many(read_graphs(tmp_path), seed=1)] == [0, 2, 0, 1, 0]

@@ -57,17 +57,16 @@ def _header_and_rows(table: Table, places: _Places) -> tuple[list[str], Table]:
     has_word_for_number = (top.kinds[:, last_numbers] >= WORD).any(axis=1)
     is_words = has_word_for_number & ~is_number[:, last_numbers].any(axis=1)
     is_words &= places.of_column(top, first_column) == _NO_VERTEX
-    is_lone_cell = (is_filled.sum(axis=1) == 1) & (last_filled.sum() > 1)
-    below_titles = np.cumprod(is_words | is_lone_cell).sum()
-    below_words = np.flatnonzero(is_words).max(initial=-1) + 1
-    start = int(max(below_titles, below_words))
-    if not start or is_number[start - 1].any():
-        return [], table[start:]
-    heads_each_column = is_filled[start - 1] | ~last_filled
-    heads_each_column[first_column] = True  # pandas leaves the corner empty
-    is_sentence = table.separator == " " and top.widths[start - 1] > table.widths[-1]
-    is_header = heads_each_column.all() and not is_sentence
-    return table.row(start - 1) if is_header else [], table[start:]
+    start = int(np.flatnonzero(is_words).max(initial=-1)) + 1
+    if start:
+        heads_each_column = (is_filled[start - 1] & ~is_number[start - 1]) | ~last_filled
+        heads_each_column[first_column] = True  # pandas leaves the corner empty
+        is_sentence = table.separator == " " and top.widths[start - 1] > table.widths[-1]
+        if heads_each_column.all() and not is_sentence:
+            return table.row(start - 1), table[start:]
+    while start < len(top) and is_filled[start].sum() == 1 < last_filled.sum():  # a title in one cell
+        start += 1
+    return [], table[start:]
 
 
 def _named_weight_column(rows: Table, header: list[str], name: str | None) -> int | None:
@@ -112,7 +111,7 @@ def _other_weight_column(rows: Table, header: list[str], columns: list[int]) -> 
 
 def _by_line(rows: Table, graph: Graph) -> Ints:
     """The first line belongs to the lowest vertex. Names have no order on which two files are sure to agree."""
-    labels = list(graph.labels)
+    labels: list[Any] = list(graph.labels)
     is_numbered = all(isinstance(label, int) for label in labels)
     if not is_numbered:
         raise rows.source.error(
@@ -141,9 +140,9 @@ def with_weights_from(path: PathName, graph: Graph, name: str | None = None) -> 
     source = read_source(path, ReadOptions(), Totals())
     table, places = parse_table(source), _Places(graph)
     listed = _without_comments(table, places)
-    header, rows = _header_and_rows(listed, places) if len(listed) else ([], listed)
-    if not len(rows):
+    if not np.isin(listed.kinds, (WHOLE, FRACTION)).any():
         raise source.error("no row holds a weight; give a vertex and its weight in each row")
+    header, rows = _header_and_rows(listed, places)
     columns = np.flatnonzero(rows.kinds.any(axis=0)).tolist()
     weight_column = _named_weight_column(rows, header, name)
     if len(columns) == 1:

@@ -20,7 +20,8 @@ _TOP_LINES = 1000
 _GAP = re.compile(r"#?n/?a|#[\w/]+[!?]|nan|null|none|<na>|[-?.]", re.IGNORECASE)
 _MARKED_LINE = re.compile(rb'(?m)^[ \t"]*(?:[#%]|//|sep=|```).*')
 _QUOTED = re.compile(rb'(?<![^\s,;|])"(?:[^"]|"")*+"')
-_ATTRIBUTES = re.compile(rb"(?m)\{(?:[^{}\n]*'weight': (?:np\.\w+\()?([^\s,)}]+))?[^{}\n]*\} *$")
+_ATTRIBUTES = re.compile(rb"(?mi)\{(?:[^{}\n]*'weight': (?:np\.\w+\()?([^\s,)}]+))?[^{}\n]*\} *$")
+_OTHER_NUMBER = re.compile(rb"(?i)'(?!weight')[^'\n]+': (?:np\.\w+\(|[(\[])?-?\d")
 
 
 def _find_separator(lines: list[bytes]) -> bytes:
@@ -43,6 +44,8 @@ def _cleaned(source: Source) -> tuple[bytes, bytes, int]:
     lines = [line for line in top.split(b"\n") if line.strip(b" \t,;|")]
     lines = [line for line in lines if not _MARKED_LINE.match(line)] or lines or [b"x"]
     if all(line.rstrip().endswith(b"}") for line in lines):  # networkx's attributes become the weight
+        if other := _OTHER_NUMBER.search(data):
+            source.skip("the edge attributes other than 'weight'", [other[0].decode()])
         data = _ATTRIBUTES.sub(lambda found: found[1] or b"1", data)
         lines = [_ATTRIBUTES.sub(b"1", line) for line in lines]
     elif all(re.fullmatch(rb"\s*[(\[][^()\[\]]*[)\]],?\s*", line) for line in lines):  # printed pairs
@@ -134,7 +137,7 @@ def parse_table(source: Source) -> Table:
     kinds.T[is_text] = np.fromiter(map(_kind, texts, values), np.int8)[~cells.T[is_text]]
     is_filled = np.asarray(kinds.any(axis=1))
     if not is_filled.any():
-        raise source.error("the file holds no graph")
+        raise source.error("the file holds no rows")
     used = np.s_[:, : max(np.flatnonzero(kinds.any(axis=0))[-1] + 1, 2)]
     rows = cells[used], kinds[used], np.arange(1, len(cells) + 1, dtype=np.int32), widths
     table = Table(source, separator.decode(), texts, values, comments, *rows)
