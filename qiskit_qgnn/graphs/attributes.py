@@ -35,7 +35,9 @@ def ignored_note(what: str, names: Collection[Any]) -> list[str]:
     """Such as "ignored the vertex attributes 'x', 'y'", or nothing if there is no name."""
     if not names:
         return []
-    shown = [repr(str(name)[:40]) for name in names][:_MOST_NAMES_SHOWN]
+    shown = [str(name) if isinstance(name, int) else repr(str(name)[:40]) for name in names][
+        :_MOST_NAMES_SHOWN
+    ]
     more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
     return [f"ignored the {what}{'s' if len(names) > 1 else ''} {', '.join(shown)}{more}"]
 

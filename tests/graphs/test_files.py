@@ -51,6 +51,7 @@ PAW_FILES = {
     "units.csv": "from,to,weight\n,,kg\n" + EDGES.replace(" ", ",").replace("\n", ",2\n"),
     "gaps.csv": "from,to\n" + EDGES.replace(" ", ",") + "1,\n4,\n,2\n",
     "gset.txt": "4 4\n1 2 1\n2 3 -1\n1 3 1\n3 4 -1\n",
+    "gset-named.txt": "4 4 J\n1 2 1\n2 3 -1\n1 3 1\n3 4 -1\n",
     "pace.gr": "c a paw\np td 4 4\n" + EDGES,
     "paw.adjlist": "#script.py 4\n# GMT Fri Jan  1\n# \n1 2 3\n2 3\n3 4\n4\n",
     "colons.adjlist": "1: 2, 3\n2: 1, 3\n3: 1, 2, 4\n4: 3\n",

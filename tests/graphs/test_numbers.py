@@ -45,6 +45,8 @@ SKIPPED = [
     ("a.net", '*Vertices 2\n1 "a1" 0.5 0.5\n*Edges\n1 2', "coordinates"),
     ("a.net", "*Vertices 2\n*Edges\n1 2 w 3", "edges' attributes"),
     ("a.net", "*Vertices 2\n*Edges\n1 2\n*Vector mass\n*Vertices 2\n5\n6", "Vector"),
+    ("a.csv", "source,target,weight,cost\na,b,1,7", "column 'cost'"),
+    ("a.txt", "a b {'weight': 2, 'cost': 7}", "other than 'weight'"),
     ("a.gml", "graph [ node [ id 0 mass 5 ] node [ id 1 ] edge [ source 0 target 1 ] ]", "attribute 'mass'"),
     ("a.gml", "graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 cost 2 ] ]", "attribute 'cost'"),
     (
@@ -174,3 +176,14 @@ def test_plain_loops_and_plain_signs_are_still_read(rows):
 def test_another_kind_of_file_is_named(name, text, kind, options, write):
     with pytest.raises(InputError, match=kind):
         read_graphs(write(name, text + "\n"), **options)
+
+
+@pytest.mark.parametrize("first", [0, 1, 4])
+@pytest.mark.parametrize("labels", [list("abc"), [7, 8, 9]])
+@pytest.mark.parametrize("title", ["", "Friends\n\n"])
+def test_a_labelled_matrix_with_a_further_column_of_text(title, labels, first, write):
+    frame = pd.DataFrame([[0, 1, 0], [1, 0, 1], [0, 1, 0]], columns=labels)
+    frame.insert(0, "name", labels)
+    frame.insert(first, "group", ["x", "x", "y"])
+    (graph,) = read_graphs(write("a.csv", title + frame.to_csv(index=False)))
+    assert (graph.labels, graph.edges().tolist()) == (labels, [[0, 1], [1, 2]])

@@ -18,7 +18,7 @@ from qiskit_qgnn.graphs.files.options import ReadOptions
 from qiskit_qgnn.graphs.files.pajek import read_pajek
 from qiskit_qgnn.graphs.files.source import Source, Totals, read_source
 from qiskit_qgnn.graphs.files.tables.edge_list import edge_list_graph
-from qiskit_qgnn.graphs.files.tables.matrix import is_matrix, matrix_graph
+from qiskit_qgnn.graphs.files.tables.matrix import is_matrix, matrix_graph, without_text_columns
 from qiskit_qgnn.graphs.files.tables.parsing import parse_table
 from qiskit_qgnn.graphs.files.tudataset import indicator_files, read_tudataset
 from qiskit_qgnn.graphs.graph import Graph
@@ -29,8 +29,10 @@ from qiskit_qgnn.support.stored import PathName
 
 def _read_table(source: Source) -> list[Graph]:
     table, options = parse_table(source), source.options
-    if options.format == "adjacency" or (not options.format and not options.columns and is_matrix(table)):
-        return [matrix_graph(table)]
+    if options.format != "edge-list" and not options.columns:
+        square = without_text_columns(table)
+        if options.format == "adjacency" or is_matrix(square):
+            return [matrix_graph(square)]
     return [edge_list_graph(table)]
 
 
@@ -94,7 +96,10 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
             raise InputError(
                 f"{path}: a TUDataset folder has a fixed layout; leave out the options for reading"
             )
-        return read_tudataset(path).graphs
+        data = read_tudataset(path)
+        has_labels = data.labels is not None or data.features[0].shape[1] > 0
+        notes = ["ignored the folder's labels and vertex attributes"] if has_labels else []
+        return [replace(graph, notes=(*graph.notes, *notes)) for graph in data.graphs]
     source = read_source(path, options, earlier)
     head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
     format = options.format or _detect_format(source, head)

@@ -7,12 +7,14 @@ from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
 
 # Without weights the counts look like an edge, so that form needs its format named.
-START = re.compile(r"\s*\d+[ \t]+\d+[ \t]*\n(\s*\d+[ \t]+\d+[ \t]+\S+[ \t]*(\n|$)){2}")
+START = re.compile(r"\s*\d+[ \t]+\d+([ \t]+[A-Z])?[ \t]*\n(\s*\d+[ \t]+\d+[ \t]+\S+[ \t]*(\n|$)){2}")
 
 
 def read_gset(source: Source) -> list[Graph]:
     lines = (line for line in source.fields() if line[1][0][0] not in "#%")
     number, counts = next(lines, (1, []))
+    if len(counts) == 3 and counts[2].isalpha():  # some copies name the kind of matrix there
+        del counts[2]
     counts = counts[1:] if len(counts) == 3 and counts[0] == counts[1] else counts  # rows, columns, entries
     if len(counts) != 2 or not all(map(is_count, counts)):
         raise source.error(f"expected 'VERTICES EDGES', found {quoted(' '.join(counts))}", number)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from qiskit_qgnn.graphs.attributes import ignored_note
 from qiskit_qgnn.graphs.files.banners import as_declared, find_banner, is_directed
 from qiskit_qgnn.graphs.files.labels import case_notes, whole_numbers
 from qiskit_qgnn.graphs.files.source import quoted
 from qiskit_qgnn.graphs.files.tables.columns import Pair, choose_ends, choose_values
 from qiskit_qgnn.graphs.files.tables.header import TOP_ROWS, find_header, without_comments
-from qiskit_qgnn.graphs.files.tables.table import EMPTY, GAP, WORD, Table
+from qiskit_qgnn.graphs.files.tables.table import EMPTY, FRACTION, GAP, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph, numbered_by_first_use
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.text import plural
@@ -102,4 +103,7 @@ def edge_list_graph(table: Table) -> Graph:
     taken += "" if valued is None else f" with values in column {names[2]}"
     skipped = plural(table.comments + len(table) - len(body) - bool(header), "row")
     taken += f", {'under a' if header else 'with no'} header; skipped {skipped}"
-    return replace(graph, notes=(taken, *graph.notes, *case_notes(labels)))
+    unused = [at for at in range(body.cells.shape[1]) if at not in (*ends, valued)]
+    numbered = [at for at in unused if np.isin(body.kinds[:, at], (WHOLE, FRACTION)).any()]
+    ignored = ignored_note("column", [header[at] if header and header[at] else at + 1 for at in numbered])
+    return replace(graph, notes=(taken, *graph.notes, *ignored, *case_notes(labels)))

@@ -7,11 +7,35 @@ import numpy as np
 from qiskit_qgnn.graphs.column_names import named_ends
 from qiskit_qgnn.graphs.files.labels import typed_labels
 from qiskit_qgnn.graphs.files.source import quoted
-from qiskit_qgnn.graphs.files.tables.table import EMPTY, GAP, WHOLE, WORD, Table
+from qiskit_qgnn.graphs.files.tables.table import EMPTY, FRACTION, GAP, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.graphs.pair_values import may_be_objective
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.text import plural
+
+_MOST_TITLES = 20
+
+
+def without_text_columns(table: Table) -> Table:
+    """Where one column repeats the labels along the top, leave out the columns of text that are not labels."""
+    if not 2 < len(table) < table.cells.shape[1] + _MOST_TITLES:
+        return table
+    top = int(np.argmax(np.count_nonzero(table.kinds, axis=1) >= np.count_nonzero(table.kinds[-1]) - 1))
+    body = table[top + 1 :]
+    for side in range(table.cells.shape[1]):
+        if len(body) < 2 or not np.isin(body.cells[:, side], table.cells[top]).all() or not body.is_key(side):
+            continue
+        is_value = np.isin(table.cells[top], body.cells[:, side])
+        others = [at for at in np.flatnonzero(~is_value) if at != side]
+        has_numbers = np.isin(body.kinds[:, others], (WHOLE, FRACTION)).any()
+        has_text = (body.kinds[:, others] >= WORD).any()
+        if is_value[side] or has_numbers or not has_text:
+            return table
+        kept = [side, *np.flatnonzero(is_value)]
+        widths = np.minimum(table.widths, len(kept))
+        rest = replace(table, cells=table.cells[:, kept], kinds=table.kinds[:, kept], widths=widths)[top:]
+        return replace(rest, comments=table.comments + top)
+    return table
 
 
 def _split(table: Table) -> tuple[list[str], list[str], Table]:
@@ -40,14 +64,16 @@ def _split(table: Table) -> tuple[list[str], list[str], Table]:
 
 
 def _is_objective(matrix: Floats, could_be_edges: bool) -> bool:
-    """Signed values on a few edges are no objective, but vertices are seldom negative or their own neighbours."""
-    if could_be_edges and (matrix[:, :2] >= 0).all() and len(matrix) < 5:
+    """A few edges with signed values are a square table too, but their vertices are seldom negative."""
+    if could_be_edges and len(matrix) < 5 and (matrix[:, :2] >= 0).all():
+        return False
+    if len(matrix) == 2 and matrix[1, 0] not in (0, matrix[0, 1]):  # neither triangular nor symmetric
         return False
     return may_be_objective(matrix.diagonal(), matrix[~np.eye(len(matrix), dtype=bool)])
 
 
 def is_matrix(table: Table) -> bool:
-    if len(table) > table.cells.shape[1] + 20:
+    if len(table) > table.cells.shape[1] + _MOST_TITLES:
         return False
     top, side, body = _split(table)
     if not body.cells.size or 4 * np.count_nonzero(body.kinds >= WORD) > body.cells.size:
