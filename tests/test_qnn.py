@@ -16,6 +16,7 @@ from sklearn.model_selection import cross_val_score
 
 from qiskit_qgnn import InputError, JobError
 from qiskit_qgnn.qnn import Cloneable, GraphQNN, encode
+from qiskit_qgnn.qnn.readouts import READOUTS
 from tests.reference.clique_circuits import finite_differences, reference_marginals
 from tests.reference.graphs import clique_number
 
@@ -112,6 +113,30 @@ def test_padding_and_relabelling_change_nothing_and_both_gradients_are_right(rea
         (in_input,), (in_weights,) = network.backward(row, weights)
         assert in_weights == pytest.approx(np.moveaxis(by_weight, 0, -1), abs=1e-6)
         assert in_input[..., 15:] == pytest.approx(np.moveaxis(by_feature, 0, -1), abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:Input #.* is not a double precision")  # the connector works in single
+@pytest.mark.parametrize("batch", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("readout", "classes"), [*((name, None) for name in READOUTS), ("classes", 3), ("vertex-classes", 3)]
+)
+def test_torch_checks_both_gradients(readout, classes, batch, rng):
+    network = GraphQNN(4, 1, num_features=2, readout=readout, num_classes=classes)
+    network.input_gradients = True
+    module = TorchConnector(network)
+    graphs = [GRAPHS[0], nx.path_graph(3), GRAPHS[1]][:batch]
+    edges = torch.tensor(np.array([encode(graph, 4) for graph in graphs]), dtype=torch.float32)
+    features, weights = (
+        torch.tensor(rng.normal(size=shape) / 2, dtype=torch.float32, requires_grad=True)
+        for shape in ((batch, 8), network.num_weights)
+    )
+
+    def output(features, weights):
+        return torch.func.functional_call(module, {"weight": weights}, torch.cat([edges, features], dim=1))
+
+    assert output(features, weights).shape == (batch, *network.output_shape)
+    assert not torch.allclose(output(features, weights), output(features, weights + 1))
+    assert torch.autograd.gradcheck(output, (features, weights), eps=2e-3, atol=1e-3, rtol=1e-2)
 
 
 def marked_neighbours(rng):

@@ -16,6 +16,7 @@ from qiskit_qgnn.execution import Backend, BackendOptions, Engine, open_run
 from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.models import Model
+from qiskit_qgnn.qnn.connector import mend_input_gradients
 from qiskit_qgnn.qnn.encoding import MAX_VERTICES, decode
 from qiskit_qgnn.qnn.readouts import READOUTS, Outputs, Readout, ReadoutName
 from qiskit_qgnn.support.arrays import Floats
@@ -153,6 +154,8 @@ class GraphQNN(NeuralNetwork):
             raise InputError(
                 "a graph's edges are 0 or 1, so they have no gradient; leave input_gradients off"
             )
+        if self.input_gradients and len(self.output_shape) > 1:
+            mend_input_gradients()
         model, windows, outputs = self._read(input_data, weights, reuse=True)
         probe, probed = self._with_own_fields(model, windows) if self.input_gradients else (model, windows)
         with self._engine(probe, probed) as engine:
