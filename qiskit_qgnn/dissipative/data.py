@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from qiskit_qgnn.dissipative.states import as_density_matrices, fidelities, random_states
+from qiskit_qgnn.dissipative.states import as_density_matrices, closest_state, fidelities, random_states
+from qiskit_qgnn.graphs.attributes import value_named
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.errors import InputError, check_count, check_type
 from qiskit_qgnn.support.seeds import Seed
@@ -20,7 +21,7 @@ class StateGraph:
     """A data set for a dissipative network.
 
     Args:
-        inputs: One state for each vertex: vectors, density matrices, or Qiskit's classes for either.
+        inputs: One state for each vertex: vectors, columns, density matrices, or Qiskit's or QuTiP's objects.
         targets: The wanted output of each vertex, or None where it is unknown.
         labelled: The positions of the vertices whose targets training may see. By default, all that have
             one. The other vertices with a target are the test set.
@@ -96,14 +97,26 @@ class StateGraph:
         return changed
 
     def constant_baseline(self) -> float:
-        """The test fidelity of ignoring the input and always giving the pure state closest to the labels."""
+        """The test fidelity of ignoring the input and always giving the state closest to the labels."""
         if not len(self.test):
             return float("nan")
-        best = np.linalg.eigh(self.targets[self.labelled].mean(axis=0))[1][:, -1]
-        return float(np.mean((best.conj() @ self.targets[self.test] @ best).real))
+        targets = self.targets[self.test]
+        best = closest_state(self.targets[self.labelled])
+        return float(fidelities(np.broadcast_to(best, targets.shape), targets).mean())
 
     def __repr__(self) -> str:
         return f"StateGraph(vertices={len(self.inputs)}, edges={self.weights.nnz // 2}, labelled={len(self.labelled)})"
+
+
+def _adjacency_matrix(graph: Any) -> sparse.csr_array:
+    from networkx import to_scipy_sparse_array
+
+    weighted = graph.copy()
+    for *_, attributes in weighted.edges(data=True):
+        weight = value_named(attributes, "weight")
+        attributes["weight"] = 1 if weight is None else weight
+    is_numbered = all(isinstance(vertex, Integral) for vertex in graph)
+    return to_scipy_sparse_array(weighted, sorted(graph) if is_numbered else None)
 
 
 def _as_weights(graph: Any, n: int) -> sparse.csr_array:
@@ -111,10 +124,7 @@ def _as_weights(graph: Any, n: int) -> sparse.csr_array:
         graph = graph.to_networkx()
     try:
         if hasattr(graph, "adjacency"):
-            from networkx import to_scipy_sparse_array
-
-            is_numbered = all(isinstance(vertex, Integral) for vertex in graph)
-            graph = to_scipy_sparse_array(graph, sorted(graph) if is_numbered else None)
+            graph = _adjacency_matrix(graph)
         weights = sparse.coo_array(
             (n, n) if graph is None else graph if sparse.issparse(graph) else np.asarray(graph), dtype=float
         )

@@ -32,6 +32,12 @@ def read_data(path: PathName) -> StateGraph:
             )
         if not {"inputs", "targets"} <= arrays.keys():
             raise InputError("it needs the arrays inputs and targets")
+        if "adjacency" in arrays and "edges" in arrays:
+            raise InputError("it has both adjacency and edges; keep one")
+        if "weights" in arrays and "edges" not in arrays:
+            raise InputError(
+                "it has weights and no edges for them; add edges, or put the weights in adjacency"
+            )
         graph = arrays.get("adjacency")
         if "edges" in arrays:
             graph = _from_edges(arrays["edges"], arrays.get("weights"), len(arrays["inputs"]))
@@ -46,7 +52,10 @@ def _from_edges(edges: Ints, weights: Any, n: int) -> sparse.csr_array:
         raise InputError(f"edges must have one row for each edge, of two positions from 0 to {n - 1}")
     if weights is not None and weights.shape != (len(edges),):
         raise InputError(f"weights has shape {weights.shape}; give one for each of the {len(edges)} edges")
-    pairs, first = np.unique(np.sort(edges.astype(int), axis=1), axis=0, return_index=True)
+    ordered = np.sort(edges.astype(int), axis=1)
+    pairs, first, which = np.unique(ordered, axis=0, return_index=True, return_inverse=True)
+    if weights is not None and not np.array_equal(weights[first][which.ravel()], weights, equal_nan=True):
+        raise InputError("an edge is listed twice with different weights; keep one")
     upper = sparse.csr_array(
         (np.ones(len(pairs)) if weights is None else weights[first], tuple(pairs.T)), shape=(n, n)
     )

@@ -71,13 +71,13 @@ class Network:
         return [layer[0] for layer in can.isometries_of(self.architecture, self.weights[0][None])]
 
     def predict(self, states: Any) -> Any:
-        """The output for one state, or for each of several. Arrays give arrays, and Qiskit states `DensityMatrix`."""
+        """The output for one state, or for each of several. Qiskit states give `DensityMatrix`, and others arrays."""
         if hasattr(states, "qubits"):
             raise InputError("got a circuit; pass its state, Statevector(circuit)")
         states = states if hasattr(states, "dims") or isinstance(states, np.ndarray) else list(states)
         several = [states] if (is_one := is_one_state(states)) else states
         outputs: Any = self._outputs(as_density_matrices(several, "input"))
-        if hasattr(several[0], "dims"):
+        if hasattr(several[0], "num_qubits"):
             from qiskit.quantum_info import DensityMatrix
 
             outputs = [DensityMatrix(output) for output in outputs]

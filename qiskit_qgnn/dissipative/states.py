@@ -10,18 +10,25 @@ from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.memory import check_memory
 
 _TOLERANCE = 1e-5  # allows states that were saved in single precision
+_MOST_STEPS = 2000
 
 
 def dagger(matrices: Complexes) -> Complexes:
     return matrices.conj().swapaxes(-1, -2)
 
 
+def _as_array(state: Any) -> Complexes:
+    """A column ket becomes a vector. QuTiP's objects give their array through `full`."""
+    array = np.asarray(state.full() if hasattr(state, "full") else state, dtype=complex)
+    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+
+
 def as_density_matrix(state: Any, name: str = "the state") -> Complexes:
-    """A checked density matrix from a vector, a matrix, a `Statevector` or a `DensityMatrix`."""
+    """A checked density matrix from a vector, a column, a matrix, or Qiskit's or QuTiP's object for one."""
     try:
-        array = np.asarray(state, dtype=complex)
+        array = _as_array(state)
     except (TypeError, ValueError):
-        raise InputError(f"{name} is not an array of numbers, a Statevector or a DensityMatrix") from None
+        raise InputError(f"{name} is not an array of numbers, or a state of Qiskit or QuTiP") from None
     size = len(array) if array.ndim else 0
     if array.shape not in ((size,), (size, size)) or size < 2 or size & (size - 1):
         raise InputError(
@@ -59,6 +66,8 @@ def is_one_state(states: Any) -> bool:
     """Whether this is a single state and not several. The rows of a density matrix are never all unit vectors."""
     if hasattr(states, "dims") or (len(states) > 0 and np.isscalar(states[0])):
         return True
+    if len(states) > 0 and all(np.shape(row) == (1,) for row in states):  # a column ket
+        return True
     if any(hasattr(row, "dims") or np.shape(row) != (len(states),) for row in states):
         return False
     return bool(abs(np.trace(states) - 1) < _TOLERANCE and not np.allclose(np.linalg.norm(states, axis=1), 1))
@@ -83,6 +92,31 @@ def fidelities(outputs: Complexes, targets: Complexes) -> Floats:
             np.sqrt(np.linalg.eigvalsh(dagger(roots) @ outputs[mixed] @ roots).clip(0)).sum(axis=1) ** 2
         )
     return values
+
+
+def closest_state(targets: Complexes) -> Complexes:
+    """The density matrix with the highest mean fidelity to these.
+
+    Write it as A A†. The mean of |sqrt(target) A|² in the trace norm is that fidelity, and is convex in A. So
+    moving A to its normalised gradient never lowers it, and from full rank leads to the highest.
+    """
+    weights, vectors = np.linalg.eigh(targets.mean(axis=0))
+    if is_pure(targets).all():
+        return np.outer(vectors[:, -1], vectors[:, -1].conj())
+    factor = vectors * np.sqrt(weights.clip(0))
+    weights, vectors = np.linalg.eigh(targets)
+    roots = vectors * np.sqrt(weights.clip(0))[:, None, :]
+    reached = 0.0
+    for _ in range(_MOST_STEPS):
+        left, singular_values, right = np.linalg.svd(dagger(roots) @ factor)
+        root_fidelities = singular_values.sum(axis=1)
+        fidelity = np.mean(root_fidelities**2)
+        if fidelity - reached < 1e-14:
+            break
+        reached = fidelity
+        factor = np.tensordot(root_fidelities, roots @ left @ right, axes=1)
+        factor /= np.linalg.norm(factor)
+    return factor @ dagger(factor)
 
 
 def random_states(count: int, num_qubits: int, rng: np.random.Generator) -> Complexes:
