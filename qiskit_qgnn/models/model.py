@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -110,9 +111,33 @@ class Model:
         """The angles and then the field angles, which is what gates refer to and training changes."""
         return self.angles if self.field_angles is None else np.append(self.angles, self.field_angles)
 
+    @property
+    def known_width(self) -> int | None:
+        """The most qubits on which it is known to work: as measured for a shipped model, or else `checked_width`."""
+        return self.provenance.get("works_up_to", self.checked_width)
+
+    def doubt_at(self, num_qubits: int) -> str | None:
+        """Why a circuit of this width cannot be trusted, if it cannot."""
+        if self.known_width is None or num_qubits <= self.known_width:
+            return None
+        return (
+            f"this model is known to work on up to {self.known_width} qubits, and on {num_qubits:,} "
+            "it may rank the vertices wrongly"
+        )
+
+    def check_width(self, num_qubits: int) -> None:
+        """Refuse a search past a limit that was measured. Trying your own model on more is an experiment."""
+        if "works_up_to" in self.provenance and (doubt := self.doubt_at(num_qubits)):
+            raise InputError(f"{doubt}; give a width of at most {self.known_width}, or train a wider model")
+
     def circuit(self, graph: GraphLike, *, weight: Weight = USUAL) -> QuantumCircuit:
-        """The graph's circuit with the angles bound, and no measurements. `weight` is as for `solve`."""
+        """The graph's circuit with the angles bound, and no measurements. `weight` is as for `solve`.
+
+        It warns if the graph has more vertices than `known_width`.
+        """
         circuit = build_circuit(self.ansatz, graph, weight=weight if self.ansatz.reads_features else None)
+        if doubt := self.doubt_at(circuit.num_qubits):
+            warnings.warn(doubt, stacklevel=2)
         return circuit.assign_parameters(self.all_angles[: circuit.num_parameters])
 
     def to_dict(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from qiskit_qgnn.ibm.cost import Estimate
 from qiskit_qgnn.jobs.budget import Budget
 from qiskit_qgnn.jobs.records import Signal
 from qiskit_qgnn.jobs.storage import reporting_damage
+from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.guides import BASELINE, UNIFORM
@@ -73,6 +74,7 @@ def estimate(graphs: GraphLike | Iterable[GraphLike], **options: Any) -> Estimat
         raise InputError("this guide runs no circuit on the backend, so there is no cost to estimate")
     graphs, chosen, backend = request.graphs, request.options, request.backend
     model, _ = choose_model(graphs, chosen, backend)
+    request.check_width(model)
     return backend.estimate(forecast(graphs, settle(graphs, chosen, model, backend), model))
 
 
@@ -98,9 +100,14 @@ class _Request:
             backend.check_shareable()
         return cls(as_graphs(graphs, weight=options.weight), options, backend, guide)
 
+    def check_width(self, model: Model | None) -> None:
+        if model and self.options.width:
+            model.check_width(_widest_window(self.graphs, self.options.width))
+
     def solve_by_rule(self) -> tuple[list[Result], bool]:
         """A device or a model only lends its settings here, for a like-for-like comparison."""
         assert self.guide is not None
+        self.check_width(self.guide.model)
         lends = self.options.model is not None or self.backend.levels_are_dear
         model = choose_model(self.graphs, self.options, self.backend)[0] if lends else self.guide.model
         settings = replace(settle(self.graphs, self.options, model, self.backend), spare_qubits=0)
@@ -112,6 +119,7 @@ class _Request:
     def solve_with_circuits(self) -> tuple[list[Result], bool]:
         graphs, options = self.graphs, self.options
         model, model_name = choose_model(graphs, options, self.backend)
+        self.check_width(model)
         with open_run(self.backend, lambda: stored.describe(graphs, options, model)) as run:
             backend, journal, guide_name = run.backend, run.journal, str(options.guide)
             if journal:
@@ -124,7 +132,7 @@ class _Request:
                 )
             else:
                 settings = settle(graphs, options, model, backend)
-            widest = min(settings.width, max((graph.num_vertices for graph in graphs), default=0))
+            widest = _widest_window(graphs, settings.width)
             backend.check_width(widest)
             if options.time_limit is not None and backend.is_free:
                 warm_up_simulator(model, widest, backend.shots)
@@ -177,8 +185,7 @@ class _Request:
 
         def result_of(number: int, outcome: Outcome) -> Result:
             trace = Trace(number, outcome) if outcome.own.uses else ()
-            is_blind = outcome.instance.graph.weights is not None and not guide.reads_features
-            notes = ("the model has no field angles, so its circuits did not see the weights",) * is_blind
+            notes = _notes_on_model(guide.model, outcome)
             return make_result(
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
@@ -186,6 +193,21 @@ class _Request:
         with collecting_later():
             results = [result_of(*each) for each in enumerate(outcomes)]
         return results, reason == INTERRUPTED
+
+
+def _widest_window(graphs: list[Graph], width: int) -> int:
+    return min(width, max((graph.num_vertices for graph in graphs), default=0))
+
+
+def _notes_on_model(model: Model | None, outcome: Outcome) -> tuple[str, ...]:
+    if model is None:
+        return ()
+    graph, notes = outcome.instance.graph, []
+    if graph.weights is not None and not model.ansatz.reads_features:
+        notes.append("the model has no field angles, so its circuits did not see the weights")
+    if doubt := model.doubt_at(min(outcome.own.shape.width, graph.num_vertices)):
+        notes.append(doubt)
+    return tuple(notes)
 
 
 def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> None:

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from qiskit.quantum_info import Statevector
 
-from qiskit_qgnn import InputError, Model, load_model, solve, symka
-from qiskit_qgnn.circuits import AsymKA
+from qiskit_qgnn import InputError, Model, estimate, load_model, solve, symka
+from qiskit_qgnn.circuits import AsymKA, SymKA
 from qiskit_qgnn.simulator import probabilities
 
 VERSION_1 = {
@@ -60,3 +60,21 @@ def test_the_default_angles_bind_on_every_graph(graph):
 def test_a_bad_model_file_is_named(content, message, write):
     with pytest.raises(InputError, match=f"bad.json: .*{message}"):
         load_model(write("bad.json", content))
+
+
+@pytest.mark.parametrize("call", [solve, estimate])
+@pytest.mark.parametrize("model", ["hardware", load_model("hardware"), None])
+def test_a_shipped_model_refuses_a_search_past_the_width_where_it_works(model, call):
+    with pytest.raises(InputError, match=r"up to 16 qubits, and on 32 .* at most 16"):
+        call(nx.cycle_graph(40), problem="independent-set", model=model, width=32, backend="fake_boston")
+
+
+def test_a_width_that_no_window_reaches_is_no_fault():
+    assert solve(nx.bull_graph(), model="hardware", width=32, seed=1).size == 3
+
+
+def test_a_circuit_or_your_own_model_past_that_width_says_so():
+    with pytest.warns(UserWarning, match="up to 16 qubits, and on 40"):
+        assert load_model("hardware").circuit(nx.complete_graph(40)).num_qubits == 40
+    own = Model(SymKA(layers=1), np.ones(10), checked_width=4)
+    assert "up to 4 qubits, and on 5" in solve(nx.bull_graph(), model=own, width=5, seed=1).notes[0]
