@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import progress_bar
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import plural, printable
@@ -36,6 +36,7 @@ def evaluate(
     threshold: shared.Threshold = None,
     as_json: shared.Json = False,
     plot: Annotated[Path | None, Option(help="Draw accuracy by size in this picture file.")] = None,
+    overwrite: outputs.Overwrite = False,
 ) -> int:
     """Compare a model with the baselines, size by size, with 95% intervals."""
     from qiskit_qgnn import load_model, training
@@ -44,7 +45,7 @@ def evaluate(
     from qiskit_qgnn.training.evaluation import TEST_SEED
 
     loaded = load_model(model)
-    shared.check_plot(plot)
+    shared.check_plot(plot, overwrite)
     for_random = {"--sizes": sizes, "--graphs": graphs, "--seed": seed}
     for_files = {
         "--format": format,

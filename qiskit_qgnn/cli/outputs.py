@@ -1,4 +1,4 @@
-"""The file that a training command writes, which must not replace anyone's work by accident."""
+"""The file that a command writes, which must not replace anyone's work by accident."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -17,6 +17,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file 
 def check_output(path: Path, overwrite: bool) -> None:
     if path.suffix.lower() != ".json":
         raise InputError(f"--out is {str(path)!r}; give a file name that ends in .json")
+    check_replaceable(path, overwrite)
+
+
+def check_replaceable(path: Path, overwrite: bool) -> None:
     check_writable(path)
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists; pass --overwrite to replace it, or choose another name")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli import outputs, shared
 
 
 def report(
@@ -17,11 +17,12 @@ def report(
     plot: Annotated[
         Path | None, Option(help="Draw measured beside ideal marginals in this picture file.")
     ] = None,
+    overwrite: outputs.Overwrite = False,
 ) -> None:
     """Show what a run's device did: jobs, bills, counts, and whether there was signal. It needs no connection."""
     from qiskit_qgnn import solver
 
-    shared.check_plot(plot)
+    shared.check_plot(plot, overwrite)
     found = solver.report(folder)
     print(json.dumps(found.to_dict()) if as_json else found)
     if plot:

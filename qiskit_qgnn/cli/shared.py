@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from qiskit_qgnn.cli.console import Display, check_writable, notify, progress_bar
+from qiskit_qgnn.cli.console import Display, notify, progress_bar
+from qiskit_qgnn.cli.outputs import check_replaceable
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import plural
 
@@ -102,12 +103,14 @@ def backend_options(
     }
 
 
-def check_plot(path: Path | None) -> None:
+def check_plot(path: Path | None, overwrite: bool) -> None:
     if path:
         from qiskit_qgnn.plots import check_plot_path
 
         check_plot_path(path)
-        check_writable(path)
+        check_replaceable(path, overwrite)
+    elif overwrite:
+        raise InputError("--overwrite applies to --plot; leave it out")
 
 
 @contextmanager

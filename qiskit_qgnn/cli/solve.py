@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from qiskit_qgnn.cli import shared
+from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import notify
 from qiskit_qgnn.cli.results import Style, as_json_lines, as_summaries, as_table
 from qiskit_qgnn.support.errors import InputError, Interrupted
@@ -67,6 +67,7 @@ def solve(
     as_json: shared.Json = False,
     as_csv: Csv = False,
     plot: Annotated[Path | None, Option(help="Draw the graph and the answer in this picture file.")] = None,
+    overwrite: outputs.Overwrite = False,
     scheduler: shared.Scheduler = None,
     profile: shared.Profile = None,
     mode: shared.Mode = "job",
@@ -85,7 +86,7 @@ def solve(
         raise InputError("--plot draws an answer, and a dry run has none; leave one of them out")
     if weights and (weight or "").lower() == "none":
         raise InputError("--weights gives weights, and --weight none leaves them out; give one of them")
-    shared.check_plot(plot)
+    shared.check_plot(plot, overwrite)
     graphs, status = shared.read_inputs(
         paths, format, columns, header, threshold, "none" if weights else weight
     )

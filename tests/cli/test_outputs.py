@@ -85,3 +85,13 @@ def test_weights_on_the_command_line(write, capsys):
             "guide",
         )
     assert main(["solve", "path.clq", "--backend", "fake_boston", "--dry-run", "--plot", "a.png"]) == 2
+
+
+def test_a_plot_replaces_a_file_only_when_asked(write, tmp_path, capsys):
+    graph, picture = str(write("a.txt", "1 2\n2 3\n")), write("a.png", "mine")
+    for command in (["solve", graph], ["evaluate", "default", graph], ["report", str(tmp_path)]):
+        assert main([*command, "--plot", str(picture)]) == 2
+        assert "--overwrite" in capsys.readouterr().err
+    assert picture.read_text() == "mine"
+    assert main(["solve", graph, "--plot", str(picture), "--overwrite"]) == 0
+    assert picture.read_bytes().startswith(b"\x89PNG")
