@@ -1,14 +1,17 @@
 """The project's own way of compiling, against NumPy."""
 
+import errno
 import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from numba import config
+from numba.core.caching import IndexDataCacheFile
 from numba.core.errors import TypingError
 
-from qiskit_qgnn.support.compiled import Kernel, inlined
+from qiskit_qgnn.support.compiled import Kernel, inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
 
@@ -69,3 +72,29 @@ print(counts.alloc > 1000, counts.alloc - counts.free)
 def test_a_negative_index_is_refused_where_it_can_be_seen():
     with pytest.raises(IndexError, match="cannot be negative"):
         Kernel(lambda values: values[-1])(np.arange(3))
+
+
+def doubled(value):
+    return 2 * value
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("kept_bytes", [0, 40])
+def test_a_damaged_cache_is_compiled_again_and_mended(suffix, kept_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+    kernel(doubled)(1)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:kept_bytes])
+    assert kernel(doubled)(2) == 4
+    later = kernel(doubled)
+    assert (later(3), sum(later.stats.cache_hits.values())) == (6, 1)
+
+
+def test_a_full_disk_under_the_cache_stops_nothing(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(IndexDataCacheFile, "_save_data", fail)
+    assert kernel(doubled)(2) == 4
+    assert not list(tmp_path.rglob("*.nbi"))

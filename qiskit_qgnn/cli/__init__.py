@@ -55,8 +55,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return app(list(arguments) or ["--help"], prog_name="qgnn", standalone_mode=False) or 0
-    except typer.Abort:
-        return 130
+    except typer.Abort as abort:
+        if not isinstance(abort.__cause__, EOFError):  # Typer takes any early end of a file for Ctrl-C
+            return 130
+        message = f"a file ended too early: {abort.__cause__}"
     except typer.BadParameter as error:
         names = error.param.opts if error.param else []
         given = [value for name, value in pairwise(arguments) if name in names]

@@ -141,3 +141,12 @@ def test_evaluate_and_clique_number(write, tmp_path, capsys):
     assert all(score["low"] <= score["mean"] <= score["high"] + 1e-9 for score in scores)
     assert main(["clique-number", str(write("paw.clq", PAW))]) == 0
     assert "estimate 3" in capsys.readouterr().out
+
+
+def test_a_file_that_ends_early_is_not_taken_for_ctrl_c(monkeypatch, capsys):
+    def fail(_):
+        raise EOFError("Ran out of input")
+
+    monkeypatch.setattr("qiskit_qgnn.solver.report", fail)
+    assert main(["report", "folder"]) == 2
+    assert "ended too early" in capsys.readouterr().err

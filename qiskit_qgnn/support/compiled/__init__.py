@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
+from qiskit_qgnn.support.compiled.cache import KernelCache
 from qiskit_qgnn.support.compiled.compiler import Compiler
 from qiskit_qgnn.support.compiled.parts import linked_part
 
@@ -31,7 +32,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. The interpreter lock is released while it runs."""
     compiled = Kernel(function)
     with suppress(RuntimeError):  # neither the installation nor the user's cache folder can be written
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
