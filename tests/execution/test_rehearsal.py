@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -182,3 +186,19 @@ def test_a_circuit_that_is_too_wide_to_rehearse_is_refused_and_can_still_be_pric
     with pytest.raises(InputError, match="up to 22 interacting qubits, not 30"):
         solve(graph, **options)
     assert estimate(graph, **options).qubits == 30
+
+
+def test_a_rehearsal_in_a_forked_child_ends():
+    script = """
+import multiprocessing, networkx as nx
+from qiskit_qgnn import solve
+
+def size(seed):
+    return solve(nx.bull_graph(), backend="fake_boston", shots=100, seed=seed).size
+
+size(1)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(size, [2]).get(200))
+"""
+    threaded = os.environ | {"RAYON_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, env=threaded) == "3\n"
