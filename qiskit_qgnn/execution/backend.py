@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.circuits.templates import Pub, Skeleton, group_rows
-from qiskit_qgnn.execution.adapters.places import IbmDevice, Place, place_of
+from qiskit_qgnn.execution.adapters.places import IbmDevice, Place, Rehearsal, place_of
 from qiskit_qgnn.execution.engine import METHODS, Method
 from qiskit_qgnn.execution.options import BackendOptions
 from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS
@@ -116,6 +116,10 @@ class Backend:
         return self.place.is_noisy
 
     @property
+    def is_rehearsal(self) -> bool:
+        return isinstance(self.place, Rehearsal)
+
+    @property
     def spends(self) -> bool:
         return self.place.is_paid
 
@@ -125,8 +129,10 @@ class Backend:
 
     @property
     def amplitudes_between_checks(self) -> float:
-        """Under a time limit, how much of a level runs before the clock is read. A journalled one stays whole."""
-        return float("inf") if self.keeps_journal else 2**16 if self.place.runs_circuits else 2**22
+        """Under a time limit, how much of a level runs before the clock is read. A job stays whole."""
+        if self.keeps_journal or self.place.packs:
+            return math.inf
+        return 2**16 if self.place.runs_circuits else 2**22
 
     @property
     def qubits_side_by_side(self) -> int:

@@ -20,6 +20,7 @@ from qiskit.quantum_info import Clifford, Pauli
 from qiskit_qgnn.circuits.layering import Layering
 from qiskit_qgnn.simulator.noise.trajectories import LANES, sample_lanes
 from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.threads import map_threads, thread_count
 
@@ -184,6 +185,7 @@ class PauliProgram:
         return angle
 
     def _sample_block(self, angles: Floats, shots: int, rng: np.random.Generator) -> Ints:
+        check_deadline()
         # Poisson strikes give each gate and shot at least one with the right chance, and a second changes nothing.
         strikes = rng.poisson(-shots * np.log1p(-np.minimum(self._chances, 1 - 1e-9)))
         gates = np.repeat(np.arange(len(strikes)), strikes)

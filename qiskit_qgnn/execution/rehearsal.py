@@ -28,6 +28,7 @@ from qiskit.primitives.containers.sampler_pub import SamplerPub
 from qiskit_qgnn.execution.options import DEFAULT_SHOTS
 from qiskit_qgnn.execution.pauli_frames import NotLayeredError, Operation, PauliProgram
 from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.errors import TooLargeError
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.transpile import Device
@@ -135,6 +136,7 @@ class _Rehearsal:
         errors = device.readout_errors(is_twirled=device.profile.twirling.measurements)
         columns = {parameter: at for at, parameter in enumerate(circuit.parameters)}
         for qubits, operations in measured_parts(noisy_operations(circuit, device), circuit.num_qubits):
+            check_deadline()
             if len(qubits) > MAX_QUBITS:
                 raise TooLargeError(
                     f"a rehearsal simulates up to {MAX_QUBITS} interacting qubits, not {len(qubits)}; "
@@ -150,6 +152,7 @@ class _Rehearsal:
     def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> NDArray[np.bool_]:
         bits = np.zeros((shots, len(self._readout)), bool)
         for own_bits, program in self._programs:
+            check_deadline()
             bits[:, own_bits] = program.sample(values, shots, rng)
         return bits ^ (rng.random(bits.shape) < np.where(bits, self._readout[:, 1], self._readout[:, 0]))
 

@@ -1,6 +1,7 @@
 """IBM's devices, their snapshots and their primitives: how to get one, and how to tell one."""
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 from qiskit_qgnn.ibm import internals
@@ -41,6 +42,7 @@ def refuse_deprecated(primitive: Any) -> None:
         )
 
 
+@lru_cache(maxsize=4)  # loading one takes half a second
 def fake_backend(name: str, *, fractional_gates: bool = False) -> Any:
     """IBM's snapshot of a device, such as "fake_boston"."""
     from qiskit_ibm_runtime import fake_provider

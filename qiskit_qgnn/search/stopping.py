@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from qiskit_qgnn.support.deadline import TimeUpError
+
 INTERRUPTED = "interrupted"
 TIME_UP = "the time limit was reached"
 
@@ -26,12 +28,14 @@ class StopSignal:
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:
-        """Ctrl-C ends this block at once, and becomes the reason."""
+        """Ctrl-C, or work that gives up at the time limit, ends this block at once and becomes the reason."""
         try:
             self._is_interruptible = True
             yield
         except KeyboardInterrupt:
             self._reason = INTERRUPTED
+        except TimeUpError:
+            self._reason = TIME_UP
         finally:
             self._is_interruptible = False
 

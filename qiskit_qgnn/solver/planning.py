@@ -11,9 +11,11 @@ from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.ibm.cost import Repeated
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
+from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.deadline import TimeUpError, check_deadline
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
@@ -117,6 +119,7 @@ def _levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[S
     levels: list[Sequence[Window]] = []
 
     def scores(windows: Sequence[Window]) -> Sequence[Floats]:
+        check_deadline()
         levels.append(windows)
         return CLASSICAL_GUIDES["max-triangles"].scores(windows)
 
@@ -124,8 +127,8 @@ def _levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[S
     # can only end the search sooner, so the check is left out.
     plain = replace(settings, rounds=settings.rounds or 0, time_limit=None, check=False, stops_at_proof=False)
     _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, rivals=())
-    if stop:  # only Ctrl-C can stop it, and half a forecast must not be approved
-        raise KeyboardInterrupt
+    if stop:  # half a forecast must not be approved
+        raise KeyboardInterrupt if stop == INTERRUPTED else TimeUpError
     return levels
 
 

@@ -26,7 +26,8 @@ from qiskit_qgnn.solver.planning import choose_model, forecast, settle
 from qiskit_qgnn.solver.progress import with_progress
 from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.trace import PickWriter, Trace
-from qiskit_qgnn.solver.warm_up import warm_up_search, warm_up_simulator
+from qiskit_qgnn.solver.warm_up import warm_up_rehearsal, warm_up_search, warm_up_simulator
+from qiskit_qgnn.support.deadline import TimeUpError, giving_up_after
 from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.options import as_options, shows_options
@@ -120,6 +121,11 @@ class _Request:
         graphs, options = self.graphs, self.options
         model, model_name = choose_model(graphs, options, self.backend)
         self.check_width(model)
+        if options.time_limit is not None and self.backend.is_rehearsal:
+            warm_up_rehearsal(self.backend)
+        started = time.monotonic()
+        # A paid job is never cut short. Nor is a plan that a journal will keep.
+        local_limit = None if self.backend.spends else options.time_limit
         with open_run(self.backend, lambda: stored.describe(graphs, options, model)) as run:
             backend, journal, guide_name = run.backend, run.journal, str(options.guide)
             if journal:
@@ -131,7 +137,8 @@ class _Request:
                     journal, options, lambda each: settle(graphs, each, model, backend)
                 )
             else:
-                settings = settle(graphs, options, model, backend)
+                settings = _settled_within(local_limit, graphs, options, model, backend)
+            planning_seconds = time.monotonic() - started
             widest = _widest_window(graphs, settings.width)
             backend.check_width(widest)
             if options.time_limit is not None and backend.is_free:
@@ -149,9 +156,12 @@ class _Request:
                 _LONGEST_FREE_TRACE if backend.is_free else math.inf,
                 backend.amplitudes_between_checks,
             )
-            results, is_interrupted = self._search(
-                guide, settings, oversight, model=model_name, engine=engine.name
-            )
+            if settings.time_limit is not None:
+                settings = replace(settings, time_limit=max(settings.time_limit - planning_seconds, 0))
+            with giving_up_after(None if local_limit is None else settings.time_limit):
+                results, is_interrupted = self._search(
+                    guide, settings, oversight, model=model_name, engine=engine.name
+                )
             if journal:
                 run.stop_sending()  # a session's last seconds are billed as it closes
                 folder, jobs = journal.folder and str(journal.folder), len(journal.jobs("state = 'done'"))
@@ -193,6 +203,16 @@ class _Request:
         with collecting_later():
             results = [result_of(*each) for each in enumerate(outcomes)]
         return results, reason == INTERRUPTED
+
+
+def _settled_within(
+    seconds: float | None, graphs: list[Graph], options: SolveOptions, model: Model, backend: Backend
+) -> Settings:
+    try:
+        with giving_up_after(seconds):
+            return settle(graphs, options, model, backend)
+    except TimeUpError:  # no circuit will run, so the device decides nothing
+        return settle(graphs, options, None, backend)
 
 
 def _widest_window(graphs: list[Graph], width: int) -> int:

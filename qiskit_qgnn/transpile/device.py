@@ -13,6 +13,7 @@ from qiskit.transpiler import Target, TranspilerError
 
 from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.transpile.calibration import duration_of, error_of, live_target
@@ -177,6 +178,7 @@ class Device:
         return placement
 
     def _transpile(self, skeleton: Skeleton, measured: bool, known: dict[str, Any]) -> Placement:
+        check_deadline()
         template = skeleton.template(measured)
         template.metadata = known
         try:

@@ -9,6 +9,7 @@ import numpy as np
 
 from qiskit_qgnn.circuits.layering import Layering
 from qiskit_qgnn.circuits.templates import Pub, Skeleton
+from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.transpile.passes import repeated_pairs
 from qiskit_qgnn.transpile.regions import Chip, Region, is_dense
 from qiskit_qgnn.transpile.routes import Pair
@@ -88,6 +89,7 @@ def pack(pubs: Sequence[Pub], chip: Chip, idle_qubits: int) -> Packing:
             circuits[pub.skeleton] += [[row] for row in rows]
 
     while any(waiting.values()):
+        check_deadline()
         seats, sources, blocked = [], [], frozenset[int]()
         for kind, queue in sorted(waiting.items(), reverse=True):
             best = chip.region(*kind, frozenset())

@@ -1,6 +1,9 @@
+import itertools
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -27,6 +30,7 @@ from qiskit_qgnn.ibm.catalogue import fake_backend
 from qiskit_qgnn.ibm.limits import check_pub
 from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.simulator import marginals
+from qiskit_qgnn.support import deadline
 from qiskit_qgnn.transpile import Device, Profile
 from tests.reference.graphs import bits, is_clique
 
@@ -183,6 +187,9 @@ def test_a_circuit_that_is_too_wide_to_rehearse_is_refused_and_can_still_be_pric
         nx.cycle_graph(30),
         {"problem": "independent-set", "backend": "fake_boston", "width": 30, "runs": 1},
     )
+    options["model"] = replace(
+        load_model("hardware"), provenance={}
+    )  # as your own, it may be tried at any width
     with pytest.raises(InputError, match="up to 22 interacting qubits, not 30"):
         solve(graph, **options)
     assert estimate(graph, **options).qubits == 30
@@ -202,3 +209,16 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """
     threaded = os.environ | {"RAYON_NUM_THREADS": "2"}
     assert subprocess.check_output([sys.executable, "-c", script], text=True, env=threaded) == "3\n"
+
+
+@pytest.mark.parametrize("has_folder", [False, True])
+@pytest.mark.parametrize("looks", [0, 3, 60, 110])
+def test_a_rehearsal_gives_up_wherever_its_time_runs_out(looks, has_folder, monkeypatch, tmp_path):
+    clock = itertools.chain([0] * looks, itertools.count(10**9, 10**9))
+    graph = nx.gnp_random_graph(40, 0.15, seed=1)
+    solve(nx.path_graph(2), backend="fake_boston", time_limit=0)
+    monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    options = {"problem": "independent-set", "backend": "fake_boston", "shots": 10, "seed": 1}
+    result = solve(graph, time_limit=1e6, run_dir=tmp_path if has_folder else None, **options)
+    assert result.stopped == "the time limit was reached"
+    assert nx.is_dominating_set(graph, result.vertices)
