@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import milp
 
-from qiskit_qgnn import InputError, Interrupted, solve, solve_many
+from qiskit_qgnn import InputError, Interrupted, Model, solve, solve_many
+from qiskit_qgnn.circuits import SymKA
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, run_searches
 from qiskit_qgnn.search.cliques.bounds import peel
@@ -157,7 +158,8 @@ def test_inducing_around_a_hub():
         ({"runs": 0}, "runs is 0"),
         ({"runs": 1.5}, "runs is 1.5"),
         ({"width": 1}, "width is 1"),
-        ({"width": 45}, "45 qubits needs"),
+        ({"width": 45}, "up to 24 qubits"),
+        ({"width": 45, "model": Model(SymKA(layers=1), np.ones(10))}, "45 qubits needs"),
         ({"shots": -5}, "shots is -5"),
         ({"seed": -1}, "seed is -1"),
         ({"guide": "best"}, "guide is 'best'; choose one of quantum"),
