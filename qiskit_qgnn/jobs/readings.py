@@ -10,6 +10,8 @@ from qiskit_qgnn.support.memory import check_memory
 
 Output = Literal["marginals", "probabilities"]
 
+_LEAST_CONTRAST = 0.25  # the correction divides by it, and so multiplies the shot noise and any drift
+
 
 class Origin(NamedTuple):
     """Where a circuit ran. `qubits[i]` held bit i, and `key` names the circuit in a journal."""
@@ -44,14 +46,29 @@ class Reading(NamedTuple):
     def num_bits(self) -> int:
         return len(self.readout_errors)
 
+    @property
+    def is_readable(self) -> NDArray[np.bool_]:
+        """For each bit, whether its qubit tells 0 from 1 well enough to be corrected."""
+        return 1 - self.readout_errors.sum(axis=1) >= _LEAST_CONTRAST
+
     def corrected(self, output: Output) -> Floats:
-        """By bit or by basis state, free of readout bias, so a value may stray outside [0, 1]."""
-        up, down = self.readout_errors.T
+        """By bit or by basis state, free of readout bias, so a value may stray outside [0, 1].
+
+        A bit that cannot be read favours nothing: it gets the mean marginal of the others, or even odds.
+        """
+        is_readable = self.is_readable
         if output == "marginals":
-            return (self.marginals() - up) / (1 - up - down)
+            up, down = self.readout_errors[is_readable].T
+            known = (self.marginals()[is_readable] - up) / (1 - up - down)
+            values = np.full(self.num_bits, known.mean() if len(known) else 0.5)
+            values[is_readable] = known
+            return values
         if not self.readout_errors.any():
             return self._probabilities()
-        inverses = [np.linalg.inv([[1 - rise, fall], [rise, 1 - fall]]) for rise, fall in self.readout_errors]
+        inverses = [
+            np.linalg.inv([[1 - rise, fall], [rise, 1 - fall]]) if readable else np.full((2, 2), 0.5)
+            for (rise, fall), readable in zip(self.readout_errors, is_readable, strict=True)
+        ]
         return on_each_bit(self._probabilities()[None], inverses)[0]
 
     def _bits(self, packed: NDArray[np.uint8]) -> Ints:

@@ -53,7 +53,6 @@ class CircuitRecord:
     def of(cls, reading: Reading, **known: Any) -> "CircuitRecord":
         qubits, two_qubit_gates, fidelity, job_id, _ = reading.origin
         marginals = reading.marginals()
-        up, down = reading.readout_errors.T
         return cls(
             job_id=job_id,
             qubits=qubits,
@@ -61,7 +60,7 @@ class CircuitRecord:
             fidelity=fidelity,
             shots=reading.shots,
             marginals=tuple(marginals.tolist()),
-            scores=tuple(((marginals - up) / (1 - up - down)).tolist()),
+            scores=tuple(reading.corrected("marginals").tolist()),
             reading=reading,
             **known,
         )

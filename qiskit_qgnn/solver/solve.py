@@ -32,6 +32,7 @@ from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import resolve_seed, stream
+from qiskit_qgnn.support.text import plural
 
 _MANY_GRAPHS = 2000
 _LONGEST_FREE_TRACE = 1000  # circuits that cost nothing can run into the millions
@@ -195,7 +196,7 @@ class _Request:
 
         def result_of(number: int, outcome: Outcome) -> Result:
             trace = Trace(number, outcome) if outcome.own.uses else ()
-            notes = _notes_on_model(guide.model, outcome)
+            notes = _notes_on_model(guide.model, outcome) + _notes_on_readout(outcome)
             return make_result(
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
@@ -228,6 +229,16 @@ def _notes_on_model(model: Model | None, outcome: Outcome) -> tuple[str, ...]:
     if doubt := model.doubt_at(min(outcome.own.shape.width, graph.num_vertices)):
         notes.append(doubt)
     return tuple(notes)
+
+
+def _notes_on_readout(outcome: Outcome) -> tuple[str, ...]:
+    readings = (use.reply.reading for use in outcome.own.uses)
+    count = sum(not reading.is_readable.all() for reading in readings if reading)
+    if not count:
+        return ()
+    return (
+        f"in {plural(count, 'circuit')} a qubit could not be read, so its vertex got the window's mean score",
+    )
 
 
 def _refuse_unused(options: SolveOptions, guide: Guide, backend: Backend) -> None:

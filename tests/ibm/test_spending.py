@@ -201,3 +201,19 @@ def test_a_report_needs_no_connection_and_changes_nothing(ibm, capsys):
     assert [(job["job_id"], job["qpu_seconds"]) for job in shown["jobs"]] == [("job-0", SECONDS_A_JOB)]
     assert (shown["circuits"][0]["window"], shown["results"][0]["size"]) == (list(GRAPH), 3)
     assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
+
+
+def test_a_qubit_that_has_become_unreadable_gets_a_neutral_score(ibm):
+    (before,) = solve(ONE_LEVEL, **{**RUN, "run_dir": "before"}).trace
+    ibm.job_properties = copy.deepcopy(ibm.properties)
+    for entry in ibm.job_properties["qubits"][before.qubits[3]]:
+        entry["value"] = {"prob_meas1_prep0": 0.5256, "prob_meas0_prep1": 0.4775}.get(
+            entry["name"], entry["value"]
+        )
+    result = solve(ONE_LEVEL, **RUN)
+    others = np.delete(before.scores, 3)
+    assert result.trace[0].scores == pytest.approx(np.insert(others, 3, others.mean()))
+    assert result.size == 3
+    assert "could not be read" in result.notes[-1]
+    chances = result.trace[0].reading.corrected("probabilities")
+    assert (chances.sum(), abs(chances).max() < 1) == (pytest.approx(1), True)
