@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,10 @@ from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
 from qiskit_qgnn.graphs.features import FEATURES, whole_window
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem, complement
 from qiskit_qgnn.graphs.weights import Weight
 from qiskit_qgnn.simulator.gates.gate import ROTATIONS
-from qiskit_qgnn.support.errors import InputError, TooLargeError
+from qiskit_qgnn.support.errors import InputError, TooLargeError, check_choice
 from qiskit_qgnn.support.stored import validate
 
 if TYPE_CHECKING:
@@ -84,19 +86,26 @@ def angle_parameters(count: int) -> tuple[Parameter, ...]:
     )
 
 
-def build_circuit(ansatz: Ansatz, graph: GraphLike, *, weight: Weight = None) -> QuantumCircuit:
+def build_circuit(
+    ansatz: Ansatz, graph: GraphLike, *, problem: Problem = "clique", weight: Weight = None
+) -> QuantumCircuit:
     """The parametrised circuit of any ansatz, such as a model's. With weights, it has the field angles too."""
     from qiskit.circuit import QuantumCircuit
 
+    check_choice("problem", problem, PROBLEMS)
     converted = as_graph(graph, weight=weight)
     n = converted.num_vertices
     if n == 0:
         raise InputError("the graph has no vertices; a circuit needs at least one")
-    if (count := ansatz.count_gates(n, converted.num_edges)) > MAX_GATES or n > MAX_QUBITS:
+    compatible = converted.num_edges if problem == "clique" else n * (n - 1) // 2 - converted.num_edges
+    if (count := ansatz.count_gates(n, compatible)) > MAX_GATES or n > MAX_QUBITS:
         raise TooLargeError(
             f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "
             f"{MAX_QUBITS:,} qubits; use solve, which works on windows of a large graph"
         )
+    if problem != "clique":
+        offsets, neighbours = complement(converted.offsets, converted.neighbours)
+        converted = replace(converted, offsets=offsets, neighbours=neighbours)
     angles = angle_parameters(ansatz.num_angles + (converted.weights is not None) * ansatz.num_field_angles)
     circuit = QuantumCircuit(n, name=ansatz.title)
     for name, qubits, terms, offset in ansatz.gates(whole_window(converted)):

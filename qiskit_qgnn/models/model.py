@@ -14,6 +14,7 @@ from qiskit_qgnn.circuits import Ansatz, build_circuit
 from qiskit_qgnn.circuits.observables import ObservableName
 from qiskit_qgnn.circuits.stored import StoredAnsatz, resolve_ansatz
 from qiskit_qgnn.graphs import GraphLike
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError, check_type
@@ -130,12 +131,21 @@ class Model:
         if "works_up_to" in self.provenance and (doubt := self.doubt_at(num_qubits)):
             raise InputError(f"{doubt}; give a width of at most {self.known_width}, or train a wider model")
 
-    def circuit(self, graph: GraphLike, *, weight: Weight = USUAL) -> QuantumCircuit:
-        """The graph's circuit with the angles bound, and no measurements. `weight` is as for `solve`.
+    def circuit(
+        self, graph: GraphLike, *, problem: Problem = "clique", weight: Weight = USUAL
+    ) -> QuantumCircuit:
+        """The circuit that a search runs on this whole graph, with the angles bound and no measurements.
 
         It warns if the graph has more vertices than `known_width`.
+
+        Args:
+            graph: Qubit i is its i-th vertex.
+            problem: As for `solve`. Bit 1 means "in the clique" or "in the independent set". For a cover it
+                means "left out", since the search finds the independent set that a cover leaves.
+            weight: As for `solve`.
         """
-        circuit = build_circuit(self.ansatz, graph, weight=weight if self.ansatz.reads_features else None)
+        seen_weight = weight if self.ansatz.reads_features else None
+        circuit = build_circuit(self.ansatz, graph, problem=problem, weight=seen_weight)
         if doubt := self.doubt_at(circuit.num_qubits):
             warnings.warn(doubt, stacklevel=2)
         return circuit.assign_parameters(self.all_angles[: circuit.num_parameters])

@@ -2,29 +2,18 @@
 
 from collections.abc import Collection, Hashable, Iterable
 from fractions import Fraction
-from typing import Literal
 
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.problems import Problem, complement
 from qiskit_qgnn.graphs.weights import total_weight
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.lists import induce
 from qiskit_qgnn.search.units import whole_units
-from qiskit_qgnn.support.arrays import Ints
-
-Problem = Literal["clique", "independent-set", "vertex-cover"]
-PROBLEMS = ("clique", "independent-set", "vertex-cover")
 
 _SPARSE_CONFLICTS = 0.3  # of all pairs
-
-
-def _complement(offsets: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
-    n, degrees = len(offsets) - 1, np.diff(offsets)
-    missing = ~np.eye(n, dtype=bool)
-    missing[np.repeat(np.arange(n), degrees), neighbours] = False
-    return np.append(0, np.cumsum(n - 1 - degrees)), np.nonzero(missing)[1].astype(np.int32)
 
 
 class Instance:
@@ -52,7 +41,7 @@ class Instance:
         conflicts = edges if edges_conflict else pairs - edges
         is_sparse = len(weights) > width and conflicts < _SPARSE_CONFLICTS * pairs
         if is_sparse != edges_conflict:
-            lists = _complement(*lists)
+            lists = complement(*lists)
         self.objective = (ConflictObjective if is_sparse else CliqueObjective)(*lists, weights)
 
     def labels(self, vertices: Iterable[int]) -> tuple[Hashable, ...]:

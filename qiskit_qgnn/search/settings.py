@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.objective import Objective, Shape
-from qiskit_qgnn.search.problems import Problem
 
 _FEW_ROUNDS = 25
 _LARGE_GRAPH = 1000  # from here a round is many moves, or starts from long lists

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from qiskit_qgnn.execution import BackendOptions
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.guides import PICKS, Pick
 from qiskit_qgnn.search.lists import MAX_WIDTH
-from qiskit_qgnn.search.problems import PROBLEMS, Problem
 from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds, check_type
 from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.seeds import Seed

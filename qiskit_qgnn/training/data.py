@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from qiskit_qgnn.graphs import BitGraph, Graph, as_graph, read_graphs
 from qiskit_qgnn.graphs.families import FAMILIES, draw_weights
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
-from qiskit_qgnn.search.problems import Problem
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.stored import Record, optional

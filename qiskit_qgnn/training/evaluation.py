@@ -10,9 +10,9 @@ import numpy as np
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.convert import GraphLike, as_graph, is_one_graph
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
-from qiskit_qgnn.search.problems import PROBLEMS, Problem
 from qiskit_qgnn.simulator.batch import Batch
 from qiskit_qgnn.solver import solve_many
 from qiskit_qgnn.support.arrays import Floats

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.guides import BASELINE
 from qiskit_qgnn.search.objective import NO_PICKS, Objective, Question, Shape, as_array
-from qiskit_qgnn.search.problems import Instance, Problem
+from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.training.example import Example
 
 _MOST_CANDIDATES = 400

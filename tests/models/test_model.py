@@ -78,3 +78,12 @@ def test_a_circuit_or_your_own_model_past_that_width_says_so():
         assert load_model("hardware").circuit(nx.complete_graph(40)).num_qubits == 40
     own = Model(SymKA(layers=1), np.ones(10), checked_width=4)
     assert "up to 4 qubits, and on 5" in solve(nx.bull_graph(), model=own, width=5, seed=1).notes[0]
+
+
+@pytest.mark.parametrize("problem", ["clique", "independent-set", "vertex-cover"])
+def test_a_models_circuit_is_the_one_that_the_search_runs(problem):
+    graph, weights = nx.house_graph(), [5, 1, 3, 2, 4]
+    first = solve(graph, problem=problem, weight=weights, seed=1).trace[0]
+    state = Statevector(load_model().circuit(graph, problem=problem, weight=weights))
+    assert first.window == tuple(graph)
+    assert [state.probabilities([at])[1] for at in range(5)] == pytest.approx(first.marginals, abs=1e-4)

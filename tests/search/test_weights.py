@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 from qiskit_qgnn import InputError, load_model, solve, solve_many
 from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.graphs.problems import PROBLEMS
 from qiskit_qgnn.search import exact_check
 from qiskit_qgnn.search.cliques import objective as cliques
 from qiskit_qgnn.search.conflicts import objective as conflicts
 from qiskit_qgnn.search.objective import NO_PICKS, Shape
-from qiskit_qgnn.search.problems import PROBLEMS, Instance
+from qiskit_qgnn.search.problems import Instance
 from tests.reference.graphs import is_clique, small_graphs
 
 NUMBERS = [
