@@ -46,3 +46,25 @@ class Answers:
             self._met.discard(frozenset(self.ranked.pop()[1]))
         if len(self.ranked) == self.top:
             self.floor = self.ranked[-1][0]
+
+
+class Attempt:
+    """One run: the best answer that it has offered, or until then the one that its pass is building.
+
+    Attributes:
+        is_finished: Whether the guide took a pass of this run to its end.
+    """
+
+    def __init__(self, answers: Answers, growing: Answer) -> None:
+        self._answers = answers
+        self.answer = growing
+        self.worth = 0
+        self.is_finished = False
+
+    def offer(self, answer: Answer, worth: int) -> None:
+        """A maximal answer, which also goes to the whole search."""
+        self._answers.offer(answer, worth)
+        if worth > self.worth or not self.is_finished:
+            self.answer = dict(answer)
+            self.worth = worth
+            self.is_finished = True

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.search.answers import Answer, Answers, Choice
+from qiskit_qgnn.search.answers import Answer, Answers, Attempt, Choice
 from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import Guide, Reply
 from qiskit_qgnn.search.lockstep import Task
@@ -38,6 +38,7 @@ class Search:
     Attributes:
         adds_rounds: Whether it makes more than `rounds`, to meet other answers than the best.
         check: What it has proved ends the search. Its answers are never read.
+        attempts: One for each run that has begun.
         uses: The first `most_uses` windows that were scored.
         pending: The questions of this level, if `looks_ahead`.
         before_walks: The answers that it had when it took its first classical walk, if it took one.
@@ -64,6 +65,7 @@ class Search:
         self.answers, self.check, self._seed = Answers(top), check, seed
         self.asked: dict[int, int] = {}  # a window's hash, and its place in `uses`
         self.uses: list[Use] = []
+        self.attempts: list[Attempt] = []
         self.pending: list[Question] = []
         self._open_passes: dict[int, Answer] = {}
 
@@ -95,6 +97,10 @@ class Search:
         if self.rounds == math.inf and self.answers.worth >= (self.check or self.objective).bound:
             return done < more  # nothing here proves the other answers, so they do not use up the time limit
         return done < self.rounds + more
+
+    def begin_run(self, growing: Answer) -> Attempt:
+        self.attempts.append(Attempt(self.answers, growing))
+        return self.attempts[-1]
 
     def draw_seed(self) -> int:
         return self.random.getrandbits(30) + 1
@@ -159,7 +165,7 @@ class Search:
         objective = self.objective
         unfinished = list(self._open_passes.values())[:_MOST_PASSES_AFTER_A_STOP]
         if not unfinished and not self.answers.ranked:
-            unfinished = [{}]
+            unfinished = [self.begin_run({}).answer]
         for answer in unfinished:
             added = objective.complete(as_array(answer)) if answer else objective.greedy
             self.classical_picks += len(added)

@@ -3,7 +3,7 @@
 from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.reporting import Report, report
-from qiskit_qgnn.solver.result import Best, Result, Solution, Step
+from qiskit_qgnn.solver.result import Best, Result, RunRecord, Solution, Step
 from qiskit_qgnn.solver.resuming import resume
 from qiskit_qgnn.solver.solve import estimate, solve, solve_many
 
@@ -12,6 +12,7 @@ __all__ = [
     "CliqueNumber",
     "Report",
     "Result",
+    "RunRecord",
     "Solution",
     "SolveOptions",
     "SolveProgress",

@@ -8,7 +8,7 @@ from qiskit_qgnn.search.answers import Answer
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.problems import Instance
-from qiskit_qgnn.solver.result import Best, Finder, Result, Solution, Step
+from qiskit_qgnn.solver.result import Best, Finder, Result, RunRecord, Solution, Step
 
 
 def _solution(instance: Instance, answer: Collection[int]) -> Solution:
@@ -83,6 +83,11 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         solution = solution_of(vertices)
         alternatives.append(Best(solution.vertices, solution.weight, worth >= bound, finder))
     best = alternatives[0]
+    runs = []
+    for attempt in own.attempts:
+        if attempt.answer or attempt.is_finished:
+            solution = solution_of(attempt.answer)
+            runs.append(RunRecord(solution.vertices, solution.weight, attempt.is_finished))
     limit = best.weight if best.optimal else instance.weight_bound(bound)
     are_all_optimal = len(alternatives) == own.answers.top and alternatives[-1].optimal
     is_quantum = own.guide.is_quantum or own.shots > 0
@@ -100,6 +105,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         best=best,
         alternatives=tuple(alternatives),
         alternatives_proved=are_all_optimal or bool(check and check.has_listed_all),
+        runs=tuple(runs),
         upper_bound=None if is_cover else limit,
         lower_bound=limit if is_cover else None,
         guide=own.guide.name,

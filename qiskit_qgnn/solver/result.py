@@ -57,6 +57,18 @@ class Best(Solution):
     found_by: Finder
 
 
+@dataclass(frozen=True)
+class RunRecord(Solution):
+    """The best answer of one run of the guide's search.
+
+    Attributes:
+        is_finished: False if its pass was cut short: by another run's proof, by a bound that showed it could not
+            beat the best so far, or by a stop. It then holds the picks so far, and after a stop the greedy rule's.
+    """
+
+    is_finished: bool
+
+
 @readable
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -70,6 +82,7 @@ class Result:
         best: The best answer known, which may be the baseline's or the exact check's.
         alternatives: The `top` best distinct answers known, from `best` down, each with who found it.
         alternatives_proved: True only when no answer outside them can be better than one of them.
+        runs: A record of each run that made a pick.
         upper_bound: No clique or independent set weighs more. None for a cover.
         lower_bound: No vertex cover weighs less. None for the other problems.
         model: The model that guided, if any.
@@ -104,6 +117,7 @@ class Result:
     best: Best
     alternatives: tuple[Best, ...]
     alternatives_proved: bool
+    runs: tuple[RunRecord, ...] = field(repr=False)
     upper_bound: int | float | None
     lower_bound: int | float | None
     guide: str
@@ -142,6 +156,7 @@ class Result:
             **Solution(self.vertices, self.weight).to_dict(),
             "best": self.best.to_dict(),
             "alternatives": [each.to_dict() for each in self.alternatives],
+            "runs": [each.to_dict() for each in self.runs],
             "baseline": {"guide": BASELINE.name, **self.baseline.to_dict()},
             "uniform": self.uniform and self.uniform.to_dict(),
             "signal": self.signal and asdict(self.signal),
@@ -180,6 +195,13 @@ class Result:
             lines.append(("list", is_whole))
         return lines
 
+    def _runs_line(self) -> str:
+        finished = [each for each in self.runs if each.is_finished]
+        best = sum(each.weight == self.best.weight for each in finished)
+        cut_short = len(self.runs) - len(finished)
+        line = f"{best:,} of {len(self.runs):,} reached the best answer known"
+        return f"{line}; {cut_short:,} cut short" if cut_short else line
+
     def __str__(self) -> str:
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
         cost = f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s"
@@ -187,6 +209,7 @@ class Result:
             ("file", self.name),
             ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
             *self._answer_lines(),
+            ("runs", len(self.runs) > 1 and self._runs_line()),
             ("baseline", f"{self._worth(self.baseline)} with the {BASELINE.name} guide in the same search"),
             ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
             (

@@ -390,3 +390,24 @@ def test_a_large_sparse_graph_is_searched_at_the_width_that_its_result_gives(giv
         graph, problem="independent-set", guide=Guide("even", scores), width=given, rounds=1, seed=1
     )
     assert result.width == max(widths) == used
+
+
+@pytest.mark.parametrize(
+    "options", [{"rounds": 0}, {"rounds": 5}, {"time_limit": 0}, {"guide": "uniform", "rounds": 0}]
+)
+@pytest.mark.parametrize(
+    ("problem", "density"), [("clique", 0.5), ("independent-set", 0.12), ("vertex-cover", 0.12)]
+)
+def test_each_run_has_a_valid_record_and_the_best_is_the_answer(problem, density, options, rng):
+    graph, weights = nx.gnp_random_graph(60, density, seed=1), rng.integers(1, 20, 60)
+    result = solve(graph, problem=problem, weight=weights, runs=6, check=False, seed=1, **options)
+    assert len(result.runs) == (1 if result.stopped else 6)
+    compatible = graph if problem == "clique" else nx.complement(graph)
+    for run in result.runs:
+        members = set(graph) - set(run.vertices) if problem == "vertex-cover" else set(run.vertices)
+        assert is_clique(compatible, members)
+        assert (run.size, run.weight) == (len(run.vertices), weights[list(run.vertices)].sum())
+        assert not (run.is_finished and set.intersection(*(set(compatible[each]) for each in members)))
+    assert (min if problem == "vertex-cover" else max)(run.weight for run in result.runs) == result.weight
+    assert any(run.is_finished for run in result.runs) == (not result.stopped)
+    assert [each["weight"] for each in result.to_dict()["runs"]] == [run.weight for run in result.runs]

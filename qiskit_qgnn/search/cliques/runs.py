@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.search.answers import Answer
+from qiskit_qgnn.search.answers import Answer, Attempt
 from qiskit_qgnn.search.cliques.moves import open_around
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.objective import NO_PICKS, as_array
@@ -30,13 +30,14 @@ class Start(NamedTuple):
 
 def all_runs(objective: CliqueObjective, search: Search, runs: int, *, tries_one_first: bool) -> Task[None]:
     if tries_one_first:
-        yield from _one_pass(search, Start({}, objective.everything))
+        first = Start({}, objective.everything)
+        yield from _one_pass(search, first, search.begin_run(first.answer))
     if search.is_proved:
         return
     # After a first pass, the others leave out the vertices that cannot lie in a heavier clique.
     floor = search.answers.floor
     candidates = np.sort(objective.core(floor)) if floor else objective.everything
-    starts: list[Start | None] = [Start({}, candidates)] * runs
+    starts: list[Start | None] = [Start({}, candidates) for _ in range(runs)]
     if search.guide.pick == "top" and runs > 1:
         ranked = yield from _ranked_starts(search, candidates, runs)
         starts = [*ranked, *[None] * (runs - len(ranked))]
@@ -70,8 +71,9 @@ def _sweep(objective: CliqueObjective, search: Search) -> Iterator[Start]:
             yield Start({int(vertex): None}, objective.later_neighbours(vertex))
 
 
-def _one_pass(search: Search, start: Start) -> Task[Answer | None]:
-    objective, answer = search.objective, dict(start.answer)
+def _one_pass(search: Search, start: Start, attempt: Attempt) -> Task[Answer | None]:
+    objective = search.objective
+    answer = start.answer
     if not (yield from search.grow(answer, start.candidates, start.picked, lambda: search.answers.floor + 1)):
         return None
     # A vertex that the start left out may still fit.
@@ -79,27 +81,28 @@ def _one_pass(search: Search, start: Start) -> Task[Answer | None]:
         offsets, neighbours = objective.lists
         first = next(iter(answer))
         yield from search.grow(answer, neighbours[offsets[first] : offsets[first + 1]], as_array(answer))
-    search.answers.offer(answer, objective.worth(answer))
+    attempt.offer(answer, objective.worth(answer))
     return answer
 
 
 def _run(
     objective: CliqueObjective, search: Search, start: Start | None, sweep: Iterator[Start]
 ) -> Task[None]:
-    current = (yield from _one_pass(search, start)) if start else None
+    attempt = search.begin_run(start.answer if start else {})
+    current = (yield from _one_pass(search, start, attempt)) if start else None
 
     def one_round() -> Task[None]:
         nonlocal current
         current = current or search.answers.best
         if not current or search.random.random() < _SWEEP_SHARE:
-            current = (yield from _one_pass(search, next(sweep))) or current
+            current = (yield from _one_pass(search, next(sweep), attempt)) or current
         else:
-            current = yield from _move(objective, search, current)
+            current = yield from _move(objective, search, current, attempt)
 
     yield from search.improve(one_round)
 
 
-def _move(objective: CliqueObjective, search: Search, current: Answer) -> Task[Answer]:
+def _move(objective: CliqueObjective, search: Search, current: Answer, attempt: Attempt) -> Task[Answer]:
     """Force a vertex in, and let the guide solve what is around it. Returns the answer to go on from."""
     core = objective.core(search.answers.floor)
     vertex = core.item(search.random.randrange(len(core)))
@@ -117,5 +120,5 @@ def _move(objective: CliqueObjective, search: Search, current: Answer) -> Task[A
     if not is_grown:
         return current
     new_worth = objective.worth(answer)
-    search.answers.offer(answer, new_worth)
+    attempt.offer(answer, new_worth)
     return answer if new_worth >= worth else current

@@ -50,9 +50,10 @@ class _Run:
 
     def all_of_it(self) -> Task[None]:
         objective, search = self._objective, self._search
+        self._attempt = search.begin_run(self._current)
         yield from search.grow(self._current, objective.everything, NO_PICKS, first_rank=self._number)
         self._worth = objective.worth(self._current)
-        search.answers.offer(self._current, self._worth)
+        self._attempt.offer(self._current, self._worth)
         members = as_array(self._current)
         self._is_member, self._blockers = (
             np.zeros(objective.size, np.int8),
@@ -75,12 +76,11 @@ class _Run:
             self._offer()
 
     def _offer(self) -> None:
-        answers = self._search.answers
-        if self._worth <= answers.floor:
+        if self._worth <= min(self._search.answers.floor, self._attempt.worth):
             return
         if self._moves > 1 and not self._blockers.all():  # moves side by side can free a vertex between them
             self._exchange(NO_PICKS, dict.fromkeys(self._objective.complete(as_array(self._current))))
-        answers.offer(self._current, self._worth)
+        self._attempt.offer(self._current, self._worth)
 
     def _move(self) -> Task[None]:
         """Force a vertex in, and let the guide solve what is around it."""
