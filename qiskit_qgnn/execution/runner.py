@@ -1,5 +1,6 @@
 """Send pubs to a Qiskit Sampler or Estimator, transpiled for its backend if it has one."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.execution.adapters.primitives import Primitive
 from qiskit_qgnn.ibm.cost import Tariff
 from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.flips import flip_patterns, pattern_count
 from qiskit_qgnn.jobs.journal import Job, Journal
 from qiskit_qgnn.jobs.journalled import Level, Order
 from qiskit_qgnn.jobs.primitive_results import read_results
@@ -34,12 +36,18 @@ class PrimitiveRunner:
         self.adapted, self._shots, self.device = adapted, shots, device
         self.packs = bool(may_pack and device and device.packs and adapted.samples)
         self.primitive = adapted.primitive
+        # A rehearsal gets the same effect from averaged readout errors, with one row in place of many.
+        is_flipped = shots and device and device.flips and not adapted.averages_readout
+        self._patterns = pattern_count(shots) if is_flipped and shots else 1
         self.run_options: dict[str, Any] = {}
         if shots:
-            self.run_options = {"shots": shots} if adapted.samples else {"precision": shots**-0.5}
+            shots_a_row = math.ceil(shots / self._patterns)
+            self._shots = shots_a_row * self._patterns
+            self.run_options = {"shots": shots_a_row} if adapted.samples else {"precision": shots**-0.5}
         self._correction = adapted.correction(device) if device else "none"
         if device and self._correction != "none":
             self._readout_errors = device.readout_errors(is_twirled=self._correction == "twirled")
+        self._parts = lru_cache(maxsize=_KEPT_TEMPLATES)(self._describe_parts)
         self._template = lru_cache(maxsize=_KEPT_TEMPLATES)(self._make_template)
 
     def tariff(self) -> Tariff | None:
@@ -80,7 +88,11 @@ class PrimitiveRunner:
         skeleton, values = pub
         if self.device:
             placement = self.device.place(skeleton, self.adapted.samples)
-            circuit, values, qubits = placement.circuit, placement.bind(values), placement.read_qubits
+            circuit, qubits = placement.circuit, placement.read_qubits
+            if self._patterns > 1:
+                values = placement.bind_flipped(values, flip_patterns(self._patterns, len(qubits)))
+            else:
+                values = placement.bind(values)
         else:
             circuit, qubits = self._template(skeleton), skeleton.read_qubits
             if circuit.num_parameters < values.shape[1]:  # translation may drop a rotation that has no effect
@@ -105,31 +117,47 @@ class PrimitiveRunner:
         """For each part of each pub: where it runs, which bits are its own, and the readout errors of those."""
         described = []
         for at, pub in enumerate(pubs):
-            if self.device is None:
-                parts = [(pub.skeleton.read_qubits, self._template(pub.skeleton).num_nonlocal_gates(), None)]
-            else:
-                placed = self.device.parts(pub.skeleton, self.adapted.samples)
-                parts = [(each.read_qubits, each.two_qubit_gates, each.fidelity) for each in placed]  # type: ignore[misc]
             first_bit = 0
-            for qubits, gates, fidelity in parts:
+            for part in self._parts(pub.skeleton):
+                qubits = part["qubits"]
                 errors = (
-                    np.zeros((len(qubits), 2))
-                    if self._correction == "none"
-                    else self._readout_errors[list(qubits)]
+                    np.zeros((len(qubits), 2)) if self._correction == "none" else self._readout_errors[qubits]
                 )
+                place = {
+                    "pub": at,
+                    "rows": len(pub.values),
+                    "first_bit": first_bit,
+                    "flip_patterns": self._patterns,
+                }
                 described.append(
-                    {
-                        "pub": at,
-                        "first_bit": first_bit,
-                        "qubits": list(qubits),
-                        "two_qubit_gates": gates,
-                        "fidelity": fidelity,
-                        "correction": self._correction,
-                        "readout_errors": errors.tolist(),
-                    }
+                    {**place, **part, "correction": self._correction, "readout_errors": errors.tolist()}
                 )
                 first_bit += len(qubits)
         return described
+
+    def _describe_parts(self, skeleton: Skeleton) -> list[dict[str, Any]]:
+        if self.device is None:
+            template = self._template(skeleton)
+            return [
+                {
+                    "qubits": list(skeleton.read_qubits),
+                    "two_qubit_gates": template.num_nonlocal_gates(),
+                    "depth": template.depth(lambda each: each.name not in ("rz", "barrier", "measure")),
+                    "two_qubit_depth": template.depth(
+                        lambda each: len(each.qubits) == 2 and each.name != "barrier"
+                    ),
+                }
+            ]
+        return [
+            {
+                "qubits": list(placement.read_qubits),
+                "two_qubit_gates": placement.two_qubit_gates,
+                "depth": placement.depths[0],
+                "two_qubit_depth": placement.depths[1],
+                "fidelity": placement.fidelity,
+            }
+            for placement in self.device.parts(skeleton, self.adapted.samples)
+        ]
 
     def _make_template(self, skeleton: Skeleton) -> QuantumCircuit:
         if states := self.adapted.dense_qubits(skeleton.num_qubits):

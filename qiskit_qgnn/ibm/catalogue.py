@@ -60,6 +60,8 @@ def runtime_sampler(backend: Any, profile: Profile) -> Any:
     from qiskit_ibm_runtime.executor_sampler import Sampler
 
     decoupling, twirling = profile.dynamical_decoupling, profile.twirling
+    if not twirling.gates:  # the templates already hold their pulses
+        return Sampler(mode=backend)
     options: dict[str, Any] = {
         # Without skip_reset_qubits, every unused qubit of the device would be pulsed too.
         "dynamical_decoupling": {
@@ -69,7 +71,7 @@ def runtime_sampler(backend: Any, profile: Profile) -> Any:
         },
         "twirling": {"enable_gates": twirling.gates, "enable_measure": twirling.measurements},
     }
-    if twirling.gates and profile.routing.fractional_gates:
+    if profile.routing.fractional_gates:
         options["twirling"]["group"] = (
             "local_pauli"  # only the Paulis that commute with RZZ can pass through it
         )

@@ -84,8 +84,7 @@ class Tariff:
         """`options` are a runtime primitive's final ones. Without them, the profile decides."""
         delay = getattr(device.backend, "default_rep_delay", None) or _USUAL_DELAY
         if options is None:
-            is_twirled = device.profile.twirling.gates or device.profile.twirling.measurements
-            executions = math.prod(_randomisations(shots)) if is_twirled else shots
+            executions = math.prod(_randomisations(shots)) if device.profile.twirling.gates else shots
             return cls(device, shots, executions, delay, is_measured=is_measured)
         twirling, count, each = options.twirling, 1, shots
         if twirling.enable_gates or twirling.enable_measure:

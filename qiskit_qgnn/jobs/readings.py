@@ -18,6 +18,8 @@ class Origin(NamedTuple):
 
     qubits: tuple[int, ...] | None = None
     two_qubit_gates: int | None = None
+    depth: int | None = None
+    two_qubit_depth: int | None = None
     fidelity: float | None = None
     job_id: str | None = None
     key: str | None = None

@@ -27,7 +27,9 @@ class CircuitRecord:
         weights: Their weights.
         qubits: The physical qubit that was read for each.
         two_qubit_gates: Their number, after transpiling.
-        fidelity: The product of one minus the calibrated error, over its gates and readouts.
+        depth: The most gates on any path through it, pulses included, but not RZ, which takes no time.
+        two_qubit_depth: The same for its two-qubit gates alone.
+        fidelity: The product of one minus the calibrated error, over its gates, pulses and readouts.
         shots: How many were taken.
         marginals: Each vertex's share of shots that read 1.
         scores: The same without the readout bias. The pick was made from these.
@@ -41,6 +43,8 @@ class CircuitRecord:
     weights: tuple[float, ...] | None = None
     qubits: tuple[int, ...] | None = None
     two_qubit_gates: int | None = None
+    depth: int | None = None
+    two_qubit_depth: int | None = None
     fidelity: float | None = None
     shots: int = 0
     marginals: tuple[float, ...]
@@ -51,13 +55,11 @@ class CircuitRecord:
 
     @classmethod
     def of(cls, reading: Reading, **known: Any) -> "CircuitRecord":
-        qubits, two_qubit_gates, fidelity, job_id, _ = reading.origin
+        origin = reading.origin._asdict()
+        del origin["key"]
         marginals = reading.marginals()
         return cls(
-            job_id=job_id,
-            qubits=qubits,
-            two_qubit_gates=two_qubit_gates,
-            fidelity=fidelity,
+            **origin,
             shots=reading.shots,
             marginals=tuple(marginals.tolist()),
             scores=tuple(reading.corrected("marginals").tolist()),

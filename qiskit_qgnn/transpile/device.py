@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import UTC
 from functools import cache, cached_property, lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from qiskit.circuit import ClassicalRegister, Parameter, ParameterExpression, ParameterVector, QuantumCircuit
+from qiskit.circuit import QuantumCircuit
 from qiskit.providers import BackendV2
 from qiskit.transpiler import Target, TranspilerError
 
@@ -20,103 +20,38 @@ from qiskit_qgnn.transpile.calibration import duration_of, error_of, live_target
 from qiskit_qgnn.transpile.packing import Packed, Packing, Seat, coupling_layers, pack, unpacked
 from qiskit_qgnn.transpile.pass_manager import generate_pass_manager
 from qiskit_qgnn.transpile.passes import ROUTE
+from qiskit_qgnn.transpile.placement import Placement, name_folded_angles, side_by_side
 from qiskit_qgnn.transpile.profile import Profile, default_profile_name, load_profile
+from qiskit_qgnn.transpile.protection import Decoupler, with_flips
 from qiskit_qgnn.transpile.regions import Chip
 
 _KEPT_PLACEMENTS = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
-    """A template on the device's qubits.
-
-    Attributes:
-        circuit: In the device's own gates. Every RZZ angle is a plain parameter, so it can be checked.
-        sources: For each parameter of `circuit`, its value in terms of the template's own.
-        read_qubits: The physical qubit that ends up holding each bit of the output.
-        two_qubit_gates: Their number.
-        fidelity: The product of one minus the calibrated error, over its gates and readouts.
-        seconds: The length of one shot.
-        num_values: How many values a row of the template has.
-        parts: The placements that it joins, if any. It then has no `sources` of its own.
-    """
-
-    circuit: QuantumCircuit
-    sources: tuple[ParameterExpression, ...]
-    read_qubits: tuple[int, ...]
+class _Tally(NamedTuple):
+    fidelity: float  # of the gates alone
     two_qubit_gates: int
-    fidelity: float
     seconds: float
-    num_values: int
-    parts: tuple["Placement", ...] = ()
-
-    def bind(self, values: Floats) -> Floats:
-        """Rows of the template's values as rows for `circuit`."""
-        if self.parts:
-            own = np.hsplit(values, np.cumsum([part.num_values for part in self.parts])[:-1])
-            return np.hstack([part.bind(rows) for part, rows in zip(self.parts, own, strict=True)])
-        bound = np.empty((len(values), len(self.sources)))
-        for column, source in enumerate(self.sources):
-            if isinstance(source, Parameter):
-                bound[:, column] = values[:, source.index]
-                continue
-            parameters = list(source.parameters)
-            distinct, where = np.unique(
-                values[:, [each.index for each in parameters]], axis=0, return_inverse=True
-            )
-            results = [source.bind_all(dict(zip(parameters, row, strict=True))) for row in distinct.tolist()]
-            bound[:, column] = np.real(results)[where.reshape(-1)]
-        return bound
-
-
-def _is_linear(angle: ParameterExpression) -> bool:
-    try:
-        return not any(isinstance(angle.gradient(each), ParameterExpression) for each in angle.parameters)
-    except RuntimeError:  # a sign has no derivative
-        return False
-
-
-def _name_folded_angles(circuit: QuantumCircuit) -> tuple[ParameterExpression, ...]:
-    """Give each folding expression a parameter of its own, since a service need not evaluate tan or sign."""
-    places = [
-        place
-        for place, instruction in enumerate(circuit.data)
-        if instruction.is_parameterized() and not _is_linear(instruction.params[0])
-    ]
-    sources = {}
-    for place, parameter in zip(places, ParameterVector("fold", len(places)), strict=True):
-        instruction = circuit.data[place]
-        sources[parameter] = instruction.params[0]
-        circuit.data[place] = instruction.replace(operation=instruction.operation.base_class(parameter))
-    return tuple(sources.get(parameter, parameter) for parameter in circuit.parameters)
-
-
-def _side_by_side(parts: list[Placement]) -> Placement:
-    circuit = QuantumCircuit(parts[0].circuit.num_qubits)
-    circuit.add_register(ClassicalRegister(sum(len(part.read_qubits) for part in parts), "meas"))
-    parameters = iter(ParameterVector("p", sum(len(part.sources) for part in parts)))
-    bits = iter(circuit.clbits)
-    for part in parts:
-        renamed = part.circuit.assign_parameters([next(parameters) for _ in part.sources])
-        circuit.compose(renamed, clbits=[next(bits) for _ in part.read_qubits], inplace=True, copy=False)
-    return Placement(
-        circuit,
-        (),
-        tuple(qubit for part in parts for qubit in part.read_qubits),
-        sum(part.two_qubit_gates for part in parts),
-        math.prod(part.fidelity for part in parts),
-        max(part.seconds for part in parts),
-        sum(part.num_values for part in parts),
-        tuple(parts),
-    )
+    depths: tuple[int, int]
+    measured: dict[int, int]  # the qubit of each classical bit
 
 
 class Device:
-    """A backend with its profile. A template is transpiled once, and serves every row of values."""
+    """A backend with its profile. A template is transpiled once, and serves every row of values.
 
-    def __init__(self, backend: BackendV2, profile: PathName | Profile | None = None) -> None:
+    With `protects`, templates get the profile's measurement twirling and decoupling.
+    """
+
+    def __init__(
+        self, backend: BackendV2, profile: PathName | Profile | None = None, *, protects: bool = False
+    ) -> None:
         self.backend = backend
         self.profile = load_profile(profile or default_profile_name(backend))
+        decoupling = self.profile.dynamical_decoupling
+        self.flips = protects and self.profile.twirling.measurements
+        self._decoupler = (
+            Decoupler(backend.target, decoupling.sequence) if protects and decoupling.enable else None
+        )
         self._manager = generate_pass_manager(backend, self.profile)
         self.place = lru_cache(maxsize=_KEPT_PLACEMENTS)(self._place)
         self.gate_error = cache(partial(error_of, backend.target))
@@ -169,7 +104,7 @@ class Device:
 
     def _place(self, what: Skeleton | Seat | Packed, measured: bool = True, /) -> Placement:
         if isinstance(what, Packed):
-            return _side_by_side(self.parts(what))
+            return side_by_side(self.parts(what), self.backend.target.dt if self._decoupler else None)
         if isinstance(what, Skeleton):
             return self._transpile(what, measured, {})
         _, pairs = coupling_layers(what.skeleton) or (0, [])
@@ -188,35 +123,58 @@ class Device:
                 f"a circuit of {skeleton.num_qubits} qubits cannot run on {self.backend.name}: {error.message}"
             ) from None
         circuit.global_phase, circuit.metadata = 0, {}
-        sources = _name_folded_angles(circuit) if "rzz" in circuit.count_ops() else tuple(circuit.parameters)
+        sources = name_folded_angles(circuit) if "rzz" in circuit.count_ops() else tuple(circuit.parameters)
         ends = circuit.layout.final_index_layout() if circuit.layout else list(range(skeleton.num_qubits))
         read_qubits = [ends[qubit] for qubit in skeleton.read_qubits]
-        target, fidelity, two_qubit_gates = self.backend.target, 1.0, 0
+        flip_columns = range(len(sources), len(sources) + circuit.num_clbits) if self.flips else ()
+        if self.flips:
+            circuit = with_flips(circuit)
+        if self._decoupler:
+            circuit = self._decoupler.run(circuit)
+        tally = self._tally(circuit)
+        for bit, qubit in tally.measured.items():  # an optimiser may measure before a swap
+            read_qubits[bit] = qubit
+        readouts = math.prod(1 - self.gate_error("measure", (qubit,)) for qubit in read_qubits)
+        return Placement(
+            circuit=circuit,
+            sources=sources,
+            read_qubits=tuple(read_qubits),
+            two_qubit_gates=tally.two_qubit_gates,
+            fidelity=tally.fidelity * readouts,
+            seconds=tally.seconds,
+            num_values=template.num_parameters,
+            depths=tally.depths,
+            flip_columns=tuple(flip_columns),
+        )
+
+    def _tally(self, circuit: QuantumCircuit) -> _Tally:
         place_of = {qubit: at for at, qubit in enumerate(circuit.qubits)}
-        busy_until = [0.0] * circuit.num_qubits
+        fidelity, two_qubit_gates, measured = 1.0, 0, {}
+        reached = [(0.0, 0, 0)] * circuit.num_qubits  # each qubit's time, depth and two-qubit depth so far
         for instruction in circuit.data:
-            if instruction.name == "barrier":
+            name = instruction.name
+            if name in ("rz", "delay"):
                 continue
             qubits = tuple(map(place_of.__getitem__, instruction.qubits))
-            if instruction.name == "measure":  # an optimiser may measure before a swap
-                read_qubits[circuit.find_bit(instruction.clbits[0]).index] = qubits[0]
-            else:
-                fidelity *= 1 - self.gate_error(instruction.name, qubits)
-            two_qubit_gates += len(qubits) == 2
-            duration = self.duration(instruction.name, qubits)
-            end = max(busy_until[qubit] for qubit in qubits) + duration
+            seconds, depth, pair_depth = map(max, zip(*(reached[qubit] for qubit in qubits), strict=True))
+            if name == "measure":
+                measured[circuit.find_bit(instruction.clbits[0]).index] = qubits[0]
+            elif name != "barrier":
+                fidelity *= 1 - self.gate_error(name, qubits)
+                depth += 1
+                if len(qubits) == 2:
+                    two_qubit_gates += 1
+                    pair_depth += 1
             for qubit in qubits:
-                busy_until[qubit] = end
-        fidelity *= math.prod(1 - error_of(target, "measure", (qubit,)) for qubit in read_qubits)
-        return Placement(
-            circuit,
-            sources,
-            tuple(read_qubits),
-            two_qubit_gates,
-            fidelity,
-            max(busy_until),
-            template.num_parameters,
-        )
+                reached[qubit] = seconds + self.duration(name, qubits), depth, pair_depth
+        seconds, depth, pair_depth = map(max, zip(*reached, strict=True))
+        return _Tally(fidelity, two_qubit_gates, seconds, (int(depth), int(pair_depth)), measured)
+
+    @property
+    def calibrated_at(self) -> str | None:
+        """The time of the calibration that its circuits were placed by, if the backend gives one."""
+        moment = getattr(self._properties, "last_update_date", None)
+        return moment.astimezone(UTC).isoformat(timespec="seconds") if moment else None
 
     @cached_property
     def _properties(self) -> Any:

@@ -35,7 +35,7 @@ class Packing(Record):
 
 
 class Profile(Record):
-    """The pass manager reads `routing` and `optimisation`. IBM's runtime applies the next two."""
+    """The pass manager reads `routing` and `optimisation`. The next two apply on IBM's devices and their fakes."""
 
     description: str = ""
     routing: Routing = Routing()

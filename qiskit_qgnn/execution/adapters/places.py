@@ -60,7 +60,9 @@ class Rehearsal(Place):
         from qiskit_qgnn.transpile import Device
 
         is_fractional = profile is not None and profile.routing.fractional_gates
-        device = Device(self._machine or fake_backend(self.name, fractional_gates=is_fractional), profile)
+        device = Device(
+            self._machine or fake_backend(self.name, fractional_gates=is_fractional), profile, protects=True
+        )
         return adapt(RehearsalSampler(device)), device
 
 
@@ -77,7 +79,9 @@ class IbmDevice(Place):
         from qiskit_qgnn.transpile import Device
 
         is_fractional = profile is not None and profile.routing.fractional_gates
-        device = Device(self._machine or service.connect(self.name, fractional_gates=is_fractional), profile)
+        machine = self._machine or service.connect(self.name, fractional_gates=is_fractional)
+        # Only IBM's client twirls gates, and the other pulses must be added after that.
+        device = Device(machine, profile, protects=not (profile and profile.twirling.gates))
         return adapt(catalogue.runtime_sampler(device.backend, device.profile)), device
 
 

@@ -38,6 +38,7 @@ class Primitive:
 
     repeats_between_pubs = False  # whether one seed gives every pub of a call the same noise
     can_reset = True
+    averages_readout = False  # whether it stands in for measurement twirling by itself
 
     def __init__(self, primitive: Any) -> None:
         self.primitive, self.samples = primitive, isinstance(primitive, BaseSamplerV2)
@@ -155,13 +156,15 @@ class _Runtime(Primitive):
         options = self.runtime_options()
         if not self.samples and options.resilience.measure_mitigation:
             return "none"
-        return "twirled" if options.twirling.enable_measure else "plain"
+        return "twirled" if options.twirling.enable_measure or device.flips else "plain"
 
     def runtime_options(self) -> Any:
         return self.primitive.finalize_options()
 
 
 class _Rehearsal(Primitive):
+    averages_readout = True
+
     def reseeded(self, rng: np.random.Generator) -> Any:
         return self.primitive.with_rng(rng)
 
