@@ -57,6 +57,8 @@ def test_doubtful_weights_are_refused(name, text, message, write):
         ",id,mass\n1,3,4\n2,1,0.5\n3,2,3\n",
         "Exported,2024\nid,mass\n1,0.5\n2,3\n3,4\n",
         ",0\n1,0.5\n2,3\n3,4\n",
+        "0.5,1\n3,2\n4,3\n",
+        "id,node,weight\n1,3,4\n2,1,0.5\n3,2,3\n",
         "n 1 0.5\nn 2 3\nn 3 4\n",
     ],
 )
@@ -72,6 +74,11 @@ def test_a_table_of_weights_as_users_save_it(text, write):
         ("0,5\n1,3\n2,4", "names no vertex"),
         ("1,5,6\n2,3,1\n3,1,1", "several columns.*add a header"),
         ("id,age,mass\n1,5,6\n2,3,1\n3,1,1", "several columns.*--weight NAME"),
+        (",cost\n0,1\n1,3\n2,2", "names no vertex"),
+        ("rank,station,weight\n1,3,5\n2,1,6\n3,2,7", "may hold the vertices"),
+        (",item,weight\n1,2,5\n2,3,6\n3,4,7", "may hold the vertices"),
+        ("id,cost,score\n1,5,6\n2,3,1\n3,1,1", "may hold the weights"),
+        ("id,cost,year\n1,$5,2001\n2,$3,2002\n3,$1,2003", "may hold the weights"),
         ("0,1\n1,3\n2,2", "names no vertex"),
         ("id,mass\n0,1\n1,3\n2,2", "names no vertex"),
         ("3\n5\n6\n7", "4 weights for 3 vertices"),
@@ -90,6 +97,7 @@ def test_a_table_that_does_not_fit_is_refused(text, message, write):
 def test_a_header_or_a_name_settles_which_column_holds_the_weights(write):
     graph = as_graph(PATH)
     assert with_weights_from(write("w.csv", "weight,id\n2,1\n3,2\n1,3"), graph).weights.tolist() == [2, 3, 1]
+    assert with_weights_from(write("w.csv", ",cost\n1,2\n2,3\n3,1"), graph).weights.tolist() == [2, 3, 1]
     path = write("w.csv", "id,age,mass\n1,5,6\n2,3,1\n3,1,1")
     assert with_weights_from(path, graph, "Mass").weights.tolist() == [6, 1, 1]
 

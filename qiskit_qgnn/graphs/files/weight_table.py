@@ -1,6 +1,6 @@
 """A file of vertex weights: one on each line, or a table with a column of vertices and one of weights.
 
-Every vertex must get a weight and every row must name a vertex, so a wrong choice of column ends in a refusal.
+Every vertex must get a weight, and every row must name a vertex. Where two columns could play one part, it is refused.
 """
 
 from dataclasses import replace
@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.graphs.column_names import is_vertex, is_weight
-from qiskit_qgnn.graphs.convert import as_graph
 from qiskit_qgnn.graphs.files.labels import spelled_weight, typed_labels
 from qiskit_qgnn.graphs.files.options import ReadOptions
 from qiskit_qgnn.graphs.files.source import Totals, quoted, read_source
@@ -17,7 +16,9 @@ from qiskit_qgnn.graphs.files.tables.header import TOP_ROWS
 from qiskit_qgnn.graphs.files.tables.parsing import parse_table
 from qiskit_qgnn.graphs.files.tables.table import EMPTY, FRACTION, MARKED, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.weights import checked_weights
 from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import plural
 
@@ -70,43 +71,58 @@ def _header_and_rows(table: Table, places: _Places) -> tuple[list[str], Table]:
 
 
 def _named_weight_column(rows: Table, header: list[str], name: str | None) -> int | None:
-    if name is not None:
-        found = [at for at, head in enumerate(header) if head.casefold() == name.casefold()]
-        if len(found) != 1:
-            raise rows.source.error(f"no header names the column {quoted(name)} once; check --weight")
+    wanted = ("weight", "weights") if name is None else (name.casefold(),)
+    found = [at for at, head in enumerate(header) if head.casefold() in wanted]
+    if len(found) == 1:
         return found[0]
-    plainly = [at for at, head in enumerate(header) if head.casefold() in ("weight", "weights")]
-    found = plainly or [at for at, head in enumerate(header) if is_weight(head)]
-    return found[0] if len(found) == 1 else None
+    if name is not None:
+        raise rows.source.error(f"no header names the column {quoted(name)} once; check --weight")
+    return None
 
 
-def _vertex_column(rows: Table, header: list[str], columns: list[int], places: _Places) -> int:
-    """The one that the header calls so and that names the vertices, else the first that does, else the likeliest."""
-    if header:
-        columns = sorted(columns, key=lambda at: (not is_vertex(header[at]), not header[at]))
-    for column in columns:
-        if (places.of_column(rows, column) != _NO_VERTEX).all():
-            return column
-        is_labelled_as_vertices = header and is_vertex(header[column])
-        is_doubtful_number = rows.holds_numbers(column) and (is_labelled_as_vertices or not header)
-        if is_doubtful_number:  # vertices numbered from 0 in place of 1 must not become the weights
-            return next((at for at in columns if _names_vertices(rows, at, places)), column)
-    return columns[0]
+def _vertex_column_of_two(rows: Table, header: list[str], first: int, second: int) -> int:
+    """The first, unless the header or the kinds of cell say otherwise. Weights may look like vertex numbers."""
+    if header and not is_vertex(header[first]) and (is_vertex(header[second]) or is_weight(header[first])):
+        return second
+    has_names_second = (
+        rows.kind(second) == WORD and rows.holds_numbers(first) and rows.kinds[:, second].min() >= WORD
+    )
+    has_fractions_first = rows.kind(first) == FRACTION and rows.kind(second) == WHOLE
+    return second if has_names_second or has_fractions_first else first
 
 
-def _names_vertices(rows: Table, column: int, places: _Places) -> bool:
-    return rows.kind(column) == WORD and (places.of_column(rows, column) != _NO_VERTEX).all()
+def _vertex_column_of_many(rows: Table, header: list[str], columns: list[int], places: _Places) -> int:
+    """The one that is headed vertex or node. Failing that, the only one that can hold the vertices."""
+    owners = {at: places.of_column(rows, at) for at in columns}
+    matching = [at for at in columns if (owners[at] != _NO_VERTEX).all()]
+    numbers_or_vertices = [at for at in columns if at in matching or rows.holds_numbers(at)] or columns
+    if not header:
+        return numbers_or_vertices[0]
+    if plainly := [at for at in columns if header[at].casefold() in ("vertex", "node")]:
+        return plainly[0]
+    likely = (
+        [at for at in numbers_or_vertices if is_vertex(header[at])] or matching or numbers_or_vertices[:1]
+    )
+    disagree = any(not np.array_equal(owners[at], owners[likely[0]]) for at in likely)
+    other_ids = [at for at in columns if at not in likely and rows.kind(at) == WHOLE and rows.is_key(at)]
+    may_be_row_numbers = not header[likely[0]] and rows.holds_numbers(likely[0])
+    if disagree or (may_be_row_numbers and other_ids):
+        rows.refuse(
+            [0], "has several columns that may hold the vertices; give the right one the header vertex"
+        )
+    return likely[0]
 
 
 def _other_weight_column(rows: Table, header: list[str], columns: list[int]) -> int:
-    """The only one of numbers, apart from row numbers without a name and further ids."""
+    """The only one with digits, apart from row numbers without a name and further ids."""
     if header:
         columns = [at for at in columns if header[at] and not is_vertex(header[at])] or columns
-    numbered = [at for at in columns if rows.holds_numbers(at)] or columns
-    if len(numbered) > 1:
+    with_digits = [at for at in columns if any(map(str.isdigit, rows.text(rows.cells[0, at])))]
+    with_numbers = [at for at in columns if at in with_digits or rows.holds_numbers(at)] or columns
+    if len(with_numbers) > 1:
         remedy = "choose one with --weight NAME" if header else "add a header that names vertex and weight"
         rows.refuse([0], f"has several columns that may hold the weights; {remedy}")
-    return numbered[0]
+    return with_numbers[0]
 
 
 def _by_line(rows: Table, graph: Graph) -> Ints:
@@ -120,7 +136,7 @@ def _by_line(rows: Table, graph: Graph) -> Ints:
     if len(rows) != len(labels):
         raise rows.source.error(
             f"has {plural(len(rows), 'weight')} for {plural(len(labels), 'vertex', 'vertices')}; give one on "
-            "each line, or each vertex beside its weight"
+            "each line, with no count or numbered header above them, or each vertex beside its weight"
         )
     return np.argsort(labels)
 
@@ -152,7 +168,11 @@ def with_weights_from(path: PathName, graph: Graph, name: str | None = None) -> 
         owners = _by_line(rows, graph)
         whose = "in the order of the vertices' numbers"
     else:
-        vertex_column = _vertex_column(rows, header, [at for at in columns if at != weight_column], places)
+        if len(columns) == 2 and weight_column is None:
+            vertex_column = _vertex_column_of_two(rows, header, *columns)
+        else:
+            others = [at for at in columns if at != weight_column]
+            vertex_column = _vertex_column_of_many(rows, header, others, places)
         owners = _by_name(rows, vertex_column, places)
         if weight_column is None:
             weight_column = _other_weight_column(rows, header, [at for at in columns if at != vertex_column])
@@ -173,5 +193,8 @@ def with_weights_from(path: PathName, graph: Graph, name: str | None = None) -> 
         note += f"; ignored {plural(len(columns) - 2, 'other column')}"
     if skipped := table.comments + len(table) - len(rows) - bool(header):
         note += f"; skipped {plural(skipped, 'row')}"
-    plain = replace(graph, weights=None, weight_fault="", notes=(*graph.notes, note))
-    return as_graph(source.weighted(plain, weights))
+    try:
+        checked = checked_weights(graph.labels, weights)
+    except InputError as error:
+        raise source.error(str(error)) from None
+    return replace(graph, weights=checked, weight_fault="", notes=(*graph.notes, note))
