@@ -1,7 +1,8 @@
 """The best distinct answers that a search has met."""
 
 from bisect import insort
-from typing import NamedTuple
+from fractions import Fraction
+from typing import Generic, NamedTuple, TypeVar
 
 from qiskit_qgnn.support.arrays import Floats, Ints
 
@@ -13,17 +14,21 @@ class Choice(NamedTuple):
     scores: Floats
 
 
+Worth = int | Fraction
+"""In the units of the search. Only a worth that allows for rounding is a fraction."""
+Value = TypeVar("Value", int, Worth)
+
 Answer = dict[int, Choice | None]
 """Its vertices in the order that they joined. One that joined without the guide has no `Choice`."""
 
 
-class Answers:
+class Answers(Generic[Value]):
     """Up to `top` answers with their worths, the best first. One must be worth more than `floor` to join."""
 
-    def __init__(self, top: int, floor: int = 0) -> None:
+    def __init__(self, top: int, floor: Value) -> None:
         self.top = top
-        self.floor = floor
-        self.ranked: list[tuple[int, Answer]] = []
+        self.floor: Value = floor
+        self.ranked: list[tuple[Value, Answer]] = []
         self._met: set[frozenset[int]] = set()
 
     @property
@@ -31,10 +36,10 @@ class Answers:
         return self.ranked[0][1] if self.ranked else {}
 
     @property
-    def worth(self) -> int:
+    def worth(self) -> Value:
         return self.ranked[0][0] if self.ranked else 0
 
-    def offer(self, answer: Answer, worth: int) -> None:
+    def offer(self, answer: Answer, worth: Value) -> None:
         if worth <= self.floor:
             return
         if self.top > 1:  # a single answer is only ever replaced by a better one
@@ -55,7 +60,7 @@ class Attempt:
         is_finished: Whether the guide took a pass of this run to its end.
     """
 
-    def __init__(self, answers: Answers, growing: Answer) -> None:
+    def __init__(self, answers: Answers[int], growing: Answer) -> None:
         self._answers = answers
         self.answer = growing
         self.worth = 0

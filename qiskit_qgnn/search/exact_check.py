@@ -3,11 +3,12 @@
 It lowers the bound, which tells a search when to stop, and keeps the best answer known. No guide sees that answer.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
-from qiskit_qgnn.search.answers import Answers
+from qiskit_qgnn.search.answers import Answers, Worth
 from qiskit_qgnn.search.branching import MAX_VERTICES
 from qiskit_qgnn.search.listing import Listing
 from qiskit_qgnn.search.objective import Objective, as_array
@@ -17,7 +18,7 @@ STEPS = 1_200_000_000
 SLICE_STEPS = 4_000_000  # between two looks at the clock
 SETUP_STEPS = 40_000  # the same time as Python spends around a slice
 _SHARE_FOR_LISTING = 1.0  # on top of the proof's
-_BELOW_ANY_WORTH = -(2**1024)  # the sure worth of a very heavy cover is negative
+_BELOW_ANY_WORTH = -(2**2200)  # the sure worth of a very heavy cover is negative
 
 
 class ExactCheck:
@@ -31,7 +32,7 @@ class ExactCheck:
     """
 
     def __init__(
-        self, objective: Objective, top: int, sure_worth: Callable[[Collection[int], int], int]
+        self, objective: Objective, top: int, sure_worth: Callable[[Collection[int], int], Worth]
     ) -> None:
         self._objective = objective
         self._sure_worth = sure_worth
@@ -41,7 +42,7 @@ class ExactCheck:
         self.bound = objective.first_bound
         self.worth = 0
         self.vertices: list[int] = []
-        self.listed = Answers(top, _BELOW_ANY_WORTH)
+        self.listed: Answers[Worth] = Answers(top, _BELOW_ANY_WORTH)
         self.has_listed_all = False
 
     @property
@@ -89,7 +90,7 @@ class ExactCheck:
         objective = self._objective
 
         def floor() -> int:
-            return max(self.listed.floor, 0)
+            return max(math.floor(self.listed.floor), 0)
 
         for held, vertices in objective.parts(floor):
             if len(vertices) > MAX_VERTICES:

@@ -1,5 +1,6 @@
 """Each problem on a user's graph, as an objective in the form that is cheaper to search."""
 
+import math
 from collections.abc import Collection, Hashable, Iterable
 from fractions import Fraction
 
@@ -8,12 +9,14 @@ import numpy as np
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.problems import Problem, complement
 from qiskit_qgnn.graphs.weights import total_weight
+from qiskit_qgnn.search.answers import Worth
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.lists import induce
 from qiskit_qgnn.search.units import whole_units
 
 _SPARSE_CONFLICTS = 0.3  # of all pairs
+_TOLERANCE = 1e-12  # of an answer's own weight
 
 
 class Instance:
@@ -60,12 +63,16 @@ class Instance:
         is_left_out[positions] = True
         return np.flatnonzero(~is_left_out).tolist()
 
-    def sure_worth(self, vertices: Collection[int], worth: int) -> int:
+    def sure_worth(self, vertices: Collection[int], worth: int) -> Worth:
         """The answer's worth, less what rounding may have added. It is optimal if this meets a bound."""
-        if self._units.flattery is None:
+        units, weights = self._units, self.graph.weights
+        if not units.is_rounded or weights is None:
             return worth
-        members = self.members(vertices)
-        return worth - self._units.doubt(members, total_weight(self.graph, members))
+        own = weights[self.members(vertices)]
+        in_units = Fraction(math.fsum(own[own > 0])) / units.unit
+        sure = (int(units.counts.sum()) - in_units if self.is_cover else in_units) - units.slack
+        is_mere_rounding = (worth - sure) * units.unit <= _TOLERANCE * abs(math.fsum(own))
+        return worth if is_mere_rounding else sure
 
     def weight_bound(self, bound: int) -> int | float:
         """A bound on the worth as one on the user's weights: from above, or for a cover from below."""

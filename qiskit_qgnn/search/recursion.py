@@ -62,7 +62,7 @@ class Search:
         check: ExactCheck | None,
     ) -> None:
         self.objective, self.guide, self.shape, self.rounds = objective, guide, shape, rounds
-        self.answers, self.check, self._seed = Answers(top), check, seed
+        self.answers, self.check, self._seed = Answers(top, 0), check, seed
         self.asked: dict[int, int] = {}  # a window's hash, and its place in `uses`
         self.uses: list[Use] = []
         self.attempts: list[Attempt] = []

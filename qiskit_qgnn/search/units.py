@@ -4,7 +4,6 @@ Floats are rounded so that no answer looks worse than it is. A bound on the coun
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -20,9 +19,7 @@ from qiskit_qgnn.support.errors import TooLargeError
 _TOTAL_BITS = 62
 _MOST_EXACT_PARTS = 10**7
 _DECIMAL_ERROR = 3 * np.finfo(float).eps  # of the ratio of two floats that stand for decimals
-_TOLERANCE = 1e-12  # of an answer's own weight
 _COVER_HEADROOM = 16  # so that the next lightest covers are seldom touched by the cap
-_MOST_UNITS = 2.0**900  # keeps the sum of what a cap took off finite
 
 
 @dataclass(frozen=True)
@@ -30,24 +27,14 @@ class Units:
     """Each vertex's weight as a count of `unit`, or 0 if it is not positive.
 
     Attributes:
-        flattery: For each vertex, by how many units rounding improved an answer that holds it. None if the
-            counts are exact.
+        is_rounded: Whether a count may differ from its weight by more than a float's own error.
         slack: The most by which rounding can have made any answer look worse.
     """
 
     counts: Ints
     unit: Fraction | int = 1
-    flattery: Floats | None = None
+    is_rounded: bool = False
     slack: int = 0
-
-    def doubt(self, members: Sequence[int], weight: float) -> int:
-        """The units by which an answer must pass a bound to be proved. 0 if that is mere rounding in its weight."""
-        if self.flattery is None:
-            return 0
-        doubt = math.fsum(self.flattery[members]) + self.slack
-        if Fraction(doubt) * self.unit <= _TOLERANCE * abs(weight):
-            return 0
-        return math.ceil(doubt)
 
 
 def whole_units(graph: Graph, *, is_cover: bool, parts: int | None = None) -> Units:
@@ -114,14 +101,13 @@ def _of_floats(weights: Floats, capped: Floats, is_cover: bool) -> Units:
     """The unit is a power of two, so dividing by it loses no digit."""
     _, total_exponent = math.frexp(capped.sum())
     shift = _TOTAL_BITS - total_exponent
-    with np.errstate(over="ignore"):
-        in_units = np.minimum(np.ldexp(weights, shift), _MOST_UNITS)
-    counts = np.floor(np.ldexp(capped, shift)) if is_cover else np.ceil(in_units)
+    in_units = np.ldexp(capped, shift)
+    counts = np.floor(in_units) if is_cover else np.ceil(in_units)
     return _rounded(weights, in_units, counts, Fraction(2) ** -shift, is_cover)
 
 
 def _rounded(weights: Floats, in_units: Floats, counts: Floats, unit: Fraction, is_cover: bool) -> Units:
     counts = np.maximum(counts, weights > 0)
-    flattery = in_units - counts if is_cover else counts - in_units
-    slack = math.ceil(np.maximum(-flattery, 0).sum())
-    return Units(counts.astype(np.int64), unit, flattery, slack)
+    harm = counts - in_units if is_cover else in_units - counts
+    slack = math.ceil(np.maximum(harm, 0).sum())
+    return Units(counts.astype(np.int64), unit, is_rounded=True, slack=slack)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs.weights import total_weight
-from qiskit_qgnn.search.answers import Answer
+from qiskit_qgnn.search.answers import Answer, Worth
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.problems import Instance
@@ -34,7 +34,7 @@ def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
 class _Known(NamedTuple):
     """An answer in the objective's vertices, at its sure worth."""
 
-    worth: int
+    worth: Worth
     vertices: Collection[int]
     found_by: Finder
 

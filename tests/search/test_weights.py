@@ -288,3 +288,11 @@ def test_a_cover_whose_heavy_weights_cancel_is_not_proved_beyond_their_rounding(
     result = solve(graph, problem="vertex-cover", weight=[1e15, 2e15, -1e15, 1, 1.1e-6, 1e-6], seed=1)
     assert result.lower_bound <= 1e-6 <= result.best.weight
     assert not result.best.optimal or result.best.weight == 1e-6
+
+
+def test_light_alternatives_beside_a_very_heavy_answer_keep_their_order():
+    weights = [1e15, 0.001, 0.0012, 0.0011, 1e-30, 2e-30]
+    for top in (2, 5):
+        result = solve(nx.empty_graph(6), weight=weights, top=top, seed=1)
+        assert [each.weight for each in result.alternatives] == sorted(weights, reverse=True)[:top]
+        assert result.alternatives_proved
