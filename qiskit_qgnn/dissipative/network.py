@@ -75,6 +75,7 @@ class Network:
         if hasattr(states, "qubits"):
             raise InputError("got a circuit; pass its state, Statevector(circuit)")
         states = states if hasattr(states, "dims") or isinstance(states, np.ndarray) else list(states)
+        states = np.asarray(states) if isinstance(states, np.matrix) else states
         several = [states] if (is_one := is_one_state(states)) else states
         outputs: Any = self._outputs(as_density_matrices(several, "input"))
         if hasattr(several[0], "num_qubits"):

@@ -12,7 +12,12 @@ import numpy as np
 from qiskit_qgnn.graphs.attributes import Attributes, unused_numbers, value_named
 from qiskit_qgnn.graphs.frames import from_frame
 from qiskit_qgnn.graphs.graph import MAX_EDGES, Graph, check_size
-from qiskit_qgnn.graphs.pair_values import NeedsThresholdError, check_threshold, matrix_graph
+from qiskit_qgnn.graphs.pair_values import (
+    NeedsThresholdError,
+    check_threshold,
+    has_opposite_loops,
+    matrix_graph,
+)
 from qiskit_qgnn.graphs.weights import USUAL, Weight, given_weights, named_weights
 from qiskit_qgnn.support.errors import InputError
 
@@ -142,7 +147,23 @@ def _from_networkx(graph: Any) -> Graph:
         edges += position[first], position[second]
         if attributes:
             records.append(attributes)
+    if records and any(vertex in around for vertex, around in graph.adjacency()):
+        _refuse_objective(graph)
     return _with_edge_attributes(list(position), edges, records, directed=graph.is_directed())
+
+
+def _refuse_objective(graph: Any) -> None:
+    loops: list[float] = []
+    others: list[float] = []
+    for first, second, attributes in graph.edges(data=True):
+        weight = value_named(attributes, USUAL)
+        values = loops if first == second else others
+        values.append(float(weight) if isinstance(weight, Real) else 1.0)
+    if has_opposite_loops(np.array(loops), np.array(others)):
+        raise InputError(
+            "its loops and its other edges have opposite signs, so this may be an objective such as a QUBO, which is "
+            "not solved here; if it is a graph, call graph.remove_edges_from(networkx.selfloop_edges(graph))"
+        )
 
 
 def _with_edge_attributes(

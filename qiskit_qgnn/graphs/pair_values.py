@@ -56,11 +56,20 @@ def may_be_objective(diagonal: Any, others: Any) -> bool:
     return bool((diagonal < 0).any() or ((diagonal > 0).any() and (others < 0).any()))
 
 
-def _refuse_objective(pairs: Ints, values: Any, least_loops: int = 1) -> None:
+def has_opposite_loops(loops: Any, others: Any) -> bool:
+    """Whether all loops have one sign and all other pairs the other, as a penalty QUBO's rewards and penalties do."""
+    loop_signs, other_signs = (set(np.unique(np.sign(each)).tolist()) - {0} for each in (loops, others))
+    return (loop_signs, other_signs) in (({-1}, {1}), ({1}, {-1}))
+
+
+def _refuse_objective(pairs: Ints, values: Any, least_loops: float = 1) -> None:
     """Read as a graph, an objective would lose its diagonal and its signs, and get a proof of the wrong answer."""
     is_loop = pairs[:, 0] == pairs[:, 1]
+    if not is_loop.any():
+        return
     diagonal, others = values[is_loop], values[~is_loop]
-    if len(diagonal) >= least_loops and may_be_objective(diagonal, others):
+    is_like_matrix = len(diagonal) >= least_loops and may_be_objective(diagonal, others)
+    if is_like_matrix or has_opposite_loops(diagonal, others):
         given = others[np.isfinite(others) & (others != 0)]
         raise NeedsThresholdError(
             "with a diagonal and negative values, this may be an objective such as a QUBO, which is not solved "
@@ -76,7 +85,7 @@ def valued_graph(
     threshold: float | None,
     directed: bool = False,
     *,
-    objective_loops: int | None = None,
+    objective_loops: float = math.inf,
 ) -> Graph:
     """The graph of the pairs whose value is not 0, and reaches the threshold. NaN stands for no value.
 
@@ -87,7 +96,7 @@ def valued_graph(
             raise InputError("a threshold needs a value on each pair, and there is none; leave it out")
         return Graph.from_edges(labels, edges, directed=directed)
     pairs, numbers = np.asarray(edges).reshape(-1, 2), np.asarray(values, dtype=float)
-    if threshold is None and objective_loops is not None:
+    if threshold is None:
         _refuse_objective(pairs, numbers, objective_loops)
     is_edge = _is_edge(len(labels), pairs, numbers, threshold, False)
     is_weighted = threshold is None and bool((np.nan_to_num(numbers[is_edge], nan=1) != 1).any())

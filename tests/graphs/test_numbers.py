@@ -19,6 +19,7 @@ from tests.reference.graphs import edge_set
     [
         ("v 1 2\nv 2 9\nv 3 2", [2, 9, 2]),
         ("V;1;2,5\nn 2 9\nv 3 2", [2.5, 9, 2]),
+        ("D Johnson graph\nv 1 2\nv 2 9\nv 3 2", [2, 9, 2]),
         ("n 3 7", [1, 1, 7]),
         ("d 2 L2\nv 1 1\nv 2 5\nv 3 4\nn 1 3", [3, 1, 1]),
     ],
@@ -169,6 +170,8 @@ def test_plain_loops_and_plain_signs_are_still_read(rows):
         ("a.qs", "2 3\n1 1 1\n1 2 1\n2 2 1", "a QUBO"),
         ("a.txt", "# ObjectiveOffset 0\n2 3\n1 1 -1\n1 2 1\n2 2 -1", "a QUBO"),
         ("a.txt", "\n".join(nx.generate_multiline_adjlist(nx.bull_graph())), "multiline"),
+        ("a.txt", "\n".join(nx.generate_multiline_adjlist(nx.grid_2d_graph(2, 2), "|")), "multiline"),
+        ("a.txt", "\n".join(nx.generate_multiline_adjlist(nx.davis_southern_women_graph())), "multiline"),
         ("a.adjlist", "\n".join(nx.generate_multiline_adjlist(nx.les_miserables_graph(), ",")), "multiline"),
     ],
     ids=lambda value: value[:12],
@@ -187,3 +190,28 @@ def test_a_labelled_matrix_with_a_further_column_of_text(title, labels, first, w
     frame.insert(first, "group", ["x", "x", "y"])
     (graph,) = read_graphs(write("a.csv", title + frame.to_csv(index=False)))
     assert (graph.labels, graph.edges().tolist()) == (labels, [[0, 1], [1, 2]])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.adjlist"])
+def test_a_multiline_list_without_attributes_is_named(name, write):
+    with pytest.raises(InputError, match="multiline"):
+        read_graphs(write(name, "1 2\n2\n3\n2 1\n3\n3 1\n4\n4 0\n"))
+
+
+def test_loops_of_the_opposite_sign_are_refused_in_any_graph(write):
+    graph = nx.from_numpy_array(np.array(OBJECTIVES[0]))
+    with pytest.raises(InputError, match="QUBO"):
+        read_graphs(write("a.txt", "source target weight\n0 0 -1\n0 1 20\n1 2 20\n2 3 20\n3 4 20\n"))
+    with pytest.raises(InputError, match=r"QUBO.*selfloop_edges"):
+        as_graph(graph)
+    graph.remove_edges_from(nx.selfloop_edges(graph))
+    assert as_graph(graph).edges().tolist() == [[0, 1], [1, 2]]
+
+
+def test_a_graphml_value_beats_a_default_in_another_letter_case(write):
+    keys = (
+        '<key id="a" attr.name="weight" for="node"><default>1</default></key><key id="b" attr.name="Weight"/>'
+    )
+    nodes = '<node id="x"><data key="b">9</data></node><node id="y"/>'
+    (graph,) = read_graphs(write("a.graphml", f"<graphml>{keys}<graph>{nodes}</graph></graphml>"))
+    assert graph.weights.tolist() == [9, 1]

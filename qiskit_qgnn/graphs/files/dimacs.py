@@ -16,6 +16,7 @@ from qiskit_qgnn.support.text import plural
 
 BINARY_START = re.compile(rb"(\d{1,9})\n(?=[cp]\s)")
 _VERTEX_LINE = re.compile(r'[ \t"]*([nv])[ \t,;|"]+(\d{1,18})(?![\d.])(.*)', re.IGNORECASE)
+_DIMENSIONS = re.compile(rb'(?<![^\r\n])[ \t"]*d[ \t,;|"]+\d', re.IGNORECASE)
 _OTHER_LINE = re.compile(rb'(?<![^\r\n])[ \t"]*([dnvx])[ \t,;|"]', re.IGNORECASE)
 
 
@@ -94,7 +95,7 @@ def _with_weights(source: Source, graph: Graph) -> Graph:
     kinds = {kind.lower() for kind in _OTHER_LINE.findall(source.data)}
     if not kinds:
         return graph
-    weight_kinds = ("n",) if b"d" in kinds else ("n", "v")
+    weight_kinds = ("n",) if b"d" in kinds and _DIMENSIONS.search(source.data) else ("n", "v")
     weights: dict[int, str] = {}
     for number, line in source.lines():
         if not (other := _OTHER_LINE.match(line.encode(errors="replace"))):

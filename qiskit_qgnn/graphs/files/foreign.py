@@ -1,6 +1,7 @@
 """Text files that would pass for a list of edges, of the wrong graph. Each is refused by its name."""
 
 import re
+from itertools import islice
 
 from qiskit_qgnn.graphs.files.source import Source
 
@@ -13,9 +14,29 @@ _MODELS = {
     "an MPS model": (".mps", r"^ROWS\s*\n\s+[NLGE]\s"),
     "a QUBO objective": (".qs .qubo", r"^# *(ObjectiveOffset|Vars +Non-zeros)\b|^p +qubo\b"),
 }
-# A label alone with its attributes, where an edge would have two.
-_NEIGHBOUR_LINE = re.compile(r"^[^\s,;|{#]+[ \t,;|]+\{.*\}[ \t]*$", re.MULTILINE)
-_COUNT_LINE = re.compile(r"^[^{#\n]+[ \t,;|]\d+[ \t]*$", re.MULTILINE)
+_COUNT_LINE = re.compile(r".*[^ \t,;|]([ \t,;|])(\d{1,9})")
+
+
+def _is_multiline_list(head: str, *, needs_attributes: bool) -> bool:
+    """Whether the text is blocks: a vertex with its number of neighbours, then one line for each of those."""
+    lines = (line.strip() for line in head.split("\n")[:-1])
+    rows = (line for line in lines if line and not line.startswith("#"))
+    blocks = neighbours = 0
+    has_attributes = False
+    for row in rows:
+        if not (found := _COUNT_LINE.fullmatch(row)):
+            return False
+        listed = list(islice(rows, int(found[2])))
+        is_spaced = found[1] == " "  # then a label may hold the separator too
+        if not all(
+            (is_spaced and each.endswith("}")) or found[1] not in each.partition(found[1] + "{")[0]
+            for each in listed
+        ):
+            return False
+        blocks += 1
+        neighbours += len(listed)
+        has_attributes |= any(each.endswith("}") for each in listed)
+    return (has_attributes and blocks > 1) or (not needs_attributes and min(blocks, neighbours) > 2)
 
 
 def refuse_foreign(source: Source, head: str) -> None:
@@ -23,7 +44,7 @@ def refuse_foreign(source: Source, head: str) -> None:
     for kind, (suffixes, signature) in _MODELS.items():
         if source.suffix in suffixes.split() or re.search(signature, head, re.IGNORECASE | re.MULTILINE):
             raise source.error(f"this is {kind}, and {_SAVE_ITS_GRAPH}")
-    if "{" in head and _NEIGHBOUR_LINE.search(head) and _COUNT_LINE.search(head):
+    if _is_multiline_list(head, needs_attributes=source.options.format is not None):
         raise source.error(
             "this is networkx's multiline neighbour list; load it with networkx.read_multiline_adjlist, "
             "and pass that graph to solve or save it with networkx.write_graphml"

@@ -51,7 +51,11 @@ def _attributes(elements: list[ElementTree.Element], keys: list[ElementTree.Elem
     if not elements:
         return []
     own_keys = [key for key in keys if key.get("for", "all") in (_name(elements[0]), "all")]
-    names = {key.get("id"): key.get("attr.name", key.get("id", "")) for key in own_keys}
+    spellings: dict[str, str] = {}
+    names = {}
+    for key in own_keys:
+        name = key.get("attr.name", key.get("id", ""))
+        names[key.get("id")] = spellings.setdefault(name.casefold(), name)
     defaults = {names[key.get("id")]: text for key in own_keys if (text := key.findtext("{*}default"))}
     records = []
     for element in elements:

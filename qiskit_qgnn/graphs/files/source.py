@@ -133,7 +133,7 @@ class Source:
         values: ArrayLike | None = None,
         directed: bool = False,
         *,
-        objective_loops: int | None = None,
+        objective_loops: float = math.inf,
     ) -> Graph:
         """The graph of these pairs of positions. Each may have a value, with NaN for none."""
         self.check_size(len(labels), 0)

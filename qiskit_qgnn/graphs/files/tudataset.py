@@ -1,6 +1,7 @@
 """TUDataset folders: NAME_A.txt lists the arcs, and NAME_graph_indicator.txt each vertex's graph."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +20,7 @@ from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.stored import PathName
 
 _INDICATOR = "_graph_indicator.txt"
+_EMPTY_CELL = re.compile(rb"\d *([,;]) *\1+ *-?\d")
 _OTHER_PARTS = ("graph_attributes", "edge_labels", "edge_attributes")
 
 
@@ -65,6 +67,9 @@ def indicator_files(folder: Path) -> list[Path]:
 
 def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bool) -> NDArray[Any]:
     """Lines above the first row of numbers are titles."""
+    if columns is None and (gap := _EMPTY_CELL.search(source.data)):
+        line = source.data.count(b"\n", 0, gap.start()) + 1
+        raise source.error("a cell is empty; give a number in each", line)
     found: list[list[float]] = []
     for number, fields in source.fields():
         values = list(map(spelled_number, fields))
@@ -122,7 +127,8 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
     labels = read(target_part, None, None, whole=target_part == "graph_labels")
     # A graph without vertices is a number that the indicator leaves out, so only its label shows one at the end.
     count = int(owners[-1]) if labels is None else len(labels)
-    if count < owners[-1]:
+    is_one_a_vertex = count == len(owners) != owners[-1]
+    if count < owners[-1] or is_one_a_vertex:
         raise InputError(f"{folder}: {name}_{target_part}.txt has {count:,} rows, for {owners[-1]:,} graphs")
     check_size(len(owners), len(arcs) // 2, count)
     unread = [part for part in _OTHER_PARTS if part != target_part and f"{name}_{part}.txt".lower() in files]
@@ -134,6 +140,8 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
     graphs = []
     for number, ((start, end), own) in enumerate(zip(pairwise(starts.tolist()), own_edges, strict=True), 1):
         graph = Graph.from_edges(range(start + 1, end + 1), own - start)
+        if number > owners[-1]:
+            graph = replace(graph, notes=("has a label, and no vertex in the indicator",))
         graphs.append(replace(graph, name=f"{folder}, graph {number}", notes=(*graph.notes, *notes)))
 
     classes = read("node_labels", len(owners), None)

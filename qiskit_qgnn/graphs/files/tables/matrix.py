@@ -31,6 +31,9 @@ def without_text_columns(table: Table) -> Table:
         has_text = (body.kinds[:, others] >= WORD).any()
         if is_value[side] or has_numbers or not has_text:
             return table
+        table.source.skip(
+            "a column of text beside the matrix", list(map(body.text, body.cells[:, others].ravel().tolist()))
+        )
         kept = [side, *np.flatnonzero(is_value)]
         widths = np.minimum(table.widths, len(kept))
         rest = replace(table, cells=table.cells[:, kept], kinds=table.kinds[:, kept], widths=widths)[top:]
@@ -110,6 +113,8 @@ def matrix_graph(table: Table) -> Graph:
         labels = [name if name in side else spelling.get(name.casefold(), name) for name in top]
         if strays := [quoted(name) for name in side if name not in labels]:
             raise source.error(f"the row and column labels differ: the row {strays[0]} has no column")
+        if len(side) > 1 and (spare := [quoted(name) for name in labels if name not in side]):
+            raise source.error(f"the column {spare[0]} has no row; delete it, unless the file is cut short")
         order = list(map(labels.index, side))
     if len(body) != n:
         cause = f"a matrix of {n:,} columns has {n:,} rows, not {len(body):,}"
