@@ -23,8 +23,10 @@ from qiskit_qgnn.transpile.profile import Profile, default_profile_name, load_pr
 
 
 def _translation(backend: BackendV2, level: int) -> StagedPassManager:
-    """For a simulator, where all pairs are coupled. Its target may understate how many qubits it takes."""
+    """For a backend where all pairs are coupled. A simulator's target may understate how many qubits it takes."""
     names = set(backend.target.operation_names) & set(get_standard_gate_name_mapping())
+    if "rz" in names:  # IonQ's client renames a phase gate to Z, and its source calls that a bug
+        names -= {"p", "cp"}
     return generate_preset_pass_manager(level, basis_gates=sorted(names), seed_transpiler=0)
 
 
@@ -39,6 +41,14 @@ def _coupled_target(backend: BackendV2) -> Target:
         if name in standard and standard[name].num_qubits in (1, 2)
     ]
     return Target.from_configuration(sorted(names), coupling_map=backend.coupling_map)
+
+
+def _has_uniform_all_to_all_gates(backend: BackendV2) -> bool:
+    """As an ion trap's target, which says of no gate where it runs or how well."""
+    n = backend.num_qubits
+    return backend.target.build_coupling_map() is None and len(backend.coupling_map.get_edges()) == n * (
+        n - 1
+    )
 
 
 def translated(circuit: QuantumCircuit, backend: BackendV2) -> QuantumCircuit:
@@ -72,6 +82,10 @@ def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None
         )
     if backend.coupling_map is None:
         return _translation(backend, level)
+    if _has_uniform_all_to_all_gates(backend):  # there is nothing to place or route
+        if "rz" in backend.target:
+            return _translation(backend, level)
+        return generate_preset_pass_manager(level, target=backend.target, seed_transpiler=0)
     target = live_target(_coupled_target(backend), routing.max_gate_error, routing.fractional_gates)
     coupling = target.build_coupling_map()
     if coupling is None or not coupling.get_edges():
