@@ -1,7 +1,10 @@
 """Importing this makes the process refuse every host but the loopback one."""
 
 import ipaddress
+import json
 import sys
+from http.server import BaseHTTPRequestHandler
+from urllib.parse import parse_qs, urlparse
 
 foreign_hosts = []
 
@@ -23,3 +26,27 @@ def _refuse_foreign_hosts(event, arguments):
 
 
 sys.addaudithook(_refuse_foreign_hosts)
+
+
+class JsonHandler(BaseHTTPRequestHandler):
+    """For a stand-in server, whose `reply` gives a status and its content."""
+
+    def _serve(self):
+        url = urlparse(self.path)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.instance = self.headers.get("Service-CRN")
+        try:
+            status, content = self.server.reply(self.command, url.path, parse_qs(url.query), body)
+        except Exception as error:
+            status, content = 400, {"the stand-in broke": repr(error)}
+        data = (content if isinstance(content, str) else json.dumps(content)).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PATCH = do_DELETE = _serve
+
+    def log_message(self, *arguments):
+        """Silent."""

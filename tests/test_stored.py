@@ -125,3 +125,24 @@ def test_the_files_of_release_0_2(tmp_path):
     checkpoint = folder / "dissipative-checkpoint.npz"
     network = dissipative.fit("1,1", data, epochs=20, seed=1, checkpoint=checkpoint, progress=epochs.append)
     assert (len(epochs), network.score(data)) == (1, pytest.approx(expected["dissipative"]))
+
+
+def test_a_version_2_journal_with_float_weights_asks_for_the_same_circuits(tmp_path):
+    folder = shutil.copytree(STORED / "version-2/floats", tmp_path / "floats")
+    before = report(folder)
+    (result,) = resume(folder)
+    assert (result.vertices, result.jobs) == ((0, 1, 3, 4, 7, 11, 12, 13, 17), 3)
+    assert (result.total_shots, before.total_shots, before.versions, before.is_rehearsal) == (
+        150,
+        150,
+        {},
+        True,
+    )
+
+
+def test_a_version_3_journal(tmp_path):
+    folder = shutil.copytree(STORED / "version-3/finished", tmp_path / "finished")
+    (stored,) = report(folder).results
+    (result,) = resume(folder)
+    assert (list(result.vertices), result.jobs, result.total_shots) == (stored["vertices"], 1, 50)
+    assert report(folder).calibrated_at.startswith("2026-04")

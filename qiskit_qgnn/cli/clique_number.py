@@ -24,13 +24,14 @@ def clique_number(
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
+    max_shots: shared.MaxShots = None,
     yes: shared.Yes = False,
 ) -> int:
     """Estimate the size of each graph's largest clique from one circuit, beside classical bounds."""
     from qiskit_qgnn import clique_numbers
 
     graphs, status = shared.read_inputs(paths, format, columns, header, threshold, "none")
-    options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
     for each in found:

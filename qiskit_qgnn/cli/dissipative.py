@@ -47,6 +47,7 @@ def train(
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
+    max_shots: shared.MaxShots = None,
     dry_run: shared.DryRun = False,
     yes: shared.Yes = False,
 ) -> None:
@@ -60,7 +61,7 @@ def train(
     from qiskit_qgnn.support.stored import write_atomically
 
     check_count("--repeats", repeats, 1, 10_000)
-    where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
     place = Backend.of(BackendOptions(**where))
     if not place.is_free and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
         raise InputError(

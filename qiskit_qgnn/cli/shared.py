@@ -1,5 +1,6 @@
 """Options that several commands take, and the question asked before spending."""
 
+import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +40,12 @@ WeightName = Annotated[
 Problem = Annotated[str, Option(help="clique, independent-set or vertex-cover.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]
-BackendName = Annotated[str, Option(help="exact, aer, a fake device such as fake_boston, or ibm_NAME.")]
+BackendName = Annotated[
+    str,
+    Option(
+        help="exact, aer, a fake device such as fake_boston, ibm_NAME, or your own object as MODULE:NAME."
+    ),
+]
 Shots = Annotated[int | None, Option(help="For each circuit. By default 2000, and none on exact.")]
 Profile = Annotated[
     str | None, Option(help="A transpile profile's name or file. By default the device family's.")
@@ -49,11 +55,14 @@ RunDir = Annotated[
     Path | None, Option(help="The journal's folder. On hardware, by default one in ~/.qiskit/qgnn-runs.")
 ]
 Budget = Annotated[
-    float | None, Option(help="Stop at this much QPU time, over all resumes. By default 60 on hardware.")
+    float | None, Option(help="Stop at this much QPU time, over all resumes. By default 60 on IBM hardware.")
+]
+MaxShots = Annotated[
+    int | None, Option(help="Stop at this many shots, over all resumes. Other vendors' devices need it.")
 ]
 Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address. By default the local cores.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost on the device, and stop.")]
-Yes = Annotated[bool, Option("--yes", "-y", help="Spend QPU time without asking.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Spend without asking.")]
 
 
 def read_inputs(
@@ -89,17 +98,35 @@ def read_inputs(
     return graphs, status
 
 
+def backend_named(name: str) -> Any:
+    """MODULE:NAME is an object in the user's own module, which may lie in the working folder."""
+    if ":" not in name:
+        return name
+    sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"--backend is {name!r}, which cannot be loaded: {error}") from None
+
+
 def backend_options(
-    backend: BackendName, shots: Shots, profile: Profile, mode: Mode, run_dir: RunDir, max_qpu_seconds: Budget
+    backend: BackendName,
+    shots: Shots,
+    profile: Profile,
+    mode: Mode,
+    run_dir: RunDir,
+    max_qpu_seconds: Budget,
+    max_shots: MaxShots,
 ) -> dict[str, Any]:
     """The options that every command which runs circuits takes, as keywords for the library."""
     return {
-        "backend": backend,
+        "backend": backend_named(backend),
         "shots": shots,
         "profile": profile,
         "mode": mode,
         "run_dir": run_dir,
         "max_qpu_seconds": max_qpu_seconds,
+        "max_shots": max_shots,
     }
 
 

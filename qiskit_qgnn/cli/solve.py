@@ -73,7 +73,11 @@ def solve(
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
+    max_shots: shared.MaxShots = None,
     dry_run: shared.DryRun = False,
+    validate: Annotated[
+        bool, Option("--validate", help="In a dry run, have IBM's service check the first job.")
+    ] = False,
     yes: shared.Yes = False,
 ) -> int:
     """Find a large clique or independent set, or a small vertex cover, beside a classical baseline."""
@@ -82,6 +86,8 @@ def solve(
     style = _style(as_json, as_csv)
     if as_csv and dry_run:
         raise InputError("--csv prints results, and a dry run has none; use --json or neither")
+    if validate and not dry_run:
+        raise InputError("--validate belongs to a dry run; add --dry-run")
     if plot and dry_run:
         raise InputError("--plot draws an answer, and a dry run has none; leave one of them out")
     if weights and (weight or "").lower() == "none":
@@ -108,9 +114,9 @@ def solve(
         "width": width,
         "scheduler": scheduler,
     }
-    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
     if dry_run:
-        estimate = solver.estimate(graphs, **options)
+        estimate = solver.estimate(graphs, validate=validate, **options)
         print(json.dumps(asdict(estimate)) if as_json else estimate)
         return status
     results = _run_and_print(lambda **watching: solver.solve_many(graphs, **options, **watching), yes, style)
@@ -126,6 +132,10 @@ def solve(
 def resume(
     folder: Annotated[Path, Argument(metavar="DIR", help="The run folder.")],
     max_qpu_seconds: Annotated[float | None, Option(help="A new budget for the whole run.")] = None,
+    max_shots: Annotated[int | None, Option(help="A new budget of shots for the whole run.")] = None,
+    backend: Annotated[
+        str | None, Option(metavar="MODULE:NAME", help="Your own object, if the run began on one.")
+    ] = None,
     mode: Annotated[str | None, Option(help="job, batch or session. By default the run's own.")] = None,
     as_json: shared.Json = False,
     as_csv: Csv = False,
@@ -134,7 +144,11 @@ def resume(
     """Carry on a search from its journal. No finished job runs again."""
     from qiskit_qgnn import solver
 
-    changes: dict[str, Any] = {"max_qpu_seconds": max_qpu_seconds, **({"mode": mode} if mode else {})}
+    changes: dict[str, Any] = {"max_qpu_seconds": max_qpu_seconds, "max_shots": max_shots}
+    if mode:
+        changes["mode"] = mode
+    if backend:
+        changes["backend"] = shared.backend_named(backend)
     _run_and_print(
         lambda **watching: solver.resume(folder, **changes, **watching), yes, _style(as_json, as_csv)
     )
@@ -160,4 +174,6 @@ def _run_and_print(run: Callable[..., list[Any]], yes: bool, style: Style) -> li
 def _print(results: list[Any], style: Style) -> None:
     print(style(results), flush=True)
     if results[0].run_dir and any(each.stopped for each in results):
-        notify(f"to carry on: qgnn resume {results[0].run_dir}, with --max-qpu-seconds to raise the budget")
+        notify(
+            f"to carry on: qgnn resume {results[0].run_dir}; --max-qpu-seconds or --max-shots raises the budget"
+        )

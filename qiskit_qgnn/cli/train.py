@@ -28,6 +28,7 @@ def train(
     mode: shared.Mode = "job",
     run_dir: shared.RunDir = None,
     max_qpu_seconds: shared.Budget = None,
+    max_shots: shared.MaxShots = None,
     dry_run: shared.DryRun = False,
     yes: shared.Yes = False,
 ) -> None:
@@ -36,7 +37,7 @@ def train(
 
     outputs.check_output(out, overwrite)
     options: dict[str, Any] = {"seed": seed, "gradient": gradient, "start": start}
-    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds)
+    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
     if files:
         options["graphs"], status = shared.read_inputs(files, None, None, None, None, weight)
         if status:

@@ -14,7 +14,7 @@ from qiskit_qgnn.dissipative.shots import ShotOptions, describe
 from qiskit_qgnn.dissipative.terms import cost_terms
 from qiskit_qgnn.dissipative.training import check_gamma, check_learning_rate, falling_rates
 from qiskit_qgnn.execution import Backend, open_run
-from qiskit_qgnn.ibm.cost import Estimate, Repeated
+from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import Interrupted, check_count

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,19 +14,40 @@ from qiskit_qgnn.circuits.templates import Pub, Skeleton, group_rows
 from qiskit_qgnn.execution.adapters.places import IbmDevice, Place, Rehearsal, place_of
 from qiskit_qgnn.execution.engine import METHODS, Method
 from qiskit_qgnn.execution.options import BackendOptions
-from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS
+from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS, NOTHING, Cost, needed_seconds
+from qiskit_qgnn.jobs.sizes import split_jobs
 from qiskit_qgnn.simulator.batch import check_state_fits
 from qiskit_qgnn.support.errors import InputError, check_choice
 
 if TYPE_CHECKING:
     from qiskit_qgnn.execution.runner import PrimitiveRunner
-    from qiskit_qgnn.ibm.cost import Estimate, Repeated
+    from qiskit_qgnn.jobs.tariff import Estimate, Repeated, Tariff
     from qiskit_qgnn.transpile import Profile
 
 # Rehearsals keep their lead far below this expected fidelity. The margin is for the errors that they leave out.
 _LEAST_FIDELITY = 0.1
 _NARROWEST = 2
+_IDLE_SECONDS_A_LEVEL = 2  # for which a session is billed while the next level is prepared
 _USABLE_SHARE = 0.55  # the rest are poor, or lie in gaps too small for a window
+
+
+def _refuse_unused(options: BackendOptions, place: Place) -> None:
+    def refuse(name: str, reason: str) -> None:
+        raise InputError(f"the backend {place.name} {reason}, so {name} has no effect; leave it out")
+
+    for name in ("run_dir", "max_shots"):
+        if getattr(options, name) is not None and not place.runs_circuits:
+            refuse(name, "runs no jobs")
+    if options.profile is not None and not place.is_device:
+        refuse("profile", "has no physical qubits")
+    if options.max_qpu_seconds is not None and place.bills_shots:
+        refuse("max_qpu_seconds", "reports no QPU time and takes max_shots")
+    if options.max_qpu_seconds is not None and not place.is_device:
+        refuse("max_qpu_seconds", "uses no QPU time")
+    if options.mode != "job" and place.has_own_mode:
+        refuse("mode", "has a mode of its own")
+    if options.mode != "job" and (place.bills_shots or not place.is_paid):
+        refuse("mode", "is not on IBM's service")
 
 
 @dataclass(frozen=True)
@@ -36,25 +58,15 @@ class Backend:
     place: Place
     shots: int | None
     budget: float | None
+    max_shots: int | None
     profile: Profile | None
 
     @classmethod
     def of(cls, options: BackendOptions) -> Backend:
         """Refuses every option that this backend could not honour."""
-        place, profile = place_of(options.backend), None
-        unused = {
-            "run_dir": options.run_dir is not None and not place.runs_circuits and "runs no jobs",
-            "profile": options.profile is not None and not place.is_device and "has no physical qubits",
-            "max_qpu_seconds": options.max_qpu_seconds is not None
-            and not place.is_device
-            and "uses no QPU time",
-            "mode": options.mode != "job" and not place.is_paid and "is not on IBM's service",
-        }
-        if options.mode != "job" and place.has_own_mode:
-            unused["mode"] = "has a mode of its own"
-        for name, reason in unused.items():
-            if reason:
-                raise InputError(f"the backend {place.name} {reason}, so {name} has no effect; leave it out")
+        place = place_of(options.backend)
+        _refuse_unused(options, place)
+        profile = None
         if options.profile is not None:
             from qiskit_qgnn.transpile import load_profile
 
@@ -63,12 +75,14 @@ class Backend:
                 raise InputError(
                     f"{place.name} does its own twirling and decoupling, or none; turn them off in the profile"
                 )
-        budget = (
-            DEFAULT_QPU_SECONDS
-            if options.max_qpu_seconds is None and place.is_paid
-            else options.max_qpu_seconds
-        )
-        return cls(options, place, int(options.shots or 0) or place.usual_shots, budget, profile)
+        budget = options.max_qpu_seconds
+        if budget is None and place.is_paid and not place.bills_shots:
+            budget = DEFAULT_QPU_SECONDS
+        shots = int(options.shots or 0) or place.usual_shots
+        if options.max_shots is not None and shots is None:
+            raise InputError(f"max_shots needs to know the shots that {place.name} takes; give shots too")
+        max_shots = None if options.max_shots is None else int(options.max_shots)
+        return cls(options, place, shots, budget, max_shots, profile)
 
     def __deepcopy__(self, memo: Any) -> Backend:
         return self  # it never changes, and may hold a connection
@@ -93,6 +107,10 @@ class Backend:
         primitive, device = self.place.open(self.profile)
         return PrimitiveRunner(primitive, self.shots, device, self.place.packs)
 
+    @cached_property
+    def tariff(self) -> Tariff | None:
+        return self.runner.tariff(self.place.name, by_time=not self.place.bills_shots)
+
     def description(self) -> dict[str, Any]:
         """The options that decide the results, for a journal or a checkpoint. The budget and mode do not."""
         return {
@@ -104,7 +122,7 @@ class Backend:
     @property
     def levels_are_dear(self) -> bool:
         """Whether each level is a job, which waits in a queue and is billed."""
-        return self.place.is_device
+        return self.place.is_device or self.place.is_paid
 
     @property
     def is_free(self) -> bool:
@@ -125,7 +143,8 @@ class Backend:
 
     @property
     def keeps_journal(self) -> bool:
-        return self.options.run_dir is not None or self.budget is not None
+        has_budget = self.budget is not None or self.max_shots is not None
+        return self.options.run_dir is not None or has_budget or self.spends
 
     @property
     def amplitudes_between_checks(self) -> float:
@@ -142,7 +161,8 @@ class Backend:
 
     def fidelity(self, skeleton: Skeleton) -> float:
         """What a circuit is expected to keep on the best qubits, or 0 if dead edges leave no part so large."""
-        assert self.runner.device is not None
+        if self.runner.device is None:
+            return 1.0
         try:
             return self.runner.device.place(skeleton, True).fidelity
         except InputError:
@@ -174,26 +194,59 @@ class Backend:
             return most
         return _NARROWEST + bisect_left(range(_NARROWEST + 1, most), True, key=is_too_noisy)
 
-    def share_of_budget(self, typical: Pub, levels: Iterable[Sequence[int]]) -> float:
-        """Roughly what share of the budget, or of the usual one, levels with windows of these sizes would take."""
-        tariff, room = self.runner.tariff(), self.qubits_side_by_side
-        if tariff is None:
-            return 0.0
-        circuits = (
-            math.ceil(sum(size + 2 for size in sizes) / room) if room else len(sizes) for sizes in levels
-        )
-        return tariff.rough_seconds(typical, circuits) / max(
-            DEFAULT_QPU_SECONDS if self.budget is None else self.budget, 1e-9
-        )
+    @property
+    def planned_budget(self) -> Cost:
+        """What a search is planned for. A rehearsal without a budget plans as the device would."""
+        seconds = self.budget
+        if seconds is None:
+            seconds = math.inf if self.place.bills_shots else DEFAULT_QPU_SECONDS
+        return Cost(seconds, sys.maxsize if self.max_shots is None else self.max_shots)
 
-    def estimate(self, levels: Iterable[Repeated]) -> Estimate:
-        if not self.place.is_device or not (tariff := self.runner.tariff()):
+    def rough_cost(self, typical: Pub, levels: Iterable[Sequence[int]]) -> Cost:
+        """Of levels with windows of these sizes."""
+        if self.tariff is None:
+            return NOTHING
+        room = self.qubits_side_by_side
+        circuits = [
+            math.ceil(sum(size + 2 for size in sizes) / room) if room else len(sizes) for sizes in levels
+        ]
+        seconds, shots = self.tariff.rough_cost(typical, circuits)
+        if self.options.mode == "session":
+            seconds += _IDLE_SECONDS_A_LEVEL * len(circuits)
+        return Cost(seconds, shots)
+
+    def estimate(self, levels: Iterable[Repeated], notes: Sequence[str] = ()) -> Estimate:
+        if not self.levels_are_dear or not self.tariff:
             raise InputError(
                 f"{self.place.name} uses no QPU time; to estimate a cost, choose a device such as fake_boston"
             )
-        return tariff.estimate(
-            ((self.runner.pack(group_rows(pubs)[0]).pubs, times) for pubs, times in levels), self.budget
+        estimate = self.tariff.estimate((self._packed(pubs), times) for pubs, times in levels)
+        notes = [*notes, *estimate.notes]
+        if self.place.bills_shots and self.max_shots is None:
+            notes.append("this is the plan of one run; a real run needs max_shots, and is planned to fit it")
+        if not self.spends:
+            notes.append(f"{self.place.name} runs on this machine, so nothing is billed")
+        return replace(estimate, max_qpu_seconds=self.budget, max_shots=self.max_shots, notes=tuple(notes))
+
+    def _packed(self, pubs: Sequence[Pub]) -> list[Pub]:
+        return self.runner.pack(group_rows(pubs)[0]).pubs
+
+    def validate(self, level: Sequence[Pub]) -> str:
+        """What IBM's service says of a level's first job, which it checks and does not run."""
+        from qiskit_qgnn.ibm.service import Service
+
+        if not self.spends or self.place.bills_shots or not self.tariff:
+            raise InputError(
+                f"only IBM's service checks a job, so validate has no effect on {self.place.name}"
+            )
+        if not level:
+            return "the search needs no circuit, so the service had nothing to check"
+        pubs = [piece.pub for piece in split_jobs(self._packed(level), self.tariff.share_of_job)[0]]
+        service = Service(self.runner.primitive)
+        inputs = service.encode(
+            [self.runner.prepare(pub, "marginals") for pub in pubs], self.runner.run_options
         )
+        return service.validate(inputs, needed_seconds(self.tariff.cost(pubs).seconds))
 
     def for_gradient(self, asked: Method | None) -> tuple[Backend, Method]:
         """The method, and the backend that serves it. Shifted circuits on "exact" run on Aer."""

@@ -10,7 +10,7 @@ from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds
 from qiskit_qgnn.support.stored import PathName
 
 if TYPE_CHECKING:
-    from qiskit_qgnn.ibm.cost import Estimate
+    from qiskit_qgnn.jobs.tariff import Estimate
     from qiskit_qgnn.transpile import Profile
 
 DEFAULT_SHOTS = 2000
@@ -22,14 +22,16 @@ class BackendOptions:
     """Where circuits run, and what they may cost.
 
     Attributes:
-        backend: "exact", "aer", a fake device such as "fake_boston", a real one such as "ibm_boston",
-            a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`.
+        backend: "exact", "aer", a fake device such as "fake_boston", a real one such as "ibm_kingston",
+            a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. An object counts as paid unless it is
+            known to be local, or is wrapped in `backends.free`.
         shots: For each circuit. By default 2,000; none on "exact"; and your own primitive's own shots or precision.
         profile: A transpile profile's name or file. By default, that of the device's family.
         mode: "job", "batch" or "session", on IBM hardware.
         run_dir: The folder of the journal. On hardware the default is one under ~/.qiskit/qgnn-runs
             that the same call finds again. Elsewhere there is no journal unless this is given.
-        max_qpu_seconds: The budget, counted across resumes. By default 60 on hardware, and none elsewhere.
+        max_qpu_seconds: The budget, counted across resumes. By default 60 on IBM hardware, and none elsewhere.
+        max_shots: A budget of shots over all circuits, counted likewise. Any other paid backend needs it.
         confirm: Shown the estimate before the first paid job. Nothing is sent unless it returns True.
         on_wait: Told what the run is waiting for.
     """
@@ -40,6 +42,7 @@ class BackendOptions:
     mode: str = "job"
     run_dir: PathName | None = None
     max_qpu_seconds: float | None = None
+    max_shots: int | None = None
     confirm: Callable[[Estimate], bool] | None = None
     on_wait: Callable[[str], None] | None = None
 
@@ -49,3 +52,5 @@ class BackendOptions:
             check_count("shots", self.shots, 1, MAX_SHOTS)
         if self.max_qpu_seconds is not None:
             check_seconds("max_qpu_seconds", self.max_qpu_seconds)
+        if self.max_shots is not None:
+            check_count("max_shots", self.max_shots, 0)

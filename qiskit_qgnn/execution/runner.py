@@ -11,13 +11,12 @@ from qiskit.quantum_info import SparsePauliOp
 
 from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.execution.adapters.primitives import Primitive
-from qiskit_qgnn.ibm.cost import Tariff
-from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.ibm.cost import TimeTariff
 from qiskit_qgnn.jobs.flips import flip_patterns, pattern_count
-from qiskit_qgnn.jobs.journal import Job, Journal
-from qiskit_qgnn.jobs.journalled import Level, Order
+from qiskit_qgnn.jobs.journalled import Level
 from qiskit_qgnn.jobs.primitive_results import read_results
 from qiskit_qgnn.jobs.readings import Output, Reading
+from qiskit_qgnn.jobs.tariff import Tariff
 from qiskit_qgnn.simulator.batch import check_state_fits
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.seeds import stream
@@ -50,11 +49,21 @@ class PrimitiveRunner:
         self._parts = lru_cache(maxsize=_KEPT_TEMPLATES)(self._describe_parts)
         self._template = lru_cache(maxsize=_KEPT_TEMPLATES)(self._make_template)
 
-    def tariff(self) -> Tariff | None:
-        if self.device is None or self._shots is None:
+    def tariff(self, name: str, *, by_time: bool) -> Tariff | None:
+        """None where a circuit takes no stated number of shots."""
+        if self._shots is None:
             return None
-        return Tariff.of(
-            self.device, self._shots, self.adapted.runtime_options(), is_measured=self.adapted.samples
+        is_measured = self.adapted.samples
+        if by_time and self.device:
+            return TimeTariff.of(
+                self.device, self._shots, self.adapted.runtime_options(), is_measured=is_measured
+            )
+        return Tariff(
+            name=name,
+            shots=self._shots,
+            device=self.device,
+            is_measured=is_measured,
+            circuits_a_job=getattr(self.adapted.machine, "max_circuits", None),
         )
 
     def pack(self, pubs: Sequence[Pub]) -> Packing:
@@ -71,17 +80,23 @@ class PrimitiveRunner:
     def run_packed(self, level: Level) -> list[list[Reading]]:
         """[part][row], where the parts are those of `describe`."""
         rng = stream(level.seed, level.number)
-        prepared = [self.prepare(pub, level.output) for pub in level.pubs]
-        batches = [[pub] for pub in prepared] if self.adapted.repeats_between_pubs else [prepared]
-        jobs = (self.adapted.reseeded(rng).run(batch, **self.run_options) for batch in batches if batch)
-        readings = read_results(
-            [result for job in jobs for result in job.result()], self.describe(level.pubs)
-        )
+        results: list[Any] = []
+        for pubs in self._batches(level.pubs):
+            job = self.adapted.submit(
+                [self.prepare(pub, level.output) for pub in pubs], self.run_options, rng=rng
+            )
+            results += self.adapted.results(job, [len(pub.values) for pub in pubs])
+        readings = read_results(results, self.describe(level.pubs))
         if self._shots and any(rows[0].kind == "exact" for rows in readings):
             raise InputError(
                 f"this {type(self.primitive).__name__} is exact, and takes no shots; leave them out"
             )
         return readings
+
+    def _batches(self, pubs: Sequence[Pub]) -> list[Sequence[Pub]]:
+        if self.adapted.repeats_between_pubs:
+            return [[pub] for pub in pubs]
+        return [pubs] if pubs else []
 
     def prepare(self, pub: Pub, output: Output) -> tuple[Any, ...]:
         """The pub in the form that the primitive takes."""
@@ -154,7 +169,7 @@ class PrimitiveRunner:
                 "two_qubit_gates": placement.two_qubit_gates,
                 "depth": placement.depths[0],
                 "two_qubit_depth": placement.depths[1],
-                "fidelity": placement.fidelity,
+                "fidelity": placement.known_fidelity,
             }
             for placement in self.device.parts(skeleton, self.adapted.samples)
         ]
@@ -164,34 +179,3 @@ class PrimitiveRunner:
             check_state_fits(states)
         template, machine = skeleton.template(self.adapted.samples), self.adapted.machine
         return template if machine is None else translated(template, machine)
-
-
-class LocalSender:
-    """Does a journal's jobs in this process. On a device they are charged at their estimates."""
-
-    def __init__(self, runner: PrimitiveRunner, journal: Journal, budget: Budget) -> None:
-        self._runner, self._journal, self._budget = runner, journal, budget
-        self._tariff = runner.tariff()
-
-    def pack(self, pubs: Sequence[Pub]) -> Packing:
-        return self._runner.pack(pubs)
-
-    def share_of_job(self, pub: Pub) -> float:
-        return self._tariff.share_of_job(pub) if self._tariff else 1e-9
-
-    def finish(self, jobs: Sequence[Job]) -> None:
-        """A job that a crash cut off has left nothing, so it is simply planned again."""
-        for job in jobs:
-            self._budget.drop(job.tag)
-
-    def send(self, orders: Sequence[Order], level: Level) -> None:
-        estimates = [self._tariff.seconds(order.pubs) if self._tariff else 0.0 for order in orders]
-        self._budget.check(estimates)
-        for at, (order, seconds) in enumerate(zip(orders, estimates, strict=True)):
-            readings = self._runner.run_packed(level._replace(pubs=order.pubs, seed=level.seed + at))
-            job = self._journal.plan(order.digest, self._runner.describe(order.pubs), order.entries)
-            self._budget.charge(job.tag, seconds)
-            self._journal.store(job, readings)
-
-    def close(self) -> None:
-        """Nothing stays open."""

@@ -2,11 +2,13 @@
 
 import sys
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.ibm import internals
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.transpile import Profile
+
+if TYPE_CHECKING:
+    from qiskit_qgnn.transpile import Profile
 
 
 def _is_loaded() -> bool:
@@ -56,7 +58,7 @@ def fake_backend(name: str, *, fractional_gates: bool = False) -> Any:
     return backend
 
 
-def runtime_sampler(backend: Any, profile: Profile) -> Any:
+def runtime_sampler(backend: Any, profile: "Profile") -> Any:
     from qiskit_ibm_runtime.executor_sampler import Sampler
 
     decoupling, twirling = profile.dynamical_decoupling, profile.twirling

@@ -1,61 +1,27 @@
-"""What a run will cost on a device, before anything is sent."""
+"""What circuits cost on IBM's devices, which bill their time."""
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from qiskit_qgnn.circuits.templates import Pub, Skeleton
-from qiskit_qgnn.ibm import limits
-from qiskit_qgnn.jobs.budget import MARGIN
-from qiskit_qgnn.jobs.sizes import split_jobs
+from qiskit_qgnn.circuits.templates import Pub
+from qiskit_qgnn.ibm import accounts, limits
+from qiskit_qgnn.ibm.catalogue import is_ibm_device
+from qiskit_qgnn.jobs.budget import MARGIN, Cost
+from qiskit_qgnn.jobs.flips import pattern_count
+from qiskit_qgnn.jobs.sizes import Share
+from qiskit_qgnn.jobs.tariff import Estimate, Repeated, Tariff
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.text import plural, readable
 
 if TYPE_CHECKING:
     from qiskit_qgnn.transpile import Device
-
-Repeated = tuple[Sequence[Pub], int]
-"""The circuits of one level, and how many times such a level runs."""
 
 # The service cuts a large job into sub-jobs, by a rule that it does not publish. This is its old limit on a job.
 _CIRCUITS_A_SUB_JOB = 300
 _SECONDS_A_SUB_JOB = 2.0
 _LEAST_SECONDS_A_SHOT = 1e-4  # beside the delay between shots, by IBM's rule of thumb
 _USUAL_DELAY = 2.5e-4
-
-
-@readable
-@dataclass(frozen=True)
-class Estimate:
-    """A forecast. `qubits`, `two_qubit_gates` and `fidelity` describe the widest window's circuit.
-
-    The fidelity is the product of one minus the calibrated error over its gates and readouts. A circuit that is
-    sent holds one or more `windows`, side by side on up to `qubits_in_use` qubits.
-    """
-
-    backend: str
-    qubits: int
-    two_qubit_gates: int
-    fidelity: float
-    circuits: int
-    shots: int
-    jobs: int
-    qpu_seconds: float
-    max_qpu_seconds: float | None
-    windows: int
-    qubits_in_use: int
-
-    def __str__(self) -> str:
-        limit = "" if self.max_qpu_seconds is None else f"; the run stops at {self.max_qpu_seconds:g}"
-        return (
-            f"backend   {self.backend}\n"
-            f"circuits  about {self.circuits:,}, of {self.shots:,} shots each, for {plural(self.windows, 'window')} "
-            f"on up to {self.qubits_in_use} qubits\n"
-            f"widest    {self.qubits} qubits, {self.two_qubit_gates:,} two-qubit gates, "
-            f"expected fidelity {self.fidelity:.2f}\n"
-            f"cost      about {plural(self.jobs, 'job')} and {self.qpu_seconds:,.1f} QPU seconds{limit}"
-        )
 
 
 def _randomisations(shots: int, count: Any = "auto", each: Any = "auto") -> tuple[int, int]:
@@ -66,35 +32,56 @@ def _randomisations(shots: int, count: Any = "auto", each: Any = "auto") -> tupl
     return count, math.ceil(shots / count) if each == "auto" else each
 
 
-@dataclass(frozen=True)
-class Tariff:
+@dataclass(frozen=True, kw_only=True)
+class TimeTariff(Tariff):
     """What circuits cost on a device under a primitive's options."""
 
     device: "Device"
-    shots: int
-    executions: int  # of each circuit at each noise factor; twirling rounds the shots up
+    executions: int  # of each circuit at each noise factor; the client's twirling rounds the shots up
     delay: float
     noise_factors: tuple[float, ...] = (1.0,)
     calibration_executions: int = 0  # in each job
     longest_job: int = limits.MAX_JOB_SECONDS
-    is_measured: bool = True
+    client_adds_pulses: bool = False
 
     @classmethod
-    def of(cls, device: "Device", shots: int, options: Any = None, *, is_measured: bool = True) -> "Tariff":
+    def of(
+        cls, device: "Device", shots: int, options: Any = None, *, is_measured: bool = True
+    ) -> "TimeTariff":
         """`options` are a runtime primitive's final ones. Without them, the profile decides."""
         delay = getattr(device.backend, "default_rep_delay", None) or _USUAL_DELAY
+        plain = cls(
+            name=device.backend.name,
+            device=device,
+            shots=shots,
+            executions=shots,
+            delay=delay,
+            is_measured=is_measured,
+        )
         if options is None:
-            executions = math.prod(_randomisations(shots)) if device.profile.twirling.gates else shots
-            return cls(device, shots, executions, delay, is_measured=is_measured)
+            if device.profile.twirling.gates:
+                return replace(plain, executions=math.prod(_randomisations(shots)), client_adds_pulses=True)
+            return plain
         twirling, count, each = options.twirling, 1, shots
-        if twirling.enable_gates or twirling.enable_measure:
+        is_twirled = bool(twirling.enable_gates or twirling.enable_measure)
+        if is_twirled:
             count, each = _randomisations(
                 shots, twirling.num_randomizations, twirling.shots_per_randomization
             )
-        delay = delay if options.execution.rep_delay is None else options.execution.rep_delay
         factors, calibrations = ((1.0,), 0) if is_measured else _mitigation(options.resilience, count)
-        longest = min(options.max_execution_time or limits.MAX_JOB_SECONDS, limits.MAX_JOB_SECONDS)
-        return cls(device, shots, count * each, delay, factors, calibrations * each, longest, is_measured)
+        return replace(
+            plain,
+            executions=count * each,
+            delay=delay if options.execution.rep_delay is None else options.execution.rep_delay,
+            noise_factors=factors,
+            calibration_executions=calibrations * each,
+            longest_job=min(options.max_execution_time or limits.MAX_JOB_SECONDS, limits.MAX_JOB_SECONDS),
+            client_adds_pulses=is_twirled or options.dynamical_decoupling.enable,
+        )
+
+    @property
+    def counts_seconds(self) -> bool:
+        return True
 
     def _seconds_a_row(self, pub: Pub) -> float:
         length = self.device.shot_seconds(
@@ -107,17 +94,22 @@ class Tariff:
     def _seconds_a_job(self) -> float:
         return _SECONDS_A_SUB_JOB + self.calibration_executions * (self.delay + _LEAST_SECONDS_A_SHOT)
 
-    def seconds(self, pubs: Sequence[Pub]) -> float:
-        """The QPU time of one job. The delay between shots dominates, and is 16 times longer on Nighthawk."""
+    def cost(self, pubs: Sequence[Pub]) -> Cost:
+        """Of one job. The delay between shots dominates, and is 16 times longer on Nighthawk."""
         circuits = len(self.noise_factors) * sum(len(pub.values) for pub in pubs)
         more_sub_jobs = (circuits - 1) // _CIRCUITS_A_SUB_JOB
         running = sum(len(pub.values) * self._seconds_a_row(pub) for pub in pubs)
-        return self._seconds_a_job + more_sub_jobs * _SECONDS_A_SUB_JOB + running
+        seconds = self._seconds_a_job + more_sub_jobs * _SECONDS_A_SUB_JOB + running
+        return Cost(seconds, circuits * self.executions + self.calibration_executions)
 
-    def rough_seconds(self, typical: Pub, circuits_by_job: Iterable[int]) -> float:
-        return sum(self._seconds_a_job + count * self._seconds_a_row(typical) for count in circuits_by_job)
+    def rough_cost(self, typical: Pub, circuits_by_job: Sequence[int]) -> Cost:
+        jobs, circuits = len(circuits_by_job), sum(circuits_by_job)
+        seconds = jobs * self._seconds_a_job + circuits * self._seconds_a_row(typical)
+        return Cost(
+            seconds, circuits * len(self.noise_factors) * self.executions + jobs * self.calibration_executions
+        )
 
-    def share_of_job(self, pub: Pub) -> float:
+    def share_of_job(self, pub: Pub) -> Share:
         """By size or by time, so that a job's cap can always cover its need."""
         a_row = self._seconds_a_row(pub) + len(self.noise_factors) * _SECONDS_A_SUB_JOB / _CIRCUITS_A_SUB_JOB
         room = self.longest_job / MARGIN - self._seconds_a_job
@@ -126,47 +118,22 @@ class Tariff:
                 f"one circuit may need {MARGIN * (a_row + self._seconds_a_job):,.0f} QPU seconds, and a job may take "
                 f"{self.longest_job:,}; use fewer shots, or raise max_execution_time"
             )
-        return max(a_row / room, limits.share_of_job(pub, self.executions * len(self.noise_factors)))
-
-    def estimate(self, levels: Iterable[Repeated], max_qpu_seconds: float | None) -> Estimate:
-        circuits = windows = in_use = jobs = 0
-        # Imported here, so that a simulated solve starts without Qiskit.
-        from qiskit_qgnn.transpile.packing import Packed
-
-        seconds, skeletons = 0.0, dict[Skeleton, None]()
-        for pubs, times in levels:
-            parts = [[piece.pub for piece in pieces] for pieces in split_jobs(pubs, self.share_of_job)]
-            circuits += times * sum(len(pub.values) for pub in pubs)
-            jobs += times * len(parts)
-            seconds += times * sum(map(self.seconds, parts))
-            for pub in pubs:
-                seats = (
-                    [seat.skeleton for seat in pub.skeleton.seats]
-                    if isinstance(pub.skeleton, Packed)
-                    else [pub.skeleton]
-                )
-                skeletons.update(dict.fromkeys(seats))
-                windows += times * len(pub.values) * len(seats)
-                in_use = max(in_use, pub.skeleton.num_qubits)
-        qubits, gates, fidelity = 0, 0, 1.0
-        if skeletons:
-            widest = max(skeletons, key=lambda skeleton: (skeleton.num_qubits, len(skeleton.gates)))
-            placement = self.device.place(widest, self.is_measured)
-            qubits, gates, fidelity = widest.num_qubits, placement.two_qubit_gates, placement.fidelity
-        name = self.device.backend.name
-        return Estimate(
-            name,
-            qubits,
-            gates,
-            fidelity,
-            circuits,
-            self.shots,
-            jobs,
-            seconds,
-            max_qpu_seconds,
-            windows,
-            in_use,
+        patterns = pattern_count(self.shots) if self.device.flips else 1
+        by_size = limits.share_of_job(pub, self.executions * len(self.noise_factors), patterns)
+        payload = limits.share_of_payload(pub, is_twirled_by_client=self.client_adds_pulses) * len(
+            self.noise_factors
         )
+        return Share(a_row=max(a_row / room, by_size), once=payload)
+
+    def estimate(self, levels: Iterable[Repeated]) -> Estimate:
+        estimate = super().estimate(levels)
+        if self.client_adds_pulses:
+            note = "the fidelity leaves out the pulses that IBM's client adds under these options, which lower it"
+            estimate = replace(estimate, notes=(note,))
+        if is_ibm_device(self.device.backend):
+            instance = accounts.billed_instance(self.device.backend)
+            estimate = replace(estimate, plan=instance.plan, instance=instance.name)
+        return estimate
 
 
 def _mitigation(resilience: Any, randomisations: int) -> tuple[tuple[float, ...], int]:

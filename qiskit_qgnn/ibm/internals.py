@@ -17,6 +17,32 @@ def list_devices(service: Any) -> None:
     service._get_api_client().list_backends()
 
 
+def encode_job(primitive: Any, pubs: list[Any], run_options: dict[str, Any]) -> dict[str, Any]:
+    """The first half of a runtime primitive's `run`: all its local work, with no request."""
+    from qiskit_ibm_runtime import executor_sampler
+    from qiskit_ibm_runtime.executor import Executor
+    from qiskit_ibm_runtime.executor_estimator.prepare import prepare as prepare_estimates
+    from qiskit_ibm_runtime.executor_sampler.prepare import prepare as prepare_samples
+    from qiskit_ibm_runtime.quantum_program.params_converters import QUANTUM_PROGRAM_PARAMS_CONVERTERS
+
+    is_sampler = isinstance(primitive, executor_sampler.Sampler)
+    prepare = prepare_samples if is_sampler else prepare_estimates
+    program, options = prepare(pubs, primitive.options, backend=primitive.backend(), **run_options)
+    program._semantic_role = "sampler_v2" if is_sampler else "estimator_v2"
+    encoder = QUANTUM_PROGRAM_PARAMS_CONVERTERS[Executor._SCHEMA_VERSION].encoder
+    return encoder(program, options).model_dump(mode="json")
+
+
+def client_without_retries(backend: Any) -> Any:
+    """The usual client repeats a submission after a server error, which can make several jobs of one."""
+    from requests.adapters import HTTPAdapter
+
+    client = backend.service._create_new_cloud_api_client(backend._instance)
+    for scheme in ("http://", "https://"):
+        client._session.mount(scheme, HTTPAdapter(max_retries=0))
+    return client
+
+
 def isa_problem(circuit: Any, backend: Any) -> str:
     """Why the device cannot run the circuit, or nothing."""
     from qiskit_ibm_runtime.utils.utils import is_isa_circuit

@@ -1,5 +1,6 @@
 """The service's limits. Its client checks almost none of them, so they are checked here before sending."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from qiskit_qgnn.support.errors import InputError
 
 MAX_EXECUTIONS = 5_000_000  # circuits times shots; IBM's pages give 10 million now, and gave 5
 MAX_VALUES = 3_000_000  # angles; keeps a job within the smaller documented payload, 50 MB
+MAX_PAYLOAD_BYTES = 300_000_000
 MAX_INSTRUCTIONS_A_QUBIT = 26_800_000
 MAX_JOB_SECONDS = 3 * 3600
 SUBMISSIONS_A_MINUTE = 5
@@ -17,16 +19,34 @@ RATE_SECONDS = 61.0  # the minute, and one second for clocks that differ
 MAX_TAGS, MAX_TAG_LENGTH = 8, 86
 
 _INSTRUCTIONS_A_GATE = 40  # on each qubit of a routed coupling: three CZ and the rotations between them
+# For each gate of a skeleton once it is routed, with a margin of two: as we send it, and as the client twirls it.
+_BYTES_A_GATE, _BYTES_A_TWIRLED_GATE = 400, 5000
 
 
-def share_of_job(pub: Pub, executions: int) -> float:
-    """How much of a job's limits on size one row of the pub takes."""
+def share_of_job(pub: Pub, executions: int, patterns: int) -> float:
+    """How much of a job's limits on size one row of the pub takes, sent once for each pattern of flips."""
     if executions > MAX_EXECUTIONS:
         raise InputError(f"a circuit takes {executions:,} shots; a job takes at most {MAX_EXECUTIONS:,}")
     instructions = 2 * _INSTRUCTIONS_A_GATE * len(pub.skeleton.gates) / pub.skeleton.num_qubits
     return max(
-        executions / MAX_EXECUTIONS, pub.values.shape[1] / MAX_VALUES, instructions / MAX_INSTRUCTIONS_A_QUBIT
+        executions / MAX_EXECUTIONS,
+        patterns * pub.values.shape[1] / MAX_VALUES,
+        instructions / MAX_INSTRUCTIONS_A_QUBIT,
     )
+
+
+def share_of_payload(pub: Pub, *, is_twirled_by_client: bool) -> float:
+    """How much of a job's payload the pub's circuit takes, however many rows it has."""
+    bytes_a_gate = _BYTES_A_TWIRLED_GATE if is_twirled_by_client else _BYTES_A_GATE
+    return bytes_a_gate * len(pub.skeleton.gates) / MAX_PAYLOAD_BYTES
+
+
+def check_payload(inputs: dict[str, Any]) -> None:
+    if (size := len(json.dumps(inputs))) > MAX_PAYLOAD_BYTES:
+        raise InputError(
+            f"a job would send {size / 1e6:,.1f} MB, and the service takes {MAX_PAYLOAD_BYTES / 1e6:,g}; "
+            "use smaller circuits, or no gate twirling"
+        )
 
 
 def check_tags(tags: list[str]) -> None:

@@ -6,14 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from qiskit_qgnn.ibm import limits, service
-from qiskit_qgnn.ibm.service import Service, is_refusal
-from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.ibm.service import Service, is_refusal, may_have_arrived
+from qiskit_qgnn.jobs.budget import Budget, Cost
 from qiskit_qgnn.jobs.journal import Job, Journal
 from qiskit_qgnn.jobs.primitive_results import read_results
 from qiskit_qgnn.support.errors import BudgetSpentError, JobError
 from qiskit_qgnn.transpile.device import readout_errors
 
 POLL_SECONDS = (0.2, 30.0)  # the first pause, and the longest
+HOLD_SECONDS = 1800  # well past the longest that a request can be on its way
 
 _SLOW_POLL_SECONDS = 5.0  # from here, the wait is worth a look at the device's status
 _ENDED = ("DONE", "ERROR", "CANCELLED")
@@ -31,7 +32,7 @@ class RemoteJobs:
         was_empty = job.state == "empty"
         found = self._adopt(job)
         if found is None and job.state == "planned":
-            self._budget.charge(job.tag, 0.0)
+            self._budget.hold(job)
         elif (
             found is None
             or self._service.status(found) in ("ERROR", "CANCELLED")
@@ -39,27 +40,41 @@ class RemoteJobs:
         ):
             self._journal.update(job, "failed", job.job_id)
 
-    def send(
-        self, job: Job, pubs: list[Any], run_options: dict[str, Any], max_seconds: int, mode: Any
-    ) -> None:
-        """Submit a planned job. A failed request may have arrived, so its tag is looked up before any retry."""
+    def send(self, job: Job, inputs: dict[str, Any], cost: Cost, cap: int, mode: Any) -> None:
+        """Submit a planned job. Each attempt has its own reservation, since a failed request may still arrive."""
         for pause in (*service.RETRY_PAUSES, None):
+            self._budget.reserve(job.tag, cost, cap)
             try:
-                self._journal.update(
-                    job, "submitted", self._service.submit(pubs, run_options, job.tag, max_seconds, mode)
-                )
+                job_id = self._service.submit(inputs, job.tag, cap, mode=mode)
             except JobError as error:
                 gives_up = pause is None or is_refusal(error)
                 if not gives_up:
                     self.pause(pause or 0, f"retrying a submission ({error})")
                 if self._adopt(job) is not None:
                     return
+                if may_have_arrived(error):
+                    self._budget.hold(job)
+                self._budget.drop(job.tag)
                 if gives_up:
-                    self._budget.charge(job.tag, 0.0)
                     raise
+                self._budget.check([cost])
+                cap = int(min(cap, self._budget.left()))
             else:
+                self._journal.update(job, "submitted", job_id)
                 self._adopt(job)
                 return
+
+    def settle_holds(self) -> None:
+        """Cancel what a request that got no answer has made since, and release its hold once nothing can come."""
+        ended = {job.tag: job for job in self._journal.jobs("state IN ('done', 'empty', 'failed')")}
+        for tag in {hold.tag for hold in self._budget.holds()} & ended.keys():
+            found = self._service.find(tag, None)
+            self._cancel_duplicates(
+                ended[tag], [each for each in found if each.job_id() != ended[tag].job_id]
+            )
+        for hold in self._budget.holds():
+            if time.time() > hold.since + HOLD_SECONDS:
+                self._budget.drop(hold.name)
 
     def seconds_until_next_submission(self) -> float:
         """How long another submission must wait to stay within the service's rate."""
@@ -125,24 +140,28 @@ class RemoteJobs:
                     self.pause(pause, f"waiting for the bill of job {job_id}")
                     pause = 0.0
                 if bill := self._service.bill(job_id):
-                    self._budget.charge(name, *bill)
+                    self._budget.bill(name, *bill)
 
     def _adopt(self, job: Job) -> Any:
-        """Keep the furthest advanced job with this tag, and cancel the duplicates that the client's retries made."""
+        """Keep the furthest advanced job with this tag, and cancel any that an earlier attempt made too."""
         found = self._service.find(job.tag, job.job_id)
         if not found:
             return None
         if len(found) > 1:
             found.sort(key=lambda each: _BEST_FIRST.get(self._service.status(each), 2))
         kept, *duplicates = found
+        self._budget.claim(job)
         if (job.state, job.job_id) != ("submitted", kept.job_id()):
             self._journal.update(job, "submitted", kept.job_id())
             self._budget.drop(kept.job_id())  # if it was a duplicate, it is now charged under the tag
+        self._cancel_duplicates(job, duplicates)
+        return kept
+
+    def _cancel_duplicates(self, job: Job, duplicates: list[Any]) -> None:
         for duplicate in duplicates:
-            self._budget.reserve_duplicate(job, duplicate.job_id())
+            self._budget.claim(job, duplicate.job_id())
             if self._service.status(duplicate) not in _ENDED:
                 self._service.cancel(duplicate)
-        return kept
 
     def pause(self, seconds: float, reason: str) -> None:
         self._on_wait(reason)

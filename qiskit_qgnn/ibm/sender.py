@@ -1,24 +1,27 @@
 """Send a level's jobs to IBM's service, each with a cap that covers its need and fits the budget."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from qiskit_qgnn.circuits.templates import Pub
 from qiskit_qgnn.ibm import internals, limits
-from qiskit_qgnn.ibm.cost import Tariff
+from qiskit_qgnn.ibm.cost import TimeTariff
 from qiskit_qgnn.ibm.remote import RemoteJobs
 from qiskit_qgnn.ibm.service import Service
 from qiskit_qgnn.ibm.sessions import Modes
-from qiskit_qgnn.jobs.budget import Budget, needed_seconds
+from qiskit_qgnn.jobs.budget import Budget, Cost, needed_seconds
 from qiskit_qgnn.jobs.journal import Job, Journal
 from qiskit_qgnn.jobs.journalled import Level, Order
 from qiskit_qgnn.jobs.readings import Output
-from qiskit_qgnn.support.errors import InputError, JobError
+from qiskit_qgnn.jobs.sizes import Share
+from qiskit_qgnn.support.errors import BudgetSpentError, InputError, JobError
 from qiskit_qgnn.support.stored import digest_of
 from qiskit_qgnn.transpile.packing import Packing
 
 _IDLE_SECONDS_A_JOB = 1  # kept free in a session, for the moments between a job's end and our next request
+MOST_IDLE_SECONDS = 3  # a session is closed sooner than be billed for a longer preparation
 
 
 class Preparer(Protocol):
@@ -40,7 +43,7 @@ class ServiceSender:
     def __init__(
         self,
         preparer: Preparer,
-        tariff: Tariff,
+        tariff: TimeTariff,
         journal: Journal,
         budget: Budget,
         mode: str,
@@ -57,11 +60,18 @@ class ServiceSender:
             raise InputError(f"{journal.folder} began on another IBM instance; use that account to carry on")
         self._remote = RemoteJobs(self._service, journal, budget, on_wait)
         self._modes = Modes(self._service, journal, budget, mode, preparer.primitive.mode)
+        self._seconds_a_window = 0.0  # that the last level took to prepare
+        self._preparation = 0.0, 1  # when this level's began, and its windows
 
     def pack(self, pubs: Sequence[Pub]) -> Packing:
+        """A level's preparation begins here."""
+        windows = sum(len(pub.values) for pub in pubs)
+        if windows * self._seconds_a_window > MOST_IDLE_SECONDS and not self._modes.is_users_session:
+            self._modes.settle(close=True)
+        self._preparation = time.monotonic(), windows
         return self._preparer.pack(pubs)
 
-    def share_of_job(self, pub: Pub) -> float:
+    def share_of_job(self, pub: Pub) -> Share:
         return self._tariff.share_of_job(pub)
 
     def close(self) -> None:
@@ -69,12 +79,14 @@ class ServiceSender:
         with suppress(JobError):
             self._modes.settle(close=True)
         with suppress(JobError):
+            self._remote.settle_holds()
             self._remote.read_bills()
 
     def finish(self, jobs: Sequence[Job]) -> None:
-        for job in jobs:
-            self._remote.recover(job)
-        self._collect(jobs)
+        with self._journal.waiting():
+            for job in jobs:
+                self._remote.recover(job)
+            self._collect(jobs)
 
     def _collect(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
@@ -82,56 +94,81 @@ class ServiceSender:
                 self._remote.collect(job, promptly=self._journal.fact("session") is not None)
 
     def send(self, orders: Sequence[Order], level: Level) -> None:
-        estimates = [self._tariff.seconds(order.pubs) for order in orders]
+        estimates = [self._tariff.cost(order.pubs) for order in orders]
         self._check_affordable(estimates)
-        prepared = [[self._preparer.prepare(pub, level.output) for pub in order.pubs] for order in orders]
-        for pub in (pub for pubs in prepared for pub in pubs):
-            limits.check_pub(pub, self._service.backend)
-        if (quota := self._service.remaining_seconds(self._budget.units_a_second())) < sum(estimates):
-            raise JobError(
-                f"the account has {int(quota):,} QPU seconds left, and the next level needs about {sum(estimates):,.1f}"
-            )
-        if outage := self._service.outage():
-            raise JobError(f"{outage}; wait, or choose another device")
+        encoded = [self._encode(order, level.output) for order in orders]
+        parts = [self._preparer.describe(order.pubs) for order in orders]
+        started, windows = self._preparation
+        self._seconds_a_window = (time.monotonic() - started) / windows
+        self._check_service(sum(each.seconds for each in estimates))
         if self._approve:
             self._approve()
             self._approve = None
         jobs = []
-        for at, order in enumerate(orders):
-            self._keep_pace(estimates[at:])
-            jobs.append(self._submit(order, prepared[at], estimates[at:]))
-            if self._modes.is_session:  # one at a time, so that each cap allows for the idle time before it
-                self._collect(jobs)
-        self._collect(jobs)
+        with self._journal.waiting(), self._blaming_a_spent_session(estimates):
+            for at, order in enumerate(orders):
+                self._keep_pace(estimates[at:])
+                jobs.append(self._submit(order, parts[at], encoded[at], estimates[at:]))
+                if (
+                    self._modes.is_session
+                ):  # one at a time, so that each cap allows for the idle time before it
+                    self._collect(jobs)
+            self._collect(jobs)
 
-    def _check_affordable(self, estimates: Sequence[float], idle_seconds: float = 0) -> None:
+    def _encode(self, order: Order, output: Output) -> dict[str, Any]:
+        pubs = [self._preparer.prepare(pub, output) for pub in order.pubs]
+        return self._service.encode(pubs, self._preparer.run_options)
+
+    def _check_service(self, seconds: float) -> None:
+        if (quota := self._service.remaining_seconds(self._budget.units_a_second())) < seconds:
+            raise JobError(
+                f"the account has {int(quota):,} QPU seconds left, and the next level needs about {seconds:,.1f}"
+            )
+        if outage := self._service.outage():
+            raise JobError(f"{outage}; wait, or choose another device")
+
+    @contextmanager
+    def _blaming_a_spent_session(self, estimates: Sequence[Cost]) -> Iterator[None]:
+        """Our session ends at the budget. A job that is lost that way stops the search as the budget does."""
+        try:
+            yield
+        except JobError as error:
+            if self._modes.is_session and not isinstance(error, BudgetSpentError):
+                self._modes.settle(close=not self._modes.is_users_session)
+                self._budget.check(estimates[-1:])
+            raise
+
+    def _check_affordable(self, estimates: Sequence[Cost], idle_seconds: float = 0) -> None:
+        self._remote.settle_holds()
         self._remote.read_bills()
-        if sum(map(needed_seconds, estimates)) > self._budget.left() and self._budget.unbilled():
+        needed = sum(needed_seconds(each.seconds) for each in estimates)
+        if needed > self._budget.left() and self._budget.unbilled():
             self._modes.settle(close=not self._modes.is_users_session)  # the wait must not be billed
             self._remote.read_bills(patiently=not self._modes.is_users_session)
         self._modes.settle(close=False)
         self._budget.check(estimates, idle_seconds + self._idle_seconds(estimates))
 
-    def _idle_seconds(self, estimates: Sequence[float]) -> int:
-        return _IDLE_SECONDS_A_JOB * len(estimates) * self._modes.is_session
+    def _idle_seconds(self, estimates: Sequence[Cost]) -> int:
+        return _IDLE_SECONDS_A_JOB * len(estimates) if self._modes.is_session else 0
 
-    def _keep_pace(self, estimates: Sequence[float]) -> None:
+    def _keep_pace(self, estimates: Sequence[Cost]) -> None:
         if wait := self._remote.seconds_until_next_submission():
             if self._modes.is_users_session:
                 self._check_affordable(estimates, wait)
             else:
                 self._modes.settle(close=True)
             self._remote.pause(wait, "keeping to the service's rate of submissions")
-        if self._modes.is_session:
+        if self._modes.is_session or self._budget.holds():
             self._check_affordable(estimates)
 
-    def _submit(self, order: Order, pubs: list[Any], estimates: Sequence[float]) -> Job:
-        # A first try gets less than its share of what is left, since a duplicate would have the same cap.
+    def _submit(
+        self, order: Order, parts: list[dict[str, Any]], inputs: dict[str, Any], estimates: Sequence[Cost]
+    ) -> Job:
+        # A first try gets less than its share of what is left, so that there is room for a second.
         has_failed = any(job.digest == order.digest for job in self._journal.jobs("state = 'failed'"))
-        most = min(self._tariff.longest_job, float("inf") if has_failed else 4 * estimates[0] + 10)
+        most = min(self._tariff.longest_job, float("inf") if has_failed else 4 * estimates[0].seconds + 10)
         with self._modes.for_job() as mode:
             cap = self._budget.cap(estimates, most, self._idle_seconds(estimates))
-            job = self._journal.plan(order.digest, self._preparer.describe(order.pubs), order.entries)
-            self._budget.reserve(job.tag, estimates[0], cap)
-            self._remote.send(job, pubs, self._preparer.run_options, cap, mode)
+            job = self._journal.plan(order.digest, parts, order.entries)
+            self._remote.send(job, inputs, estimates[0], cap, mode)
         return job

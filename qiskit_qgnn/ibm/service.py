@@ -1,6 +1,5 @@
 """Calls to IBM's service that end in bounded time, and whose errors hold no credential."""
 
-import copy
 import json
 import math
 import re
@@ -9,10 +8,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from qiskit_qgnn.ibm import internals
+from qiskit_qgnn.ibm import internals, limits
 from qiskit_qgnn.support.errors import InputError, JobError
+from qiskit_qgnn.support.text import without_secrets
 
 Reply = TypeVar("Reply")
 
@@ -108,10 +109,7 @@ class Service:
     def _redacted(self, text: str) -> str:
         token = (self._service.active_account() or {}).get("token")
         text = text.replace(token, "[hidden]") if token else text
-        text = re.sub(
-            r"(?i)\b(bearer|apikey)[ =:]+\S+|eyJ[\w.-]{20,}|(?<=://)[^/@\s]+(?=@)", "[hidden]", text
-        )
-        return " ".join(text.split())[:500]
+        return without_secrets(text)[:500]
 
     def once(self, action: str, call: Callable[[], Reply], seconds: float | None = None) -> Reply:
         try:
@@ -132,17 +130,60 @@ class Service:
             time.sleep(pause)
         return self.once(action, call, seconds)
 
+    def encode(self, pubs: list[Any], run_options: dict[str, Any]) -> dict[str, Any]:
+        """A job's content. This is local work, so it has no time-out."""
+        for pub in pubs:
+            limits.check_pub(pub, self.backend)
+        inputs = internals.encode_job(self._primitive, pubs, run_options)
+        limits.check_payload(inputs)
+        return inputs
+
+    @cached_property
+    def _submitter(self) -> Any:
+        return internals.client_without_retries(self.backend)
+
     def submit(
-        self, pubs: list[Any], run_options: dict[str, Any], tag: str, max_seconds: int, mode: Any
+        self,
+        inputs: dict[str, Any],
+        tag: str,
+        max_seconds: int,
+        *,
+        mode: Any = None,
+        device: str | None = None,
     ) -> str:
-        """Send a job, once. The client may still repeat the request, so look the tag up afterwards."""
-        options = copy.deepcopy(self._primitive.options)
-        options.environment.job_tags = [*(options.environment.job_tags or []), tag]
-        options.max_execution_time = min(max_seconds, options.max_execution_time or max_seconds)
-        primitive = type(self._primitive)(mode=mode or self.backend, options=options)
+        """Send a job in one request. If that fails it may still have arrived, so look the tag up afterwards."""
+        environment = self._primitive.options.environment
+        request = {
+            "program_id": "executor",
+            "backend_name": device or self.backend.name,
+            "params": inputs,
+            "image": environment.image,
+            "log_level": environment.log_level,
+            "session_id": mode and mode.session_id,
+            "job_tags": [*(environment.job_tags or []), tag],
+            "max_execution_time": min(max_seconds, environment.max_execution_time or max_seconds),
+            "private": environment.private,
+            "calibration_id": self.backend.calibration_id,
+        }
         return str(
-            self.once("submit a job", lambda: primitive.run(pubs, **run_options).job_id(), UPLOAD_SECONDS)
+            self.once("submit a job", lambda: self._submitter.program_run(**request)["id"], UPLOAD_SECONDS)
         )
+
+    def validate(self, inputs: dict[str, Any], max_seconds: int) -> str:
+        """Have the service check a job on the device's mock, which runs nothing. Returns what it said."""
+        mock = re.sub("^[^_]+", "mock", self.backend.name)
+        if not self.retried("list the devices", lambda: self._service.backends(mock, include_mocks=True)):
+            raise InputError(
+                f"the service has no {mock} to check jobs for {self.backend.name}; leave out validate"
+            )
+        job_id = self.submit(inputs, "qgnn-validation", max_seconds, device=mock)
+        job = self.retried("look for a job", lambda: self._service.job(job_id))
+        self.once("wait for the check", lambda: job.wait_for_final_state(UPLOAD_SECONDS), UPLOAD_SECONDS)
+        if self.status(job) != "DONE":
+            raise JobError(f"the service's check refused the first job: {self.failure(job)}")
+        seconds = self.retried("read the estimate", lambda: job.usage_estimation).get("quantum_seconds")
+        verdict = "the service checked the first job without running it, and found no fault"
+        return f"{verdict}; it expects {seconds:,.1f} QPU seconds for that job" if seconds else verdict
 
     def find(self, tag: str, job_id: str | None) -> list[Any]:
         """The jobs with this tag, oldest first, and the one with this id even if the search lags behind."""
@@ -214,3 +255,8 @@ class Service:
 def is_refusal(error: JobError) -> bool:
     """Whether the service turned the request down for good. The client gives the status only in its text."""
     return bool(_REFUSAL.search(str(error)))
+
+
+def may_have_arrived(error: JobError) -> bool:
+    """Only an answer of 4xx shows that a request made no job."""
+    return not re.search(r"\b4(?!08)\d\d Client Error", str(error))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from qiskit_qgnn.ibm.service import Service, read_usage
-from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.budget import Budget, Cost
 from qiskit_qgnn.jobs.journal import Journal
 
 
@@ -47,7 +47,7 @@ class Modes:
     def _open_session(self) -> Any:
         from qiskit_ibm_runtime import Session
 
-        fact: dict[str, Any] = {"spent_before": self._budget.spent(), "opened_at": time.time()}
+        fact: dict[str, Any] = {"spent_before": self._budget.spent().seconds, "opened_at": time.time()}
         if self.is_users_session:
             session = self._users_own
             fact |= {"is_users": True, "used_before": self._used(self._details(session))}
@@ -97,8 +97,9 @@ class Modes:
         used, used_before = self._used(details), stored.get("used_before", 0.0)
         elapsed = self._seconds_by_our_clock(stored) if None in (used, used_before) else used - used_before
         name = stored.get("charge", stored["id"])
-        budget.charge(name, 0.0)
-        budget.charge(name, max(elapsed - (budget.spent() - stored["spent_before"]), 0.0))
+        budget.drop(name)
+        in_jobs = budget.spent().seconds - stored["spent_before"]
+        budget.charge(name, Cost(max(elapsed - in_jobs, 0.0), 0))
         if close or (details.get("state") == "closed" and not stored.get("is_users")):
             self._journal.set_fact("session", None)
             self._session = None

@@ -11,6 +11,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -54,6 +55,7 @@ class Journal:
         """Open or create the journal in `folder`, or keep one in memory."""
         self.folder = folder
         self._database = database or open_database(folder)
+        self.seconds_waited = 0.0
 
     @classmethod
     def copy_of(cls, folder: Path) -> Journal:
@@ -61,6 +63,15 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Time in this block is the device's or the user's, and no classical work."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self.seconds_waited += time.monotonic() - started
 
     def read(self, query: str, *values: Any) -> list[Any]:
         with reporting_damage(self.folder):

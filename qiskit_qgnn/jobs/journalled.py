@@ -12,7 +12,7 @@ from qiskit_qgnn.circuits.templates import Pub
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.journal import Entry, Job, Journal
 from qiskit_qgnn.jobs.readings import Output, Reading
-from qiskit_qgnn.jobs.sizes import Piece, split_jobs, version_1_share
+from qiskit_qgnn.jobs.sizes import Piece, Share, split_jobs, version_1_share
 from qiskit_qgnn.support.errors import BudgetSpentError
 from qiskit_qgnn.support.stored import digest_of
 
@@ -46,8 +46,7 @@ class Sender(Protocol):
     def pack(self, pubs: Sequence[Pub]) -> tuple[list[Pub], list[list[list[tuple[int, int]]]]]:
         """The pubs to send, and for each [part][row], the pub and the row that it came from."""
 
-    def share_of_job(self, pub: Pub) -> float:
-        """How much of one job's limits a row of this pub takes."""
+    def share_of_job(self, pub: Pub) -> Share: ...
 
     def finish(self, jobs: Sequence[Job]) -> None:
         """Bring jobs that an earlier process left to their end."""

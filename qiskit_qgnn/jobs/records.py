@@ -11,6 +11,8 @@ import numpy as np
 
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.readings import Reading
+from qiskit_qgnn.jobs.setting import is_paid_run
+from qiskit_qgnn.support.text import plural
 
 _TIE = 1e-4
 _CHANCE_OF_FALSE_SIGNAL = 0.001
@@ -79,16 +81,25 @@ class CircuitRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class JobRecord:
-    """One job. Times are UTC. Until `is_billed`, `qpu_seconds` is its estimate."""
+    """One job. Times are UTC. Until `is_billed`, `qpu_seconds` is its estimate. A rehearsal is never billed."""
 
     job_id: str
     state: str
     sent_at: str
     finished_at: str | None
     circuits: int
+    shots: int
     qpu_seconds: float
     resource_units: float | None
     is_billed: bool
+
+
+def describe_cost(qpu_seconds: float, shots: int, is_paid: bool) -> str:
+    if is_paid:
+        return f"{qpu_seconds:.1f} QPU seconds" if qpu_seconds else f"{shots:,} paid shots"
+    if qpu_seconds:
+        return f"planned as on the device, where it would take about {qpu_seconds:.1f} QPU seconds; nothing was spent"
+    return f"{shots:,} shots on this machine"
 
 
 def _time(seconds: float) -> str:
@@ -97,12 +108,14 @@ def _time(seconds: float) -> str:
 
 def job_records(journal: Journal) -> tuple[JobRecord, ...]:
     charges = {
-        name: rest for name, *rest in journal.read("SELECT name, seconds, cap, resource_units FROM charges")
+        name: rest
+        for name, *rest in journal.read("SELECT name, seconds, cap, resource_units, shots FROM charges")
     }
     circuits = dict(journal.read("SELECT tag, count(*) FROM circuits GROUP BY tag"))
+    is_paid = is_paid_run(journal)
     records = []
     for job in journal.jobs():
-        seconds, cap, units = charges.get(job.tag, (0.0, 0.0, None))
+        seconds, cap, units, shots = charges.get(job.tag, (0.0, 0.0, None, 0))
         records.append(
             JobRecord(
                 job_id=job.job_id or job.tag,
@@ -110,9 +123,10 @@ def job_records(journal: Journal) -> tuple[JobRecord, ...]:
                 sent_at=_time(job.sent_at),
                 finished_at=_time(job.finished_at) if job.finished_at else None,
                 circuits=circuits.get(job.tag, 0),
+                shots=shots,
                 qpu_seconds=seconds,
                 resource_units=units,
-                is_billed=cap is None,
+                is_billed=is_paid and cap is None,
             )
         )
     return tuple(records)
@@ -128,6 +142,7 @@ class Signal:
         circuits: How many were compared.
         matches: In how many the top vertex was the ideal circuit's.
         chance_matches: How many a random pick would match, on average.
+        unchecked: How many other circuits have no ideal values, as when they are too wide to simulate.
     """
 
     agreement: float
@@ -135,6 +150,7 @@ class Signal:
     circuits: int
     matches: int
     chance_matches: float
+    unchecked: int = 0
 
     @classmethod
     def of(cls, records: Sequence[CircuitRecord]) -> "Signal | None":
@@ -142,8 +158,9 @@ class Signal:
 
         distinct = {(each.scores, each.ideal) for each in records if each.ideal}  # graphs may share a circuit
         pairs = [(np.array(scores), np.array(ideal)) for scores, ideal in sorted(distinct)]
+        unchecked = len({(each.job_id, each.scores) for each in records if not each.ideal})
         if not pairs:
-            return None
+            return cls(0.0, False, 0, 0, 0.0, unchecked) if unchecked else None
         measured, expected = (
             np.concatenate([row - row.mean() for row in rows]) for rows in zip(*pairs, strict=True)
         )
@@ -155,10 +172,21 @@ class Signal:
         tops = [ideal >= ideal.max() - _TIE for _, ideal in pairs]
         matches = sum(top[scores.argmax()] for top, (scores, _) in zip(tops, pairs, strict=True))
         return cls(
-            agreement, bool(is_clear), len(pairs), int(matches), float(sum(top.mean() for top in tops))
+            agreement,
+            bool(is_clear),
+            len(pairs),
+            int(matches),
+            float(sum(top.mean() for top in tops)),
+            unchecked,
         )
 
     def __str__(self) -> str:
+        unchecked = f"{plural(self.unchecked, 'circuit')} could not be checked, for lack of ideal values"
+        if not self.circuits:
+            return f"cannot be judged: {unchecked}"
+        return f"{self._verdict()}; {unchecked}" if self.unchecked else self._verdict()
+
+    def _verdict(self) -> str:
         if not self.is_clear and self.chance_matches == self.circuits:
             return "cannot be judged: without noise, all vertices of each window have the same marginal"
         verdict = "clear signal" if self.is_clear else "no signal beyond chance"

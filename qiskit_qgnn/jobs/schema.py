@@ -1,4 +1,4 @@
-"""The journal's tables, and the migration from format version 1."""
+"""The journal's tables, and the migrations from earlier format versions."""
 
 import io
 import json
@@ -10,7 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.jobs.readings import packed_states
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _FACTS = "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
 _CHARGES = "CREATE TABLE charges (name TEXT PRIMARY KEY, seconds REAL NOT NULL, cap REAL, job_id TEXT)"
@@ -26,7 +26,10 @@ _SINCE_VERSION_2 = (
     )""",
     "CREATE INDEX circuits_by_key ON circuits (key)",
     "CREATE TABLE picks (graph INTEGER, key TEXT, vertices TEXT, details TEXT NOT NULL, UNIQUE (graph, key, vertices))",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_SINCE_VERSION_3 = (
+    "ALTER TABLE charges ADD COLUMN shots INTEGER NOT NULL DEFAULT 0",
+    "PRAGMA user_version = 3",
 )
 
 STORE_CIRCUIT = """
@@ -47,7 +50,7 @@ def decoded(kind: str, blob: bytes, num_bits: int) -> Any:
 
 
 def create(database: sqlite3.Connection) -> None:
-    for statement in (_FACTS, _CHARGES, *_SINCE_VERSION_2):
+    for statement in (_FACTS, _CHARGES, *_SINCE_VERSION_2, *_SINCE_VERSION_3):
         database.execute(statement)
 
 
@@ -70,3 +73,14 @@ def migrate_version_1(database: sqlite3.Connection) -> None:
             shots = rows.shape[1] if kind == "shots" else 0
             circuits = [(tag, int(pub), at, kind, shots, encoded(kind, data)) for at, data in enumerate(rows)]
             database.executemany(STORE_CIRCUIT, circuits)
+
+
+def migrate_version_2(database: sqlite3.Connection) -> None:
+    """Version 2 did not count a job's shots. Windows that ran side by side shared those of the first."""
+    for statement in _SINCE_VERSION_3:
+        database.execute(statement)
+    for tag, pubs in database.execute("SELECT tag, pubs FROM jobs").fetchall():
+        parts = json.loads(pubs)
+        by_part = database.execute("SELECT pub, total(shots) FROM circuits WHERE tag = ? GROUP BY pub", [tag])
+        shots = sum(count for part, count in by_part if not parts[part].get("first_bit"))
+        database.execute("UPDATE charges SET shots = ? WHERE name = ?", [int(shots), tag])

@@ -14,17 +14,26 @@ class Piece(NamedTuple):
     pub: Pub
 
 
-def split_jobs(pubs: Sequence[Pub], share_of_job: Callable[[Pub], float]) -> list[list[Piece]]:
-    """The rows in order, in as few jobs as fit, where each row of a pub fills that share of a job."""
+class Share(NamedTuple):
+    """How much of one job's limits each row of a pub takes, and how much its circuit takes once."""
+
+    a_row: float
+    once: float = 0.0
+
+
+def split_jobs(pubs: Sequence[Pub], share_of_job: Callable[[Pub], Share]) -> list[list[Piece]]:
+    """The rows in order, in as few jobs as fit."""
     jobs: list[list[Piece]] = []
     room = 0.0
     for position, pub in enumerate(pubs):
-        share, start = share_of_job(pub), 0
+        share, once = share_of_job(pub)
+        start = 0
         while start < len(pub.values):
-            if room < share:
+            if room < share + once - 1e-12:
                 jobs.append([])
                 room = 1.0
-            count = max(1, min(len(pub.values) - start, int(room / share)))
+            room -= once
+            count = max(1, min(len(pub.values) - start, int(room / share + 1e-9)))
             rows = slice(start, start + count)
             jobs[-1].append(Piece(position, rows, Pub(pub.skeleton, pub.values[rows])))
             start += count
@@ -32,7 +41,9 @@ def split_jobs(pubs: Sequence[Pub], share_of_job: Callable[[Pub], float]) -> lis
     return jobs
 
 
-def version_1_share(pub: Pub, shots: int) -> float:
+def version_1_share(pub: Pub, shots: int) -> Share:
     """How format version 1 cut a level. Its jobs can be recognised only if the level is cut that way again."""
     instructions = 80 * len(pub.skeleton.gates) / pub.skeleton.num_qubits
-    return max(-(-shots // 64) * 64 / 5_000_000, pub.values.shape[1] / 3_000_000, instructions / 26_800_000)
+    return Share(
+        max(-(-shots // 64) * 64 / 5_000_000, pub.values.shape[1] / 3_000_000, instructions / 26_800_000)
+    )

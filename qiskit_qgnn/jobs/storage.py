@@ -75,8 +75,10 @@ def _bring_up_to_date(database: sqlite3.Connection, folder: Path | None) -> None
     check_version(folder, version, schema.FORMAT_VERSION)
     if version == 0:
         schema.create(database)
-    elif version == 1:
+    if version == 1:
         schema.migrate_version_1(database)
+    if version in (1, 2):
+        schema.migrate_version_2(database)
     _check_content(database)
     database.commit()
 

@@ -20,14 +20,15 @@ def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Fi
     if not circuits:
         raise InputError("the run has no finished circuit to draw")
     figure, (bars, cloud) = panels(ax, 1, 2, (10, 3.9), width_ratios=(3, 2))
-    _draw_circuit(bars, circuits[0])
+    where = run.title if isinstance(run, Report) else run.engine or run.guide
+    _draw_circuit(bars, circuits[0], printable(where))
     _draw_agreement(cloud, [each for each in circuits if each.ideal])
     for axes in (bars, cloud):
         axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
-def _draw_circuit(axes: Axes, circuit: CircuitRecord) -> None:
+def _draw_circuit(axes: Axes, circuit: CircuitRecord, where: str) -> None:
     places, measured = np.arange(len(circuit.marginals)), np.array(circuit.marginals)
     labels = circuit.window or places.tolist()
     errors = 1.96 * np.sqrt(abs(measured * (1 - measured)) / circuit.shots) if circuit.shots else None
@@ -43,7 +44,7 @@ def _draw_circuit(axes: Axes, circuit: CircuitRecord) -> None:
         "" if circuit.two_qubit_gates is None else f"{plural(circuit.two_qubit_gates, 'two-qubit gate')}, "
     )
     axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=(0, 1.12))
-    axes.set_title(f"First circuit: {gates}{circuit.shots:,} shots", fontsize=11)
+    axes.set_title(f"{where}\nFirst circuit: {gates}{circuit.shots:,} shots", fontsize=11, parse_math=False)
     axes.legend(frameon=False, ncols=3, fontsize=9, loc="upper center")
 
 

@@ -102,3 +102,14 @@ class SolveOptions(BackendOptions):
             "check": self.check,
             **plain,
         }
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstimateOptions(SolveOptions):
+    """The keyword options of `estimate`.
+
+    Attributes:
+        validate: Whether to send the first job to IBM's service, which checks it without running it on the device.
+    """
+
+    validate: bool = False

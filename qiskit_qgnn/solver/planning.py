@@ -1,30 +1,26 @@
-"""Settle a search's model and defaults for its backend, and forecast what it will cost."""
+"""Settle a search's model and defaults for its backend."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from qiskit_qgnn.circuits.templates import Pub, window_pub
 from qiskit_qgnn.execution import Backend
 from qiskit_qgnn.execution.opening import has_begun
-from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import Graph, Window
-from qiskit_qgnn.ibm.cost import Repeated
+from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
-from qiskit_qgnn.search.stopping import INTERRUPTED
+from qiskit_qgnn.search import Settings
 from qiskit_qgnn.solver import stored
+from qiskit_qgnn.solver.budgeting import Plan, fit_many_windows, fit_one_window
+from qiskit_qgnn.solver.forecasting import likely_levels
 from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
-from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.deadline import TimeUpError, check_deadline
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
 _ROUNDS_WHERE_FREE = 150
 _DEVICE_WIDTH = 12  # a wider window loses as much to noise as it gains, and leaves room for fewer beside it
-_BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
-_RUNS_ON_A_DEVICE = (32, 16, 8, 4, 2)
-_VERTICES_A_PICK_ON_A_DEVICE = (48, 24, 12, 6)  # more picks a level are a little worse, and save jobs
 # Full coupling pays where conflicts are common, since it then has few more gates, if the device can bear it.
 _DENSE_CONFLICTS, _LEAST_DENSE_FIDELITY = 0.35, 0.1
 
@@ -77,7 +73,14 @@ def choose_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backen
     return model, model.ansatz.title if isinstance(given, Model) else str(given)
 
 
-def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, backend: Backend) -> Settings:
+def settle(
+    graphs: Sequence[Graph],
+    options: SolveOptions,
+    model: Model | None,
+    backend: Backend,
+    spent: Cost = NOTHING,
+) -> Plan:
+    """`spent` is the part of the budget that this plan cannot use."""
     given = {name: value for name, value in options.deciding().items() if name != "pick"}
     width = options.width or max(min(DEFAULT_WIDTH, (model and model.checked_width) or DEFAULT_WIDTH), 2)
     settings = Settings(
@@ -88,7 +91,7 @@ def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, 
     if backend.is_free:
         settings = replace(settings, usual_rounds=_ROUNDS_WHERE_FREE)
     if model is None or not backend.levels_are_dear:
-        return settings
+        return Plan(settings)
     settings = replace(settings, spare_qubits=backend.qubits_side_by_side)
     if options.rounds is None and options.time_limit is None:
         settings = replace(settings, rounds=0)  # each round is several more jobs
@@ -100,37 +103,14 @@ def settle(graphs: Sequence[Graph], options: SolveOptions, model: Model | None, 
         )
     typical = _typical_pub(model, max(min(settings.width, largest), 2))
 
-    def is_affordable(trial: Settings) -> bool:
-        sizes = [list(map(len, level)) for level in _levels(graphs, replace(trial, spare_qubits=0), model)]
-        return backend.share_of_budget(typical, sizes) < _BUDGET_SHARE
+    @cache
+    def cost_of(trial: Settings) -> Cost:
+        levels = likely_levels(graphs, replace(trial, spare_qubits=0), model)
+        return backend.rough_cost(typical, [list(map(len, level)) for level in levels])
 
-    if largest <= settings.width:  # one pass, and more only where that is not proved
-        return settings if options.runs or is_affordable(settings) else replace(settings, runs=1)
-    for count in _VERTICES_A_PICK_ON_A_DEVICE:
-        settings = replace(settings, vertices_a_pick=count)
-        if is_affordable(replace(settings, runs=options.runs or 2)):
-            break
-    trials = (replace(settings, runs=runs) for runs in _RUNS_ON_A_DEVICE)
-    return settings if options.runs else next(filter(is_affordable, trials), replace(settings, runs=1))
-
-
-def _levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[Sequence[Window]]:
-    """The windows that the same search asks for when a classical guide stands in for the circuit."""
-    levels: list[Sequence[Window]] = []
-
-    def scores(windows: Sequence[Window]) -> Sequence[Floats]:
-        check_deadline()
-        levels.append(windows)
-        return CLASSICAL_GUIDES["max-triangles"].scores(windows)
-
-    # Under a time limit the rounds have no end but the budget, so the forecast covers the passes. A proof
-    # can only end the search sooner, so the check is left out.
-    plain = replace(settings, rounds=settings.rounds or 0, time_limit=None, check=False, stops_at_proof=False)
-    _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, rivals=())
-    if stop:  # half a forecast must not be approved
-        raise KeyboardInterrupt if stop == INTERRUPTED else TimeUpError
-    return levels
-
-
-def forecast(graphs: Sequence[Graph], settings: Settings, model: Model) -> list[Repeated]:
-    return [(plain_pubs(model, windows), 1) for windows in _levels(graphs, settings, model)]
+    if backend.place.bills_shots and backend.max_shots is None:  # only an estimate gets here
+        settings = replace(settings, runs=settings.runs or 1)
+    whole = backend.planned_budget
+    budget = Cost(whole.seconds - spent.seconds, whole.shots - spent.shots)
+    fit = fit_one_window if largest <= settings.width else fit_many_windows
+    return fit(settings, budget, cost_of)

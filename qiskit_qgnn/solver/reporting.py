@@ -5,7 +5,9 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from qiskit_qgnn.jobs.records import CircuitRecord, JobRecord, Signal, job_records
+from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.records import CircuitRecord, JobRecord, Signal, describe_cost, job_records
+from qiskit_qgnn.jobs.setting import is_paid_run
 from qiskit_qgnn.solver.stored import reading_run, restored_labels
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import plural, printable, readable
@@ -16,14 +18,38 @@ _MOST_SHOWN = 12
 @readable
 @dataclass(frozen=True)
 class Report:
-    """A run's jobs and circuits. `results` is what `qgnn solve --json` printed, once the run has ended or stopped."""
+    """A run's record.
+
+    Attributes:
+        backend: Where it ran, and `is_rehearsal` whether that was a fake device on this machine.
+        is_billed: Whether the backend was a paid one.
+        qpu_seconds: IBM's bill, or what a rehearsal would take. 0 on other vendors' devices.
+        total_shots: Those of all its jobs.
+        classical_seconds: This machine's work, over all resumes: planning, transpiling, searching, the baseline
+            and the exact check. Waiting for jobs and simulating them are left out.
+        calibrated_at: The time, in UTC, of the calibration that its first circuits were placed by.
+        profile: The transpile profile.
+        versions: By package name. These last four are None or empty where the run did not record them.
+        results: What `qgnn solve --json` printed, once the run has ended or stopped.
+    """
 
     backend: str
+    is_rehearsal: bool
+    is_billed: bool
     qpu_seconds: float
+    total_shots: int
+    classical_seconds: float | None
+    calibrated_at: str | None
+    profile: dict[str, Any] | None
+    versions: dict[str, str]
     jobs: tuple[JobRecord, ...]
     circuits: tuple[CircuitRecord, ...]
     signal: Signal | None
     results: list[dict[str, Any]] | None
+
+    @property
+    def title(self) -> str:
+        return f"rehearsal of {self.backend}" if self.is_rehearsal else self.backend
 
     def to_dict(self) -> dict[str, Any]:
         """What `qgnn report --json` prints."""
@@ -36,9 +62,19 @@ class Report:
 
     def __str__(self) -> str:
         counts = f"{plural(len(self.jobs), 'job')}, {plural(len(self.circuits), 'circuit')}"
-        lines = [f"{self.backend}: {counts}, {self.qpu_seconds:.1f} QPU seconds", str(self.signal or "")]
+        versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
+        lines = [
+            f"{self.title}: {counts}, {describe_cost(self.qpu_seconds, self.total_shots, self.is_billed)}",
+            "" if self.classical_seconds is None else f"classical work: {self.classical_seconds:.1f} seconds",
+            f"calibrated at {self.calibrated_at}" if self.calibrated_at else "",
+            f"profile: {_describe_profile(self.profile)}" if self.profile else "",
+            f"versions: {versions}" if versions else "",
+            str(self.signal or ""),
+        ]
         for job in self.jobs[:_MOST_SHOWN]:
-            bill = f"{job.qpu_seconds:.1f} QPU seconds" + ("" if job.is_billed else " (estimated)")
+            bill = f"{job.shots:,} shots"
+            if job.qpu_seconds:
+                bill += f", {job.qpu_seconds:.1f} QPU seconds" + ("" if job.is_billed else " (estimated)")
             lines.append(
                 f"job {job.job_id}: {job.state}, sent {job.sent_at}, {plural(job.circuits, 'circuit')}, {bill}"
             )
@@ -49,10 +85,24 @@ class Report:
         return "\n".join(printable(line).rstrip() for line in lines if line)
 
 
+def _describe_profile(profile: dict[str, Any]) -> str:
+    routing, decoupling = profile["routing"], profile["dynamical_decoupling"]
+    twirled = " and ".join(name for name, is_on in profile["twirling"].items() if is_on) or "none"
+    facts = [
+        f"{routing['method']} routing",
+        *(["fractional gates"] if routing["fractional_gates"] else []),
+        f"optimisation level {profile['optimisation']['level']}",
+        f"decoupling {decoupling['sequence'] if decoupling['enable'] else 'none'}",
+        f"twirling {twirled}",
+    ]
+    return ", ".join(facts)
+
+
 def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
     facts = [
         f"{circuit.shots:,} shots",
         circuit.two_qubit_gates is not None and plural(circuit.two_qubit_gates, "two-qubit gate"),
+        circuit.depth is not None and f"depth {circuit.depth:,} (two-qubit {circuit.two_qubit_depth:,})",
         circuit.fidelity is not None and f"expected fidelity {circuit.fidelity:.2f}",
         circuit.pick is not None and f"picked {circuit.pick}",
     ]
@@ -85,8 +135,21 @@ def report(run_dir: PathName) -> Report:
             for reading in journal.circuits()
             for known in uses.get(reading.origin.key, [{}])
         )
-        spent = sum(seconds for (seconds,) in journal.read("SELECT seconds FROM charges"))
+        spent = Budget(journal).spent()
         backend = (journal.fact("task") or {"where": {"backend": "no backend"}})["where"]["backend"]
+        setting = journal.fact("setting") or {}
         return Report(
-            backend, spent, job_records(journal), circuits, Signal.of(circuits), journal.fact("results")
+            backend=backend,
+            is_rehearsal=backend.startswith("fake_") and not is_paid_run(journal),
+            is_billed=is_paid_run(journal),
+            qpu_seconds=spent.seconds,
+            total_shots=spent.shots,
+            classical_seconds=journal.fact("classical_seconds"),
+            calibrated_at=setting.get("calibrated_at"),
+            profile=journal.fact("profile"),
+            versions=setting.get("versions", {}),
+            jobs=job_records(journal),
+            circuits=circuits,
+            signal=Signal.of(circuits),
+            results=journal.fact("results"),
         )

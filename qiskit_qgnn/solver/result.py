@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from qiskit_qgnn.jobs.records import CircuitRecord, Signal
+from qiskit_qgnn.jobs.records import CircuitRecord, Signal, describe_cost
 from qiskit_qgnn.search.guides import BASELINE
 from qiskit_qgnn.support.text import plural, printable, readable
 
@@ -96,8 +96,10 @@ class Result:
         baseline: What the same search, with the same settings, finds with the max-degree guide.
         uniform: On a noisy backend, what it finds with random picks.
         signal: On a noisy backend, how far the circuits followed the same circuits without noise.
-        jobs: Those that the whole run has completed, if it keeps a journal.
-        qpu_seconds: What the whole run has spent: billed on hardware, and forecast on a fake device.
+        jobs: Those that the whole run has completed, if it keeps a journal or is a rehearsal.
+        qpu_seconds: The whole run's: IBM's bill, or what a rehearsal would take. 0 on other vendors' devices.
+        total_shots: Those of all its jobs, which count against `max_shots`. Windows side by side share theirs.
+        is_billed: Whether the jobs went to a paid backend.
         run_dir: The folder of its journal.
         stopped: Why the search or its baseline ended early, if so. Classical picks finished the passes under way.
         seed: Repeats this result. With shots, solve the same graphs together again.
@@ -134,6 +136,8 @@ class Result:
     signal: Signal | None = None
     jobs: int = 0
     qpu_seconds: float = field(default=0.0, compare=False)
+    total_shots: int = field(default=0, compare=False)
+    is_billed: bool = False
     run_dir: str | None = field(default=None, compare=False)
     stopped: str | None = None
     seed: int
@@ -219,7 +223,11 @@ class Result:
             ("signal", self.signal),
             ("engine", self.engine and f"{self.engine}, with the model {self.model}"),
             ("cost", f"{cost}, seed {self.seed}"),
-            ("jobs", self.jobs and f"{self.jobs:,}, {self.qpu_seconds:.1f} QPU seconds"),
+            (
+                "jobs",
+                self.jobs
+                and f"{self.jobs:,}, {describe_cost(self.qpu_seconds, self.total_shots, self.is_billed)}",
+            ),
             ("journal", self.run_dir),
             ("stopped", self.stopped),
             ("notes", "; ".join(self.notes)),

@@ -29,7 +29,7 @@ class ResumeOptions(SolveOptions):
 def resume(run_dir: PathName, **options: Any) -> list[Result]:
     """Carry on the search that a run folder holds, and return its results. No circuit is paid for twice.
 
-    Options that are left out keep the run's own values. They may raise `max_qpu_seconds`, change the search,
+    Options that are left out keep the run's own values. They may raise the budget, change the search,
     add callbacks, or pass the `backend` object that the run began with.
     """
     ansatz = options.pop("ansatz", None)
@@ -51,7 +51,7 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
             where["profile"] = validate(Profile, where["profile"], run_dir)
     if "backend" not in options and not is_named:
         raise InputError(
-            f"{run_dir} began on the object {where['backend']}; in Python, pass the same one to resume as backend"
+            f"{run_dir} began on the object {where['backend']}; pass the same one to resume as backend"
         )
     if not where["backend"].split()[-1].startswith("ibm_"):
         kept["mode"] = "job"

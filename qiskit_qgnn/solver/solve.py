@@ -5,15 +5,16 @@ import time
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from qiskit_qgnn.execution import Backend, open_run
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
 from qiskit_qgnn.graphs.convert import is_one_graph
-from qiskit_qgnn.ibm.cost import Estimate
-from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.budget import NOTHING, Budget, Cost
+from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.records import Signal
-from qiskit_qgnn.jobs.storage import reporting_damage
+from qiskit_qgnn.jobs.tariff import Estimate
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
@@ -21,8 +22,10 @@ from qiskit_qgnn.search.guides import BASELINE, UNIFORM
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
-from qiskit_qgnn.solver.options import SolveOptions
-from qiskit_qgnn.solver.planning import choose_model, forecast, settle
+from qiskit_qgnn.solver.budgeting import Plan
+from qiskit_qgnn.solver.forecasting import forecast
+from qiskit_qgnn.solver.options import EstimateOptions, SolveOptions
+from qiskit_qgnn.solver.planning import choose_model, settle
 from qiskit_qgnn.solver.progress import with_progress
 from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.trace import PickWriter, Trace
@@ -68,16 +71,23 @@ def solve_many(graphs: Iterable[GraphLike], **options: Any) -> list[Result]:
     return results
 
 
-@shows_options(SolveOptions)
+@shows_options(EstimateOptions)
 def estimate(graphs: GraphLike | Iterable[GraphLike], **options: Any) -> Estimate:
-    """What `solve` or `solve_many` would cost on a real or fake device. Nothing is submitted or stored."""
+    """What `solve` or `solve_many` would cost on a real or fake device. Nothing is run, billed or stored."""
+    validates = as_options(EstimateOptions, options).validate
+    options.pop("validate", None)
     request = _Request.of([graphs] if is_one_graph(graphs) else graphs, options)
     if request.guide:
         raise InputError("this guide runs no circuit on the backend, so there is no cost to estimate")
     graphs, chosen, backend = request.graphs, request.options, request.backend
     model, _ = choose_model(graphs, chosen, backend)
     request.check_width(model)
-    return backend.estimate(forecast(graphs, settle(graphs, chosen, model, backend), model))
+    plan = settle(graphs, chosen, model, backend)
+    levels = forecast(graphs, plan.settings, model)
+    notes = plan.notes(backend)
+    if validates:
+        notes += (backend.validate(levels[0][0] if levels else []),)
+    return backend.estimate(levels, notes)
 
 
 @dataclass(frozen=True)
@@ -112,11 +122,11 @@ class _Request:
         self.check_width(self.guide.model)
         lends = self.options.model is not None or self.backend.levels_are_dear
         model = choose_model(self.graphs, self.options, self.backend)[0] if lends else self.guide.model
-        settings = replace(settle(self.graphs, self.options, model, self.backend), spare_qubits=0)
+        plan = settle(self.graphs, self.options, model, self.backend)
         most_uses = _LONGEST_FREE_TRACE if self.guide.is_quantum else 0
-        return self._search(
-            self.guide, settings, Oversight(most_uses=most_uses, amplitudes_between_checks=2**22)
-        )
+        oversight = Oversight(most_uses=most_uses, amplitudes_between_checks=2**22)
+        results, is_interrupted = self._search(self.guide, replace(plan.settings, spare_qubits=0), oversight)
+        return _with_notes(results, plan.notes(self.backend)), is_interrupted
 
     def solve_with_circuits(self) -> tuple[list[Result], bool]:
         graphs, options = self.graphs, self.options
@@ -125,55 +135,63 @@ class _Request:
         if options.time_limit is not None and self.backend.is_rehearsal:
             warm_up_rehearsal(self.backend)
         started = time.monotonic()
-        # A paid job is never cut short. Nor is a plan that a journal will keep.
-        local_limit = None if self.backend.spends else options.time_limit
-        with open_run(self.backend, lambda: stored.describe(graphs, options, model)) as run:
-            backend, journal, guide_name = run.backend, run.journal, str(options.guide)
-            if journal:
-                guide_name, model_name = journal.remember("guide", lambda: [guide_name, model_name])
-                journal.set_fact("names", stored.describe_names(graphs))
-                with reporting_damage(journal.folder):
-                    earlier = stored.earlier_settings(journal, options)
-                settings = earlier or stored.new_settings(
-                    journal, options, lambda each: settle(graphs, each, model, backend)
+        describe = partial(stored.describe, graphs, options, model)
+        with open_run(self.backend, describe, counts_jobs=self.backend.is_rehearsal) as run:
+            backend, guide_name = run.backend, str(options.guide)
+            kept = run.journal if run.journal and run.journal.folder else None
+            if kept:
+                guide_name, model_name = kept.remember("guide", lambda: [guide_name, model_name])
+                kept.set_fact("names", stored.describe_names(graphs))
+            plan = self._plan(model, backend, kept)
+            settings = plan.settings
+            if settings.time_limit is not None:
+                settings = replace(
+                    settings, time_limit=max(settings.time_limit - (time.monotonic() - started), 0)
                 )
-            else:
-                settings = _settled_within(local_limit, graphs, options, model, backend)
-            planning_seconds = time.monotonic() - started
             widest = _widest_window(graphs, settings.width)
             backend.check_width(widest)
             if options.time_limit is not None and backend.is_free:
                 warm_up_simulator(model, widest, backend.shots)
-            seed = resolve_seed(stream(settings.seed, 0))
             engine = run.engine(
-                seed,
+                resolve_seed(stream(settings.seed, 0)),
                 lambda: forecast(graphs, settings, model),
                 scheduler=options.scheduler,
                 precision="single",
+                notes=plan.notes(backend, _spent(kept)),
             )
             guide = replace(quantum_guide(model, engine), name=guide_name)
             oversight = Oversight(
-                PickWriter(journal, model).write if journal else lambda _: None,
-                _LONGEST_FREE_TRACE if backend.is_free else math.inf,
-                backend.amplitudes_between_checks,
+                after_level=PickWriter(kept, model).write if kept else lambda _: None,
+                most_uses=_LONGEST_FREE_TRACE if backend.is_free else math.inf,
+                amplitudes_between_checks=backend.amplitudes_between_checks,
             )
-            if settings.time_limit is not None:
-                settings = replace(settings, time_limit=max(settings.time_limit - planning_seconds, 0))
-            with giving_up_after(None if local_limit is None else settings.time_limit):
+            with giving_up_after(
+                None if backend.spends else settings.time_limit
+            ):  # a paid job is never cut short
                 results, is_interrupted = self._search(
                     guide, settings, oversight, model=model_name, engine=engine.name
                 )
-            if journal:
-                run.stop_sending()  # a session's last seconds are billed as it closes
-                folder, jobs = journal.folder and str(journal.folder), len(journal.jobs("state = 'done'"))
-                spending: dict[str, Any] = {
-                    "jobs": jobs,
-                    "qpu_seconds": Budget(journal, None).spent(),
-                    "run_dir": folder,
-                }
-                results = [replace(result, **spending) for result in results]
-                journal.set_fact("results", [each.to_dict() for each in results])
+            run.stop_sending()  # a session's last seconds are billed as it closes
+            results = _with_notes(results, plan.notes(backend, _spent(kept)))
+            if run.journal:
+                results = _with_spending(results, run.journal, is_paid=backend.spends)
+            if kept:
+                kept.set_fact("results", [each.to_dict() for each in results])
         return results, is_interrupted
+
+    def _plan(self, model: Model, backend: Backend, kept: Journal | None) -> Plan:
+        if kept:  # the journal will keep this plan, so the time limit does not cut it short
+            return stored.plan_of_run(
+                kept,
+                self.options,
+                backend.planned_budget,
+                lambda options, spent: settle(self.graphs, options, model, backend, spent),
+            )
+        try:
+            with giving_up_after(self.options.time_limit):
+                return settle(self.graphs, self.options, model, backend)
+        except TimeUpError:  # no circuit will run, so the device decides nothing
+            return settle(self.graphs, self.options, None, backend)
 
     def _search(
         self, guide: Guide, settings: Settings, oversight: Oversight, **known: Any
@@ -206,14 +224,24 @@ class _Request:
         return results, reason == INTERRUPTED
 
 
-def _settled_within(
-    seconds: float | None, graphs: list[Graph], options: SolveOptions, model: Model, backend: Backend
-) -> Settings:
-    try:
-        with giving_up_after(seconds):
-            return settle(graphs, options, model, backend)
-    except TimeUpError:  # no circuit will run, so the device decides nothing
-        return settle(graphs, options, None, backend)
+def _spent(journal: Journal | None) -> Cost:
+    return Budget(journal).spent() if journal else NOTHING
+
+
+def _with_notes(results: list[Result], notes: tuple[str, ...]) -> list[Result]:
+    return [replace(result, notes=result.notes + notes) for result in results] if notes else results
+
+
+def _with_spending(results: list[Result], journal: Journal, *, is_paid: bool) -> list[Result]:
+    spent = _spent(journal)
+    spending: dict[str, Any] = {
+        "jobs": len(journal.jobs("state = 'done'")),
+        "qpu_seconds": spent.seconds,
+        "total_shots": spent.shots,
+        "is_billed": is_paid,
+        "run_dir": journal.folder and str(journal.folder),
+    }
+    return [replace(result, **spending) for result in results]
 
 
 def _widest_window(graphs: list[Graph], width: int) -> int:

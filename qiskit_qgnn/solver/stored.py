@@ -11,10 +11,12 @@ import numpy as np
 
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.jobs.budget import NOTHING, Budget, Cost
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import Settings
+from qiskit_qgnn.solver.budgeting import Plan, Shortfall
 from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.solver.result import plain_label
 from qiskit_qgnn.support.errors import InputError
@@ -79,30 +81,36 @@ def last_options(journal: Journal) -> dict[str, Any]:
     return {"top": 1, "check": True, **(journal.fact("options") or journal.fact("task")["options"])}
 
 
-def earlier_settings(journal: Journal, options: SolveOptions) -> Settings | None:
-    """As they were, so that a recalibrated device keeps its width, unless the options have changed."""
-    earlier = journal.fact("settings")
-    if earlier is None or last_options(journal) != options.deciding():
-        return None
-    return _stored_settings(earlier)
+def plan_of_run(
+    journal: Journal, options: SolveOptions, budget: Cost, settle: Callable[[SolveOptions, Cost], Plan]
+) -> Plan:
+    """The run's own plan, so that a recalibrated device keeps its width.
+
+    It is made anew if no job was sent, the options have changed, or the budget now covers a search that it made
+    coarser. `settle` gets the options, and what is to count as spent.
+    """
+    with reporting_damage(journal.folder):
+        stored, shortfall = journal.fact("settings"), journal.fact("shortfall")
+        earlier = stored and Plan(_stored_settings(stored), shortfall and Shortfall.from_stored(**shortfall))
+        is_same_call = bool(earlier and journal.jobs() and last_options(journal) == options.deciding())
+    spent = Budget(journal).spent() if is_same_call else NOTHING
+    left = Cost(budget.seconds - spent.seconds, budget.shots - spent.shots)
+    if is_same_call and not (earlier.shortfall and earlier.shortfall.is_met_by(left)):
+        return earlier
+    # The seed and the rounding stay, so that the search meets the circuits which were already paid for.
+    keeps_seed = earlier and options.seed is None
+    plan = settle(replace(options, seed=earlier.settings.seed) if keeps_seed else options, spent)
+    if earlier:
+        plan = plan._replace(settings=replace(plan.settings, weight_parts=earlier.settings.weight_parts))
+    journal.set_fact("settings", asdict(plan.settings))
+    journal.set_fact("shortfall", plan.shortfall and asdict(plan.shortfall))
+    journal.set_fact("options", options.deciding())
+    return plan
 
 
 def _stored_settings(stored: dict[str, Any]) -> Settings:
     """A setting that the run's release did not record gets the value under which it asks for the same circuits."""
     return Settings(**{"check": True, "weight_parts": 2**40, "may_narrow": True, **stored})
-
-
-def new_settings(
-    journal: Journal, options: SolveOptions, settle: Callable[[SolveOptions], Settings]
-) -> Settings:
-    """The run's seed stays, so that the search meets the circuits which were already paid for."""
-    earlier = journal.fact("settings")
-    settings = settle(replace(options, seed=earlier["seed"]) if earlier and options.seed is None else options)
-    if earlier:
-        settings = replace(settings, weight_parts=_stored_settings(earlier).weight_parts)
-    journal.set_fact("settings", asdict(settings))
-    journal.set_fact("options", options.deciding())
-    return settings
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from qiskit_qgnn.execution import Backend, BackendOptions, open_run
 from qiskit_qgnn.execution.engine import Method
 from qiskit_qgnn.execution.pub_engine import gradient_pubs, plain_pubs
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
-from qiskit_qgnn.ibm.cost import Estimate, Repeated
+from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.errors import InputError, check_count, check_type
 from qiskit_qgnn.support.options import add_options, as_options, shows_options

@@ -39,6 +39,11 @@ class Placement:
     flip_columns: tuple[int, ...] = ()
     parts: tuple["Placement", ...] = ()
 
+    @property
+    def known_fidelity(self) -> float | None:
+        """None on a device that gives no errors, and so only seems perfect."""
+        return self.fidelity if self.fidelity < 1 else None
+
     def bind(self, values: Floats) -> Floats:
         """Rows of the template's values as rows for `circuit`, with no bit flipped."""
         if self.parts:

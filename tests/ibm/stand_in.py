@@ -15,25 +15,26 @@ import threading
 import time
 import zlib
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlparse
 
 import numpy as np
 from ibm_quantum_schemas.common import CompressedTensorModel
 from ibm_quantum_schemas.executor import version_2_0 as schema
 from qiskit_aer.primitives import SamplerV2
-from qiskit_ibm_runtime.fake_provider import FakeBoston
+from qiskit_ibm_runtime.fake_provider import FakeBoston, FakeKingston
 from qiskit_ibm_runtime.fake_provider.executor.run_quantum_program import broadcast_sample
 from qiskit_ibm_runtime.quantum_program.params_converters import QUANTUM_PROGRAM_PARAMS_CONVERTERS
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
 from qiskit_qgnn.ibm.catalogue import fake_backend
+from tests.loopback import JsonHandler
 from tests.reference.circuits import separate_parts
 
 TOKEN = "made-up-token-0123456789"
 CRN = "crn:v1:bluemix:public:quantum-computing:us-east:a/made-up:made-up::"
-DEVICE = "ibm_boston"
+PAID_CRN = CRN.replace("made-up::", "paid::")
+DEVICE, OPEN_DEVICE = "ibm_boston", "ibm_kingston"
 SECONDS_A_JOB = 3  # the bill of a small job: two seconds and its shots, rounded up
 UNITS_A_SECOND = 7
 
@@ -72,7 +73,8 @@ class Job:
     def describe(self):
         return {
             "id": self.id,
-            "backend": DEVICE,
+            "backend": self.request["backend"],
+            "estimated_running_time_seconds": 2.5,
             "program": {"id": "executor"},
             "tags": self.request["tags"],
             "session_id": self.request.get("session_id"),
@@ -80,6 +82,24 @@ class Job:
             "private": bool(self.request.get("private")),
             "state": {"status": self.status, **self.failure},
         }
+
+
+def _snapshot(fake, name):
+    configuration, properties = (
+        json.loads(Path(fake.dirname, file).read_text()) for file in (fake.conf_filename, fake.props_filename)
+    )
+    gates = [*configuration["basis_gates"], "rzz", "rx"]
+    return {**configuration, "backend_name": name, "basis_gates": gates}, properties
+
+
+def _instance(crn, name, plan):
+    return {
+        "crn": crn,
+        "name": name,
+        "tags": [],
+        "service_plan_unique_id": plan,
+        "doc": {"extensions": {"a": 1}},
+    }
 
 
 class StandIn(ThreadingHTTPServer):
@@ -91,22 +111,17 @@ class StandIn(ThreadingHTTPServer):
     daemon_threads = True
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), JsonHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.target = fake_backend("fake_boston", fractional_gates=True).target
-        self.configuration, self.properties = (
-            json.loads(Path(FakeBoston.dirname, name).read_text())
-            for name in (FakeBoston.conf_filename, FakeBoston.props_filename)
-        )
-        self.configuration |= {
-            "backend_name": DEVICE,
-            "basis_gates": [*self.configuration["basis_gates"], "rzz", "rx"],
-        }
+        self.configuration, self.properties = _snapshot(FakeBoston, DEVICE)
+        self._open_device = _snapshot(FakeKingston, OPEN_DEVICE)
         self.reset()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def reset(self):
         self.jobs, self.sessions, self.submissions, self.quota = [], [], 0, 600
+        self.has_two_instances = False  # then only the paid one has DEVICE
         self.pending_bills, self.unlisted = 0, set()
         self.in_units, self.is_online, self.rate, self.job_properties = False, True, (1000, 60.0), None
         self.on_submit = lambda number, store: None
@@ -144,29 +159,27 @@ class StandIn(ThreadingHTTPServer):
                 "expiration": now + 3600,
             }
         if path == "/v3/resources/search":
+            paid = [_instance(PAID_CRN, "my-paid", "pay-as-you-go")] if self.has_two_instances else []
+            return 200, {"items": [_instance(CRN, "my-open", "open"), *paid]}
+        if pricing := {"/open": "free", "/pay-as-you-go": "paygo"}.get(path):
             return 200, {
-                "items": [
-                    {
-                        "crn": CRN,
-                        "name": "open",
-                        "tags": [],
-                        "service_plan_unique_id": "plan",
-                        "doc": {"extensions": {"a": 1}},
-                    }
-                ]
-            }
-        if path == "/plan":
-            return 200, {
-                "overview_ui": {"en": {"display_name": "open"}},
-                "metadata": {"pricing": {"type": "free"}},
+                "overview_ui": {"en": {"display_name": path[1:]}},
+                "metadata": {"pricing": {"type": pricing}},
             }
         path = path.removeprefix("/experimental")
         used, (unit, scale) = self.billed(), ("ru", UNITS_A_SECOND) if self.in_units else ("seconds", 1)
+        devices = [{"name": OPEN_DEVICE}, {"name": "mock_kingston", "class": "mock"}]
+        if self.instance == PAID_CRN or not self.has_two_instances:
+            devices.append({"name": DEVICE})
+        name = path.removeprefix("/backends/").partition("/")[0]
+        configuration, properties = (
+            (self.configuration, self.properties) if name == DEVICE else self._open_device
+        )
         fixed = {
-            "/backends": {"devices": [{"name": DEVICE}]},
-            f"/backends/{DEVICE}/configuration": self.configuration,
-            f"/backends/{DEVICE}/properties": self.properties,
-            f"/backends/{DEVICE}/status": {
+            "/backends": {"devices": devices},
+            f"/backends/{name}/configuration": {**configuration, "backend_name": name},
+            f"/backends/{name}/properties": properties,
+            f"/backends/{name}/status": {
                 "state": self.is_online,
                 "status": "active" if self.is_online else "maintenance",
             },
@@ -207,7 +220,7 @@ class StandIn(ThreadingHTTPServer):
     def _submit(self, request):
         def store():
             self.jobs.append(Job(f"job-{len(self.jobs)}", request))
-            return 200, {"id": self.jobs[-1].id, "backend": DEVICE}
+            return 200, {"id": self.jobs[-1].id, "backend": request["backend"]}
 
         self.submissions += 1
         most, seconds = self.rate
@@ -262,7 +275,8 @@ class StandIn(ThreadingHTTPServer):
         # IBM's rule of thumb: two seconds, and for each execution its delay and a tenth of a millisecond.
         executions = program.shots * sum(math.prod(item.shape) for item in program.items)
         seconds = math.ceil(2 + executions * ((params["options"].get("rep_delay") or 2.5e-4) + 1e-4))
-        job.runs, job.seconds = job.runs + 1, min(seconds, job.request["cost"])
+        if not job.request["backend"].startswith("mock_"):
+            job.runs, job.seconds = job.runs + 1, min(seconds, job.request["cost"])
         if seconds > job.request["cost"]:
             job.status, job.failure = "Cancelled", {"reason": "ran too long", "reason_code": 1305}
             return
@@ -297,24 +311,3 @@ class StandIn(ThreadingHTTPServer):
             for name, bits in result.data.items():
                 data[name] = data.get(name, False) | bits.to_bool_array("little")
         return {name: CompressedTensorModel.from_numpy(array) for name, array in data.items()}
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def _serve(self):
-        url = urlparse(self.path)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        try:
-            status, content = self.server.reply(self.command, url.path, parse_qs(url.query), body)
-        except Exception as error:
-            status, content = 400, {"the stand-in broke": repr(error)}
-        data = (content if isinstance(content, str) else json.dumps(content)).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_GET = do_POST = do_PATCH = do_DELETE = _serve
-
-    def log_message(self, *arguments):
-        """Silent."""

@@ -21,7 +21,7 @@ from qiskit_qgnn.cli import main
 from qiskit_qgnn.ibm import limits, remote, service
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.simulator import marginals
-from qiskit_qgnn.solver import planning
+from qiskit_qgnn.solver import forecasting, planning
 from qiskit_qgnn.transpile import Profile
 from tests.ibm.stand_in import DEVICE, SECONDS_A_JOB, TOKEN
 from tests.reference.graphs import is_clique
@@ -134,7 +134,9 @@ def test_ctrl_c_during_a_forecast_sends_nothing(runs, ibm, monkeypatch):
     def interrupted(*_):
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(planning, "_typical_pub" if runs is None else "plain_pubs", interrupted)
+    monkeypatch.setattr(
+        *((planning, "_typical_pub") if runs is None else (forecasting, "plain_pubs")), interrupted
+    )
     with pytest.raises(KeyboardInterrupt):
         solve(GRAPH, **{**RUN, "runs": runs}, width=6, confirm=lambda _: True)
     assert ibm.submissions == 0
@@ -157,10 +159,10 @@ def test_retries_are_bounded_and_hide_the_token(ibm, unbroken):
     assert not any(TOKEN.encode() in path.read_bytes() for path in Path("run").iterdir())
 
 
-def test_the_duplicate_after_a_502_is_cancelled(ibm, unbroken):
+def test_a_502_makes_no_duplicate(ibm, unbroken):
     ibm.on_submit = lambda number, store: (store() and (502, {})) if number == 1 else None
     result = solve(GRAPH, **RUN)
-    assert [job.status for job in ibm.jobs] == ["Completed", "Cancelled", "Completed"]
+    assert [job.status for job in ibm.jobs] == ["Completed", "Completed"]
     assert (result.steps, result.qpu_seconds) == (unbroken, 2 * SECONDS_A_JOB)
 
 

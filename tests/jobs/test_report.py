@@ -2,18 +2,23 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
 
 import networkx as nx
 import numpy as np
 import pytest
+import qiskit
 from qiskit.quantum_info import Statevector
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, ReadoutError
+from qiskit_ibm_runtime.fake_provider import FakeBoston
 
 from qiskit_qgnn import InputError, load_model, report, resume, solve
 from qiskit_qgnn.cli import main
-from qiskit_qgnn.transpile import Profile
+from qiskit_qgnn.jobs.records import Signal
+from qiskit_qgnn.plots import plot_report
+from qiskit_qgnn.transpile import Profile, load_profile
 
 GRAPH = nx.relabel_nodes(nx.gnp_random_graph(10, 0.55, seed=3), lambda vertex: f"v{vertex}")
 WEIGHTS = dict(zip(GRAPH, range(11, 21), strict=True))
@@ -44,6 +49,29 @@ def test_the_counts_give_the_marginals_and_the_ideal_is_statevectors(finished, c
         )
     assert result.steps[0].vertex in [circuit["pick"] for circuit in circuits]
     assert pickle.loads(pickle.dumps(result)).trace == tuple(result.trace)
+
+
+def test_the_report_states_the_setting_that_a_publication_needs(finished, capsys):
+    result, folder = finished
+    assert main(["report", str(folder), "--json"]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    assert shown["versions"]["qiskit"] == qiskit.__version__
+    assert {"qiskit-qgnn", "qiskit-ibm-runtime", "python"} <= shown["versions"].keys()
+    assert datetime.fromisoformat(shown["calibrated_at"]) == FakeBoston().properties().last_update_date
+    assert shown["profile"] == load_profile("heron").stored()
+    assert (shown["classical_seconds"] > 0, shown["qpu_seconds"]) == (True, result.qpu_seconds)
+    assert all(0 < each["two_qubit_depth"] < each["depth"] for each in shown["circuits"])
+    for run in (result, report(folder)):
+        assert plot_report(run).axes[0].get_title().startswith("rehearsal of fake_boston")
+
+
+def test_the_signal_counts_the_circuits_that_it_could_not_check(finished):
+    records = list(finished[0].trace)
+    blind = [replace(each, ideal=None) for each in records]
+    assert str(Signal.of([*records[:-2], *blind[-2:]])).endswith(
+        "2 circuits could not be checked, for lack of ideal values"
+    )
+    assert str(Signal.of(blind)).startswith("cannot be judged")
 
 
 def test_the_summary_tells_signal_from_noise(finished):

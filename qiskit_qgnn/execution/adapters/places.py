@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from qiskit_qgnn.execution.adapters.locality import Free, is_local
 from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.ibm.accounts import billed_instance
 from qiskit_qgnn.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,12 +21,13 @@ class Place:
         name: What the journal calls it.
         engine: What a result says ran its circuits.
         is_device: Whether it has physical qubits, and so a profile and a cost.
+        is_paid: Whether its jobs may be billed: by time on IBM's service, and otherwise, as `bills_shots`, by the shot.
         protects: Whether it applies a profile's twirling and decoupling.
         packs: Whether it can run circuits side by side. A user's simulator would have to hold them all at once.
     """
 
     name = engine = "exact"
-    is_device = is_paid = is_noisy = protects = packs = has_own_mode = False
+    is_device = is_paid = is_noisy = protects = packs = has_own_mode = bills_shots = False
     runs_circuits = False
     usual_shots: int | None = None
 
@@ -80,6 +83,7 @@ class IbmDevice(Place):
 
         is_fractional = profile is not None and profile.routing.fractional_gates
         machine = self._machine or service.connect(self.name, fractional_gates=is_fractional)
+        billed_instance(machine)
         # Only IBM's client twirls gates, and the other pulses must be added after that.
         device = Device(machine, profile, protects=not (profile and profile.twirling.gates))
         return adapt(catalogue.runtime_sampler(device.backend, device.profile)), device
@@ -90,7 +94,7 @@ class UsersPrimitive(Place):
 
     is_noisy = runs_circuits = True
 
-    def __init__(self, primitive: Any) -> None:
+    def __init__(self, primitive: Any, *, is_free: bool) -> None:
         from qiskit_qgnn.execution.adapters.primitives import adapt
         from qiskit_qgnn.ibm.catalogue import is_ibm_device, is_runtime_primitive
 
@@ -98,37 +102,48 @@ class UsersPrimitive(Place):
         machine = self._adapted.machine
         self.name = self.engine = type(primitive).__name__ + (f" on {machine.name}" if machine else "")
         self.is_device = machine is not None and machine.coupling_map is not None
-        self.is_paid, self.usual_shots = is_ibm_device(machine), self._adapted.own_shots()
-        if self.is_paid and not is_runtime_primitive(primitive):
+        self.usual_shots = self._adapted.own_shots()
+        self._is_ibms = is_ibm_device(machine)
+        if self._is_ibms and not is_runtime_primitive(primitive):
             raise InputError(
                 f"{self.name} cannot be journalled; pass the device, or the runtime's current Sampler or Estimator"
             )
-        self.packs = self.is_paid
-        self.has_own_mode = self.is_paid and primitive.mode is not None
+        self.is_paid = self._is_ibms or not (is_free or is_local(primitive))
+        self.bills_shots = self.is_paid and not self._is_ibms
+        if self.bills_shots:  # its cost cannot be held to a budget without a number of shots
+            self.usual_shots = self.usual_shots or self._adapted.shots_of_precision() or DEFAULT_SHOTS
+        self.packs = self._is_ibms
+        self.has_own_mode = self._is_ibms and primitive.mode is not None
 
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
-        from qiskit_qgnn.transpile import Device, load_profile
+        from qiskit_qgnn.transpile import Device
+        from qiskit_qgnn.transpile.profile import DynamicalDecoupling, Twirling
 
         if not self.is_device:
             return self._adapted, None
+        if self._is_ibms:
+            billed_instance(self._adapted.machine)
         device = Device(self._adapted.machine, profile)
         if (
             profile is None
         ):  # the family's routing serves, but the primitive's own options protect the circuit
-            device.profile = device.profile.model_copy(update={"twirling": load_profile("generic").twirling})
+            device.profile = device.profile.model_copy(
+                update={"twirling": Twirling(), "dynamical_decoupling": DynamicalDecoupling()}
+            )
         return self._adapted, device
 
 
 class UsersBackend(UsersPrimitive):
     """The user's `BackendV2`, whose own `run` is called."""
 
-    def __init__(self, machine: Any) -> None:
+    def __init__(self, machine: Any, *, is_free: bool) -> None:
         from qiskit.primitives import BackendSamplerV2
         from qiskit_aer import AerSimulator
         from qiskit_aer.primitives import SamplerV2
 
         is_aer = isinstance(machine, AerSimulator)
-        super().__init__(SamplerV2.from_backend(machine) if is_aer else BackendSamplerV2(backend=machine))
+        sampler = SamplerV2.from_backend(machine) if is_aer else BackendSamplerV2(backend=machine)
+        super().__init__(sampler, is_free=is_free)
         self.name = self.engine = machine.name
         shots, factory_shots = (
             getattr(each, "shots", None) for each in (machine.options, machine._default_options())
@@ -137,6 +152,15 @@ class UsersBackend(UsersPrimitive):
 
 
 def place_of(given: Any) -> Place:
+    if not isinstance(given, Free):
+        return _place_of(given, is_free=False)
+    place = _place_of(given.backend, is_free=True)
+    if place.is_paid:
+        raise InputError(f"{place.name} is on IBM's service, which bills it; pass it without free()")
+    return place
+
+
+def _place_of(given: Any, *, is_free: bool) -> Place:
     if isinstance(given, str):
         if given in ("exact", "aer"):
             return Place() if given == "exact" else Aer()
@@ -152,9 +176,9 @@ def place_of(given: Any) -> Place:
     from qiskit_qgnn.ibm.catalogue import is_ibm_device, is_snapshot
 
     if isinstance(given, BaseSamplerV2 | BaseEstimatorV2):
-        return UsersPrimitive(given)
+        return UsersPrimitive(given, is_free=is_free)
     if not isinstance(given, BackendV2):
         raise InputError(f"backend is {given!r}; give a name, a BackendV2, or a V2 Sampler or Estimator")
     if is_ibm_device(given):
         return IbmDevice(given.name, given)
-    return Rehearsal(given.name, given) if is_snapshot(given) else UsersBackend(given)
+    return Rehearsal(given.name, given) if is_snapshot(given) else UsersBackend(given, is_free=is_free)

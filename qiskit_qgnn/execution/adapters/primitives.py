@@ -6,10 +6,13 @@ classes can be reseeded through a public attribute without changing the user's o
 """
 
 import copy
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
+from qiskit.exceptions import QiskitError
 from qiskit.primitives import (
     BackendEstimatorV2,
     BackendSamplerV2,
@@ -24,6 +27,7 @@ from qiskit_aer.primitives import EstimatorV2, SamplerV2
 from qiskit_qgnn.execution.options import DEFAULT_SHOTS
 from qiskit_qgnn.execution.rehearsal import RehearsalSampler
 from qiskit_qgnn.ibm import catalogue
+from qiskit_qgnn.jobs.primitive_results import MissingDataError
 from qiskit_qgnn.transpile import Device
 
 Correction = Literal["none", "plain", "twirled"]
@@ -53,8 +57,34 @@ class Primitive:
     def own_shots(self) -> int | None:
         return getattr(self.primitive, "default_shots", None)
 
+    def shots_of_precision(self) -> int | None:
+        """The shots that an Estimator's own precision stands for."""
+        holders = self.primitive, getattr(self.primitive, "options", None)
+        precision = next(filter(None, (getattr(each, "default_precision", None) for each in holders)), None)
+        return precision and round(precision**-2)
+
     def reseeded(self, rng: np.random.Generator) -> Any:
         return self.primitive
+
+    def submit(
+        self,
+        pubs: list[Any],
+        run_options: dict[str, Any],
+        *,
+        rng: np.random.Generator | None = None,
+        name: str = "",
+    ) -> Any:
+        """Start a job. Only a simulator gets an `rng`. `name` is for the job, where the backend keeps one."""
+        return (self.reseeded(rng) if rng else self.primitive).run(pubs, **run_options)
+
+    def results(self, job: Any, rows: list[int]) -> Sequence[Any]:
+        """Wait for the job, and give each pub's result. `rows` says how many each pub had."""
+        return job.result()
+
+    @property
+    def retrieve(self) -> Callable[[Any], Any] | None:
+        """What finds a job again by its id, if anything can."""
+        return None
 
     def dense_qubits(self, num_qubits: int) -> int:
         """The size of the state vector that a circuit takes in this process, in qubits, or 0 for none."""
@@ -134,6 +164,40 @@ class _OnBackend(Primitive):
         return fresh
 
 
+class _Counts(_OnBackend):
+    """Stands for a `BackendSamplerV2`, which needs each shot's memory, and reads zeros where there are only counts."""
+
+    def submit(
+        self,
+        pubs: list[Any],
+        run_options: dict[str, Any],
+        *,
+        rng: np.random.Generator | None = None,
+        name: str = "",
+    ) -> Any:
+        circuits = [circuit.assign_parameters(row) for circuit, rows in pubs for row in rows]
+        for at, circuit in enumerate(circuits):
+            circuit.name = f"{name or 'circuit'}-{at}"
+        options = {**(self.primitive.options.run_options or {}), "shots": run_options["shots"]}
+        if rng:
+            options["seed_simulator"] = _seed(rng)
+        most = self.machine.max_circuits or len(circuits)
+        jobs = [self.machine.run(circuits[at : at + most], **options) for at in range(0, len(circuits), most)]
+        return jobs[0] if len(jobs) == 1 else jobs  # a journal cuts its jobs to that limit beforehand
+
+    def results(self, job: Any, rows: list[int]) -> Sequence[Any]:
+        results = [each.result() for each in (job if isinstance(job, list) else [job])]
+        try:
+            counts = iter([result.get_counts(at) for result in results for at in range(len(result.results))])
+        except QiskitError as error:
+            raise MissingDataError(f"{self.machine.name} returned no counts for a circuit") from error
+        return [list(islice(counts, count)) for count in rows]
+
+    @property
+    def retrieve(self) -> Callable[[Any], Any] | None:
+        return getattr(self.machine, "retrieve_job", None)
+
+
 class _Runtime(Primitive):
     repeats_between_pubs = True
 
@@ -185,4 +249,6 @@ def adapt(primitive: Any) -> Primitive:
     if catalogue.is_runtime_primitive(primitive):
         return _Runtime(primitive)
     catalogue.refuse_deprecated(primitive)
+    if type(primitive).run is BackendSamplerV2.run:
+        return _Counts(primitive)
     return next((adapter for kind, adapter in _KINDS if isinstance(primitive, kind)), Primitive)(primitive)

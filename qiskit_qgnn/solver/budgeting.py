@@ -1,0 +1,111 @@
+"""Fit a search on a device to its budget, and say what that took from it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from qiskit_qgnn.execution import Backend
+from qiskit_qgnn.jobs.budget import NOTHING, Cost
+from qiskit_qgnn.search import Settings
+
+_BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
+_ADVICE_MARGIN = 1.15  # so that the advice holds for another seed too
+_RUNS = (32, 16, 8, 4, 2)
+_VERTICES_A_PICK = (48, 24, 12, 6)  # more picks a level save jobs, and find the optimum less often
+
+
+def _fits(cost: Cost, budget: Cost) -> bool:
+    return cost.seconds <= _BUDGET_SHARE * budget.seconds and cost.shots <= _BUDGET_SHARE * budget.shots
+
+
+def _advised(needed: float, spent: float) -> int:
+    """A budget that leaves room for this need, rounded up to two digits."""
+    budget = spent + _ADVICE_MARGIN * needed / _BUDGET_SHARE
+    step = 10 ** max(len(str(int(budget))) - 2, 0)
+    return math.ceil(budget / step) * step
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """How a budget made a search coarser.
+
+    Attributes:
+        change: In words.
+        budget: The one that the search was planned for.
+        needed: The forecast of the search without that change.
+        needed_for_all_runs: The same with the most runs, if their number was left to the budget.
+    """
+
+    change: str
+    budget: Cost
+    needed: Cost
+    needed_for_all_runs: Cost | None = None
+
+    @classmethod
+    def from_stored(
+        cls, change: str, budget: list, needed: list, needed_for_all_runs: list | None
+    ) -> "Shortfall":
+        for_all_runs = Cost(*needed_for_all_runs) if needed_for_all_runs else None
+        return cls(change, Cost(*budget), Cost(*needed), for_all_runs)
+
+    def is_met_by(self, budget: Cost) -> bool:
+        return _fits(self.needed, budget)
+
+    def _options_for(self, needed: Cost, spent: Cost) -> str:
+        options = []
+        if needed.seconds > _BUDGET_SHARE * self.budget.seconds:
+            options.append(f"max_qpu_seconds={_advised(needed.seconds, spent.seconds)}")
+        if needed.shots > _BUDGET_SHARE * self.budget.shots:
+            options.append(f"max_shots={_advised(needed.shots, spent.shots)}")
+        return " and ".join(options)
+
+    def note(self, backend: Backend, spent: Cost) -> str:
+        """`spent` is what a higher budget for the same run must cover as well."""
+        note = f"the budget made the search coarser, with {self.change}; "
+        if backend.budget is None and backend.max_shots is None:
+            note = (
+                f"a rehearsal plans as the device does, for {self.budget.seconds:g} QPU seconds, and {note}"
+            )
+        note += f"{self._options_for(self.needed, spent)} would not"
+        if self.needed_for_all_runs:
+            note += f", and {self._options_for(self.needed_for_all_runs, spent)} would allow {_RUNS[0]} runs"
+        return note
+
+
+class Plan(NamedTuple):
+    settings: Settings
+    shortfall: Shortfall | None = None
+
+    def notes(self, backend: Backend, spent: Cost = NOTHING) -> tuple[str, ...]:
+        return (self.shortfall.note(backend, spent),) if self.shortfall else ()
+
+
+def fit_one_window(settings: Settings, budget: Cost, cost_of: Callable[[Settings], Cost]) -> Plan:
+    """One pass, and more only where that is not proved, if the budget has room for them."""
+    if settings.runs or _fits(cost_of(settings), budget):
+        return Plan(settings)
+    shortfall = Shortfall("no further run where the first is not proved", budget, cost_of(settings))
+    return Plan(replace(settings, runs=1), shortfall)
+
+
+def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settings], Cost]) -> Plan:
+    """The fewest picks a level at which two runs fit, and then the most runs."""
+    finest = replace(settings, vertices_a_pick=_VERTICES_A_PICK[0], runs=settings.runs or _RUNS[-1])
+    coarser = [replace(finest, vertices_a_pick=count) for count in _VERTICES_A_PICK]
+    chosen = next((each for each in coarser if _fits(cost_of(each), budget)), coarser[-1])
+    changes = []
+    if cost_of(chosen) != cost_of(finest):  # a clique search makes one pick a level in any case
+        changes.append(
+            f"one more pick a level for every {chosen.vertices_a_pick} candidates in place of every "
+            f"{finest.vertices_a_pick}"
+        )
+    if not settings.runs:
+        runs = next((runs for runs in _RUNS if _fits(cost_of(replace(chosen, runs=runs)), budget)), 1)
+        chosen = replace(chosen, runs=runs)
+        if runs == 1:
+            changes.append("a single run")
+    if not changes:
+        return Plan(chosen)
+    for_all_runs = None if settings.runs else cost_of(replace(finest, runs=_RUNS[0]))
+    return Plan(chosen, Shortfall(" and ".join(changes), budget, cost_of(finest), for_all_runs))
