@@ -36,16 +36,41 @@ def accuracy(given: argparse.Namespace) -> None:
             {},
         ),
     }
-    print_header("Device", "Graphs", "Count", "quantum", *RIVALS)
+    print_header("Device", "Graphs", "Count", "quantum", "control", *RIVALS, "Jobs", "QPU seconds")
     for name, (graphs, options) in cases.items():
         if given.only in name:
-            options = {**options, "backend": given.backend, "model": given.model, "max_qpu_seconds": 1e6}
+            options = {**options, "backend": given.backend, "max_qpu_seconds": given.budget}
+            results = solve_many(graphs, model=given.model, runs=1, rounds=0, seed=1, **options)
+            assert all(each.best.optimal for each in results)
+            # The control has no gate to route, so it would be given wider windows than the circuit.
+            options["width"] = results[0].width
             print_row(
                 given.backend,
                 name,
                 len(graphs),
-                *(one_pass_rate(graphs, guide=each, **options) for each in ("quantum", *RIVALS)),
+                rate(sum(each.optimal for each in results), len(graphs)),
+                one_pass_rate(graphs, guide="control", **options),
+                *(one_pass_rate(graphs, guide=each, model=results[0].model, **options) for each in RIVALS),
+                results[0].jobs,
+                f"{results[0].qpu_seconds:,.0f}",
             )
+
+
+def budget(given: argparse.Namespace) -> None:
+    """Twelve graphs in one call, with default settings but for the budget."""
+    graphs = draw_graphs(random_graphs(60, 0.12), 12)
+    print_header("Budget", "Optimal, of 12", "control", *RIVALS, "Runs", "QPU seconds", "Called coarser")
+    for seconds in given.budgets:
+        options = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": seconds, "seed": 1}
+        results = solve_many(graphs, **options)
+        others = (solve_many(graphs, guide=guide, **options) for guide in ("control", *RIVALS))
+        print_row(
+            seconds,
+            *(sum(each.optimal for each in found) for found in (results, *others)),
+            max(len(each.runs) for each in results),
+            f"{results[0].qpu_seconds:,.0f}",
+            next((note for note in results[0].notes if "coarser" in note), "no"),
+        )
 
 
 def packing(given: argparse.Namespace) -> None:
@@ -91,13 +116,15 @@ def qoblib(given: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (accuracy, packing, qoblib)}
+    tables = {each.__name__: each for each in (accuracy, budget, packing, qoblib)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("folder", type=Path, nargs="?", help="public graphs, as for files.py")
     parser.add_argument("--backend", default="fake_boston")
     parser.add_argument("--model", help="by default, the one that solve chooses")
     parser.add_argument("--graphs", type=int, default=100)
+    parser.add_argument("--budget", type=float, default=1e6, help="in QPU seconds, for all graphs together")
+    parser.add_argument("--budgets", type=int, nargs="+", default=[60, 500], help="for the budget table")
     parser.add_argument("--only", default="", help="the rows whose name holds this")
     parser.add_argument("--tuning", action="store_true", help="use other graphs, for choosing among models")
     given = parser.parse_args()

@@ -19,7 +19,7 @@ RATE_SECONDS = 61.0  # the minute, and one second for clocks that differ
 MAX_TAGS, MAX_TAG_LENGTH = 8, 86
 
 _INSTRUCTIONS_A_GATE = 40  # on each qubit of a routed coupling: three CZ and the rotations between them
-# For each gate of a skeleton once it is routed, with a margin of two: as we send it, and as the client twirls it.
+# For each gate of a skeleton once it is routed, with a wide margin: as we send it, and as the client twirls it.
 _BYTES_A_GATE, _BYTES_A_TWIRLED_GATE = 400, 5000
 
 
