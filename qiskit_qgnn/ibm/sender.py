@@ -158,8 +158,7 @@ class ServiceSender:
             else:
                 self._modes.settle(close=True)
             self._remote.pause(wait, "keeping to the service's rate of submissions")
-        if self._modes.is_session or self._budget.holds():
-            self._check_affordable(estimates)
+        self._check_affordable(estimates)  # idle time, or a retry of the job before, may have taken its share
 
     def _submit(
         self, order: Order, parts: list[dict[str, Any]], inputs: dict[str, Any], estimates: Sequence[Cost]

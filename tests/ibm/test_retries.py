@@ -141,3 +141,21 @@ def test_max_shots_holds_on_ibms_service_too(ibm):
     result = solve(GRAPH, **RUN, max_shots=399)
     assert (result.total_shots, report("run").total_shots, len(ibm.jobs)) == (200, 200, 1)
     assert "200 of 399 are spent" in result.stopped
+
+
+def test_a_retry_that_doubles_one_job_leaves_no_room_for_the_levels_next(ibm, monkeypatch):
+    def on_submit(number, store):
+        if number == 1:
+            store()
+            ibm.unlisted.add("job-0")
+            return 502, {}
+        store()
+        for job in ibm.jobs:
+            ibm._run(job)
+        ibm.unlisted.clear()
+        return 200, {"id": ibm.jobs[-1].id}
+
+    ibm.on_submit = on_submit
+    monkeypatch.setattr(limits, "MAX_EXECUTIONS", 200)
+    results = solve_many([ONE_LEVEL, nx.path_graph(4)], **RUN, max_qpu_seconds=8)
+    assert (len(ibm.jobs), ibm.billed(), bool(results[0].stopped)) == (2, 2 * SECONDS_A_JOB, True)
