@@ -222,6 +222,9 @@ class Backend:
             )
         estimate = self.tariff.estimate((self._packed(pubs), times) for pubs, times in levels)
         notes = [*notes, *estimate.notes]
+        budget = self.planned_budget
+        if (estimate.qpu_seconds or 0) > budget.seconds or estimate.total_shots > budget.shots:
+            notes.append("this is past the budget, so on the device the run would stop before its end")
         if self.place.bills_shots and self.max_shots is None:
             notes.append("this is the plan of one run; a real run needs max_shots, and is planned to fit it")
         if not self.spends:

@@ -11,12 +11,17 @@ from qiskit_qgnn.search import Settings
 
 _BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
 _ADVICE_MARGIN = 1.15  # so that the advice holds for another seed too
+_LEAST_SAVING = 0.9  # a coarser search must cost less than this share of the finer one
 _RUNS = (32, 16, 8, 4, 2)
 _VERTICES_A_PICK = (48, 24, 12, 6)  # more picks a level save jobs, and find the optimum less often
 
 
+def _share(cost: Cost, budget: Cost) -> float:
+    return max(cost.seconds / max(budget.seconds, 1e-9), cost.shots / max(budget.shots, 1e-9))
+
+
 def _fits(cost: Cost, budget: Cost) -> bool:
-    return cost.seconds <= _BUDGET_SHARE * budget.seconds and cost.shots <= _BUDGET_SHARE * budget.shots
+    return _share(cost, budget) <= _BUDGET_SHARE
 
 
 def _advised(needed: float, spent: float) -> int:
@@ -69,7 +74,8 @@ class Shortfall:
             )
         note += f"{self._options_for(self.needed, spent)} would not"
         if self.needed_for_all_runs:
-            note += f", and {self._options_for(self.needed_for_all_runs, spent)} would allow {_RUNS[0]} runs"
+            for_all_runs = self._options_for(self.needed_for_all_runs, spent)
+            note += f", and {for_all_runs} would also leave room for {_RUNS[0]} runs"
         return note
 
 
@@ -92,10 +98,17 @@ def fit_one_window(settings: Settings, budget: Cost, cost_of: Callable[[Settings
 def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settings], Cost]) -> Plan:
     """The fewest picks a level at which two runs fit, and then the most runs."""
     finest = replace(settings, vertices_a_pick=_VERTICES_A_PICK[0], runs=settings.runs or _RUNS[-1])
-    coarser = [replace(finest, vertices_a_pick=count) for count in _VERTICES_A_PICK]
-    chosen = next((each for each in coarser if _fits(cost_of(each), budget)), coarser[-1])
+    chosen = finest
+    for count in _VERTICES_A_PICK[1:]:
+        share = _share(cost_of(chosen), budget)
+        if share <= _BUDGET_SHARE:
+            break
+        coarser = replace(finest, vertices_a_pick=count)
+        # It saves nothing in a clique search, and little where each window takes its own shots.
+        if _share(cost_of(coarser), budget) < _LEAST_SAVING * share:
+            chosen = coarser
     changes = []
-    if cost_of(chosen) != cost_of(finest):  # a clique search makes one pick a level in any case
+    if chosen != finest:
         changes.append(
             f"one more pick a level for every {chosen.vertices_a_pick} candidates in place of every "
             f"{finest.vertices_a_pick}"
