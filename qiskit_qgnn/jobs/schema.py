@@ -36,6 +36,11 @@ STORE_CIRCUIT = """
 INSERT INTO circuits (tag, pub, row, kind, shots, data) VALUES (?, ?, ?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET kind = excluded.kind, shots = excluded.shots, data = excluded.data
 """
+# A circuit that is still on its way has the run's usual shots.
+_SHOTS_BY_PART = """
+SELECT pub, total(coalesce(shots, (SELECT json_extract(value, '$.where.shots') FROM facts WHERE name = 'task')))
+FROM circuits WHERE tag = ? GROUP BY pub
+"""
 
 
 def encoded(kind: str, data: Any) -> bytes:
@@ -81,6 +86,6 @@ def migrate_version_2(database: sqlite3.Connection) -> None:
         database.execute(statement)
     for tag, pubs in database.execute("SELECT tag, pubs FROM jobs").fetchall():
         parts = json.loads(pubs)
-        by_part = database.execute("SELECT pub, total(shots) FROM circuits WHERE tag = ? GROUP BY pub", [tag])
+        by_part = database.execute(_SHOTS_BY_PART, [tag])
         shots = sum(count for part, count in by_part if not parts[part].get("first_bit"))
         database.execute("UPDATE charges SET shots = ? WHERE name = ?", [int(shots), tag])
