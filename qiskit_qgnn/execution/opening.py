@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.engine import Engine
 from qiskit_qgnn.execution.exact import ExactEngine
@@ -41,6 +43,7 @@ class Run:
     _stack: ExitStack
     _has_higher_budget: bool = False
     has_sent: bool = False
+    on_approval: Callable[[], None] = lambda: None
 
     def engine(
         self,
@@ -97,9 +100,11 @@ class Run:
             if options.confirm:
                 shown = estimate()
                 with journal.waiting():
-                    if not options.confirm(shown):
-                        raise InputError("the cost was not confirmed, so nothing was submitted")
+                    answer = options.confirm(shown)
+                if not (isinstance(answer, bool | np.bool_) and answer):  # "n" would count as true
+                    raise InputError("the cost was not confirmed with True, so nothing was submitted")
             _store_spending(backend, journal)
+            self.on_approval()
 
         on_wait = options.on_wait or (lambda _: None)
         if isinstance(tariff, TimeTariff):

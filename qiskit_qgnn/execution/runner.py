@@ -42,7 +42,8 @@ class PrimitiveRunner:
         if shots:
             shots_a_row = math.ceil(shots / self._patterns)
             self._shots = shots_a_row * self._patterns
-            self.run_options = {"shots": shots_a_row} if adapted.samples else {"precision": shots**-0.5}
+            precision = shots**-0.5 * (1 + 1e-12)  # an Estimator rounds its shots up
+            self.run_options = {"shots": shots_a_row} if adapted.samples else {"precision": precision}
         self._correction = adapted.correction(device) if device else "none"
         if device and self._correction != "none":
             self._readout_errors = device.readout_errors(is_twirled=self._correction == "twirled")

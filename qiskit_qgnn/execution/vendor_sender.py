@@ -4,7 +4,9 @@ Such a service has no tag to search for. So a job whose id was never stored, or 
 its id, may have been billed and cannot be collected. Its circuits are sent again only under a higher budget.
 """
 
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from qiskit_qgnn.circuits.templates import Pub
@@ -19,9 +21,26 @@ from qiskit_qgnn.support.errors import JobError
 from qiskit_qgnn.support.text import without_secrets
 from qiskit_qgnn.transpile.packing import Packing
 
+_LONG_CODE = re.compile(r"(?=[\w-]*\d)[\w-]{20,}")  # a key has no one form across vendors
+
+
+class _LostJobError(JobError):
+    """Asking for the job again would not help."""
+
 
 def _cause(error: Exception) -> str:
-    return f"{type(error).__name__}: {without_secrets(str(error))[:300]}"
+    text = _LONG_CODE.sub("[hidden]", without_secrets(str(error)))
+    return f"{type(error).__name__}: {text[:300]}"
+
+
+def _may_pass(error: Exception) -> bool:
+    """Whether the fault lies in the connection, the account or the server, and not in the job."""
+    status = getattr(error, "status_code", None)
+    if isinstance(status, int):
+        return status not in (404, 410)
+    return isinstance(error, OSError) or bool(
+        re.search("Retriable|Timeout|Connection|Credentials", type(error).__name__)
+    )
 
 
 def _was_refused(error: Exception) -> bool:
@@ -62,6 +81,7 @@ class VendorSender:
         self._approve: Callable[[], None] | None = approve
         self._on_wait = on_wait
         self._may_pay_again = may_pay_again
+        self._lost: list[Job] = []
 
     def pack(self, pubs: Sequence[Pub]) -> Packing:
         return self._runner.pack(pubs)
@@ -74,17 +94,19 @@ class VendorSender:
 
     def finish(self, jobs: Sequence[Job]) -> None:
         retrieve = self._runner.adapted.retrieve
-        lost = [job for job in jobs if not (job.job_id and retrieve)]
+        self._lost = []
         for job in jobs:
-            if job.job_id and retrieve:
-                self._collect(job, lambda job=job: retrieve(job.job_id))  # type: ignore[misc]
-        if lost and not self._may_pay_again:
-            raise JobError(
-                f"the job {lost[0].job_id or lost[0].tag} may have been billed, and {self._tariff.name} cannot fetch "
-                "it, so nothing was sent; a higher max_shots pays for its circuits again"
-            )
-        for job in lost:
-            self._journal.update(job, "failed", job.job_id)
+            try:
+                if not (job.job_id and retrieve):
+                    raise _LostJobError(f"{self._tariff.name} cannot fetch it")
+                self._collect(job, partial(retrieve, job.job_id))
+            except _LostJobError as error:
+                if not self._may_pay_again:
+                    raise JobError(
+                        f"the job {job.job_id or job.tag} may have been billed, and {error}; nothing was sent, and "
+                        "a higher max_shots pays for its circuits again"
+                    ) from None
+                self._lost.append(job)
 
     def send(self, orders: Sequence[Order], level: Level) -> None:
         costs = [self._tariff.cost(order.pubs) for order in orders]
@@ -93,6 +115,9 @@ class VendorSender:
         if self._approve:
             self._approve()
             self._approve = None
+        while self._lost:  # only now, since the higher budget might have been declined
+            job = self._lost.pop()
+            self._journal.update(job, "failed", job.job_id)
         sent = [self._submit(*each) for each in zip(orders, prepared, costs, strict=True)]
         for job, handle in sent:
             self._collect(job, lambda handle=handle: handle)  # type: ignore[misc]
@@ -125,6 +150,7 @@ class VendorSender:
                 readings = read_results(self._runner.adapted.results(handle, rows), job.pubs)
         except Exception as error:
             cause = _cause(error)
+            may_pass = _may_pass(error)
             # A primitive's own job also fails when the connection does, while the device's goes on.
             has_failed = self._runner.adapted.retrieve is not None and _has_failed(handle, error)
         else:
@@ -133,4 +159,5 @@ class VendorSender:
         if has_failed:
             self._journal.update(job, "failed", job.job_id)
             raise JobError(f"job {job.job_id} failed ({cause}); a resume pays for its circuits again")
-        raise JobError(f"could not collect job {job.job_id}: {cause}")
+        kind = JobError if may_pass else _LostJobError
+        raise kind(f"could not collect job {job.job_id}: {cause}")

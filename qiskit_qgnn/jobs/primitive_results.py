@@ -45,6 +45,9 @@ def _of_counts(counts: Mapping[Any, int], errors: Any, origin: Origin) -> Readin
     ]
     if any(state >> len(errors) for state in states):
         raise MissingDataError(f"the backend returned more than the {len(errors)} bits that were measured")
+    texts = [key.replace(" ", "") for key in counts if isinstance(key, str) and "x" not in key]
+    if any(text[0] == "0" and 1 < len(text) < len(errors) for text in texts):  # padded, and yet too short
+        raise MissingDataError(f"the backend returned fewer than the {len(errors)} bits that were measured")
     width = (len(errors) + 7) // 8
     packed = np.frombuffer(b"".join(state.to_bytes(width, "little") for state in states), np.uint8)
     shots = np.repeat(packed.reshape(-1, width), [int(count) for count in counts.values()], axis=0)

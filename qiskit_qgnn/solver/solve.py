@@ -143,6 +143,11 @@ class _Request:
                 guide_name, model_name = kept.remember("guide", lambda: [guide_name, model_name])
                 kept.set_fact("names", stored.describe_names(graphs))
             plan = self._plan(model, backend, kept)
+            if kept:
+                # A paid run that has begun keeps its old plan until the new one is approved, or needs no job.
+                run.on_approval = partial(stored.keep_plan, kept, options, plan)
+                if not (backend.spends and kept.jobs()):
+                    run.on_approval()
             settings = plan.settings
             if settings.time_limit is not None:
                 settings = replace(
@@ -175,6 +180,8 @@ class _Request:
             results = _with_notes(results, plan.notes(backend, _spent(kept)))
             if run.journal:
                 results = _with_spending(results, run.journal, is_paid=backend.spends)
+            if kept and not any(each.stopped for each in results):
+                stored.keep_plan(kept, options, plan)
             if kept:
                 kept.set_fact("results", [each.to_dict() for each in results])
         return results, is_interrupted

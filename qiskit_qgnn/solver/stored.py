@@ -102,10 +102,13 @@ def plan_of_run(
     plan = settle(replace(options, seed=earlier.settings.seed) if keeps_seed else options, spent)
     if earlier:
         plan = plan._replace(settings=replace(plan.settings, weight_parts=earlier.settings.weight_parts))
+    return plan
+
+
+def keep_plan(journal: Journal, options: SolveOptions, plan: Plan) -> None:
     journal.set_fact("settings", asdict(plan.settings))
     journal.set_fact("shortfall", plan.shortfall and asdict(plan.shortfall))
     journal.set_fact("options", options.deciding())
-    return plan
 
 
 def _stored_settings(stored: dict[str, Any]) -> Settings:

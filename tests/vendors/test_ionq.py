@@ -56,7 +56,7 @@ def ionq(tmp_path, monkeypatch, write):
     ids=["simulator", "device", "native gates", "sampler", "estimator"],
 )
 def test_marginals_are_statevectors(make, ionq):
-    graph, shots = nx.bull_graph(), 8100
+    graph, shots = nx.bull_graph(), 4000
     result = solve(graph, backend=make(), shots=shots, max_shots=3 * shots, runs=1, seed=1)
     state = Statevector(load_model(result.model).circuit(graph))
     expected = [state.probabilities([at])[1] for at in range(5)]
@@ -144,12 +144,18 @@ def test_a_run_that_is_killed_before_it_hears_the_jobs_id_pays_again_only_when_t
         resume("run", backend=connect())
     assert ionq.jobs[1]["input"]["circuits"][0]["name"].rpartition("-")[0] in str(caught.value)
     assert ionq.submissions == 2
+    with pytest.raises(InputError, match="not confirmed"):
+        resume("run", backend=connect(), max_shots=6000, confirm=lambda _: "n")
+    with pytest.raises(JobError, match="may have been billed"):
+        resume("run", backend=connect())
     (result,) = resume("run", backend=connect(), max_shots=5001)
     assert result.total_shots == ionq.billed_shots() == 1500
 
 
 def test_a_refusal_costs_nothing_and_shows_no_key(ionq):
-    ionq.on_submit = lambda number, store: (401, {"message": f"bad apiKey {TOKEN}"}) if number == 1 else None
+    ionq.on_submit = lambda number, store: (
+        (401, {"message": f"Invalid API key: {TOKEN}"}) if number == 1 else None
+    )
     with pytest.raises(JobError, match="could not submit") as caught:
         solve(GRAPH, backend=connect(), max_shots=1000, **RUN)
     assert TOKEN not in str(caught.value)
@@ -179,3 +185,24 @@ def test_no_more_two_qubit_gates_than_transpile(couplings, gateset, ionq):
     ours = generate_pass_manager(device).run(circuit).num_nonlocal_gates()
     assert ours <= transpile(circuit, device, seed_transpiler=1).num_nonlocal_gates()
     assert gateset == "native" or ours == circuit.num_nonlocal_gates()
+
+
+def test_a_job_that_the_service_has_lost_is_paid_again_only_when_told(ionq):
+    ionq.on_poll = lambda job: (404, {}) if job["id"] == "job-0" else None
+    with pytest.raises(JobError, match="could not collect"):
+        solve(GRAPH, backend=connect(), max_shots=5000, **RUN)
+    with pytest.raises(JobError, match="higher max_shots"):
+        resume("run", backend=connect())
+    assert ionq.submissions == 1
+    assert resume("run", backend=connect(), max_shots=5001)[0].total_shots == 1500
+
+
+def test_primitives_that_would_read_zeros_or_take_more_shots_are_refused(ionq):
+    class Logging(BackendSamplerV2):
+        def run(self, pubs, *, shots=None):
+            return super().run(pubs, shots=shots)
+
+    ungrouped = BackendEstimatorV2(backend=connect(), options={"abelian_grouping": False})
+    for primitive in (Logging(backend=connect()), ungrouped):
+        with pytest.raises(InputError, match=r"pass the backend itself|abelian_grouping"):
+            solve(GRAPH, backend=primitive, max_shots=5000, **RUN)

@@ -139,6 +139,10 @@ def test_a_paid_backend_is_planned_for_its_shots_and_is_not_paid_twice(kind):
             delattr(result.results[0].data, "counts") or result.results[0].data._data_attributes.clear()
         ),
         lambda result: result.results.clear(),
+        lambda result: (
+            setattr(result.results[0].data, "counts", {"0x1": 9}),
+            result.results[0].header.update(memory_slots=2, creg_sizes=[["meas", 2]]),
+        ),
         lambda result: setattr(result.results[0], "success", False),
     ],
 )
@@ -149,7 +153,7 @@ def test_missing_data_is_an_error_and_never_zeros(spoil, is_free):
         if is_free
         else {"backend": CountsOnly(spoil), "max_shots": 10**5}
     )
-    with pytest.raises(JobError, match=r"no shots|no counts|lack"):
+    with pytest.raises(JobError, match=r"no shots|no counts|lack|fewer than"):
         solve(GRAPH, runs=1, seed=1, **options)
 
 
@@ -175,3 +179,13 @@ def test_a_job_that_cannot_be_fetched_again_is_not_sent_again_unasked(tmp_path):
 def test_all_pairs_take_one_gate_for_each_coupling(coupling):
     circuit = symka(nx.gnp_random_graph(7, 0.5, seed=1), 2)
     assert generate_pass_manager(CountsOnly(coupling=coupling)).run(circuit).count_ops()["rxx"] == 42
+
+
+def test_a_higher_budget_that_is_declined_leaves_the_runs_plan(tmp_path):
+    graph, backend = nx.gnp_random_graph(40, 0.15, seed=1), CountsOnly()
+    options = {"problem": "independent-set", "shots": 10, "width": 4, "check": False, "seed": 1}
+    first = solve(graph, backend=backend, max_shots=300, run_dir=tmp_path / "run", **options)
+    assert "coarser" in first.notes[-1]
+    with pytest.raises(InputError, match="not confirmed"):
+        resume(tmp_path / "run", backend=backend, max_shots=10**5, confirm=lambda _: False)
+    assert resume(tmp_path / "run", backend=backend) == [first]

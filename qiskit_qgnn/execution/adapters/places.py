@@ -110,6 +110,8 @@ class UsersPrimitive(Place):
             )
         self.is_paid = self._is_ibms or not (is_free or is_local(primitive))
         self.bills_shots = self.is_paid and not self._is_ibms
+        if not is_local(primitive):
+            self._adapted.check_for_any_vendor()
         if self.bills_shots:  # its cost cannot be held to a budget without a number of shots
             self.usual_shots = self.usual_shots or self._adapted.shots_of_precision() or DEFAULT_SHOTS
         self.packs = self._is_ibms

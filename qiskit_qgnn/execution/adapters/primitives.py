@@ -28,6 +28,7 @@ from qiskit_qgnn.execution.options import DEFAULT_SHOTS
 from qiskit_qgnn.execution.rehearsal import RehearsalSampler
 from qiskit_qgnn.ibm import catalogue
 from qiskit_qgnn.jobs.primitive_results import MissingDataError
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.transpile import Device
 
 Correction = Literal["none", "plain", "twirled"]
@@ -56,6 +57,9 @@ class Primitive:
 
     def own_shots(self) -> int | None:
         return getattr(self.primitive, "default_shots", None)
+
+    def check_for_any_vendor(self) -> None:
+        """Refuse a setting that is known to go wrong on a backend which is not one of the local simulators."""
 
     def shots_of_precision(self) -> int | None:
         """The shots that an Estimator's own precision stands for."""
@@ -154,6 +158,15 @@ class _AerEstimator(_AerSampler):
 
 
 class _OnBackend(Primitive):
+    def check_for_any_vendor(self) -> None:
+        if self.samples:
+            raise InputError(
+                f"this {type(self.primitive).__name__} reads zeros where a backend gives only counts; "
+                "pass the backend itself"
+            )
+        if not self.primitive.options.abelian_grouping:
+            raise InputError("without abelian_grouping each qubit would take its own shots; turn it on")
+
     def own_shots(self) -> int | None:
         return self.primitive.options.default_shots if self.samples else None
 
@@ -166,6 +179,9 @@ class _OnBackend(Primitive):
 
 class _Counts(_OnBackend):
     """Stands for a `BackendSamplerV2`, which needs each shot's memory, and reads zeros where there are only counts."""
+
+    def check_for_any_vendor(self) -> None:
+        """Counts are all that it needs."""
 
     def submit(
         self,
