@@ -1,11 +1,9 @@
 """Open a backend for one task: its journal, its budget, and the engine that works within them."""
 
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,13 +11,13 @@ import numpy as np
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.engine import Engine
 from qiskit_qgnn.execution.exact import ExactEngine
-from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.execution.folders import Task, folder_of, identity
 from qiskit_qgnn.execution.pub_engine import PubEngine
 from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS, Budget
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.journalled import JournalledRunner, Sender
 from qiskit_qgnn.jobs.setting import add_classical_seconds, note_setting
-from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
+from qiskit_qgnn.jobs.storage import reporting_damage
 from qiskit_qgnn.support.cluster import open_cluster
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.stored import digest_of
@@ -27,10 +25,6 @@ from qiskit_qgnn.support.stored import digest_of
 if TYPE_CHECKING:
     from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 
-RUNS_FOLDER = "~/.qiskit/qgnn-runs"  # not the working folder, so that a call finds its run from anywhere
-
-Task = dict[str, Any]
-"""What a run is for. Its "options" may change between resumes, except for the problem."""
 Forecast = Callable[[], Iterable["Repeated"]]
 
 
@@ -121,44 +115,6 @@ class Run:
         )
 
 
-def _identity(task: Task) -> str:
-    return digest_of({**task, "options": task.get("options", {}).get("problem")})
-
-
-def _usual_folder(name: str, task: Task) -> Path:
-    """The same for all search settings, so that they share their circuits. Another seed is a new attempt."""
-    runs, device = Path(RUNS_FOLDER).expanduser(), re.sub(r"[^\w.-]", "_", name.split()[-1])
-    seed = task.get("options", {}).get("seed")
-    # Release 0.1.0 named a folder after every option that it had, and always took the usual shots.
-    first_options = ("problem", "pick", "time_limit", "runs", "rounds", "width", "seed")
-    first = (
-        {**task, "options": {key: task["options"][key] for key in first_options}}
-        if "options" in task
-        else task
-    )
-    for shots in (task["where"]["shots"], DEFAULT_SHOTS):
-        named = runs / f"{device}-{digest_of({**first, 'where': {**task['where'], 'shots': shots}})[:12]}"
-        if named.exists() and (shots == task["where"]["shots"] or " on " in name):
-            return named
-    return runs / f"{device}-{digest_of([_identity(task), seed])[:12]}"
-
-
-def _folder_of(backend: Backend, task: Task) -> Path | None:
-    if backend.options.run_dir is not None:
-        return Path(backend.options.run_dir).absolute()
-    return _usual_folder(backend.place.name, task) if backend.place.is_paid else None
-
-
-def has_begun(backend: Backend, described: Task) -> bool:
-    """Whether the folder that this task would use already holds jobs for it."""
-    task = {**described, "where": backend.description()}
-    folder = _folder_of(backend, task)
-    if folder is None or not (folder / FILE_NAME).is_file():
-        return False
-    with closing(Journal.copy_of(folder)) as journal:
-        return bool(journal.jobs()) and _identity(journal.fact("task") or {}) == _identity(task)
-
-
 def _store_spending(backend: Backend, journal: Journal) -> None:
     journal.set_fact(
         "spending",
@@ -212,11 +168,11 @@ def open_run(backend: Backend, describe: Callable[[], Task], *, counts_jobs: boo
             return
         started = time.monotonic()
         task = {**describe(), "where": backend.description()}
-        folder = _folder_of(backend, task)
+        folder = folder_of(backend, task)
         journal = stack.enter_context(closing(Journal(folder)))
         if digest_of(journal.fact("task")) != digest_of(task):
             journal.forget_unsent_run()
-        if _identity(journal.remember("task", lambda: task)) != _identity(task):
+        if identity(journal.remember("task", lambda: task)) != identity(task):
             raise InputError(
                 f"{folder} belongs to another problem, model, backend or number of shots; choose a new run folder"
             )

@@ -7,8 +7,9 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from qiskit_qgnn.jobs import schema
 from qiskit_qgnn.support.errors import InputError
@@ -115,3 +116,15 @@ def copy_of_database(folder: Path) -> sqlite3.Connection:
             database.backup(copy)
         _bring_up_to_date(copy, folder)
     return copy
+
+
+def glance_at_facts(folder: Path) -> dict[str, Any]:
+    """The task and the guide of a journal that has jobs, even one in use. Otherwise nothing."""
+    address = f"{(folder / FILE_NAME).absolute().as_uri()}?immutable=1"
+    if not (folder / FILE_NAME).is_file():
+        return {}
+    with suppress(*_DAMAGE), closing(sqlite3.connect(address, uri=True)) as database:
+        if database.execute("SELECT 1 FROM jobs LIMIT 1").fetchone():
+            rows = database.execute("SELECT name, value FROM facts WHERE name IN ('task', 'guide')")
+            return {name: json.loads(value) for name, value in rows}
+    return {}

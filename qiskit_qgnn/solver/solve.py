@@ -24,8 +24,9 @@ from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
 from qiskit_qgnn.solver.budgeting import Plan
 from qiskit_qgnn.solver.forecasting import forecast
+from qiskit_qgnn.solver.model_choice import choose_model
 from qiskit_qgnn.solver.options import EstimateOptions, SolveOptions
-from qiskit_qgnn.solver.planning import choose_model, settle
+from qiskit_qgnn.solver.planning import settle
 from qiskit_qgnn.solver.progress import with_progress
 from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.trace import PickWriter, Trace

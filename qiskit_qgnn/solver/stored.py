@@ -27,24 +27,26 @@ def _restored_label(label: Any) -> Any:
     return tuple(map(_restored_label, label)) if isinstance(label, list) else label
 
 
-def describe(graphs: Sequence[Graph], options: SolveOptions, model: Model) -> dict[str, Any]:
+def describe_problem(graphs: Sequence[Graph], options: SolveOptions) -> dict[str, Any]:
     """What makes two calls the same problem. Labels are left out: an object's text may change between runs."""
-    edges = [base64.b64encode(graph.edges().astype("<i4").tobytes()).decode() for graph in graphs]
-    fields = {} if model.field_angles is None else {"field_angles": model.field_angles.tolist()}
-    return {
-        "kind": "solve",
-        "graphs": [
-            [graph.num_vertices, packed, *([] if graph.weights is None else [graph.weights.tolist()])]
-            for graph, packed in zip(graphs, edges, strict=True)
-        ],
-        "model": {
-            "ansatz": model.ansatz.describe(),
-            "angles": model.angles.tolist(),
-            "checked_width": model.checked_width,
-            **fields,
-        },
-        "options": options.deciding(),
+    described = []
+    for graph in graphs:
+        edges = base64.b64encode(graph.edges().astype("<i4").tobytes()).decode()
+        weights = [] if graph.weights is None else [graph.weights.tolist()]
+        described.append([graph.num_vertices, edges, *weights])
+    return {"kind": "solve", "graphs": described, "options": options.deciding()}
+
+
+def describe(graphs: Sequence[Graph], options: SolveOptions, model: Model) -> dict[str, Any]:
+    """The problem, with the model that the run will keep."""
+    kept = {
+        "ansatz": model.ansatz.describe(),
+        "angles": model.angles.tolist(),
+        "checked_width": model.checked_width,
     }
+    if model.field_angles is not None:
+        kept["field_angles"] = model.field_angles.tolist()
+    return {**describe_problem(graphs, options), "model": kept}
 
 
 def describe_names(graphs: Sequence[Graph]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -21,7 +22,7 @@ from qiskit_qgnn.cli import main
 from qiskit_qgnn.ibm import limits, remote, service
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.simulator import marginals
-from qiskit_qgnn.solver import forecasting, planning
+from qiskit_qgnn.solver import forecasting, model_choice, planning
 from qiskit_qgnn.transpile import Profile
 from tests.ibm.stand_in import DEVICE, SECONDS_A_JOB, TOKEN
 from tests.reference.graphs import is_clique
@@ -135,7 +136,7 @@ def test_ctrl_c_during_a_forecast_sends_nothing(runs, ibm, monkeypatch):
         signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(
-        *((planning, "_typical_pub") if runs is None else (forecasting, "plain_pubs")), interrupted
+        *((planning, "typical_pub") if runs is None else (forecasting, "plain_pubs")), interrupted
     )
     with pytest.raises(KeyboardInterrupt):
         solve(GRAPH, **{**RUN, "runs": runs}, width=6, confirm=lambda _: True)
@@ -337,3 +338,17 @@ def test_a_job_ended_at_its_cap_leaves_the_best_answer_and_a_vanished_job_is_sen
         resume("run")
     assert resume("run")[0].stopped  # a job without a bill counts at its cap
     assert (resume("run", max_qpu_seconds=70)[0].steps, runs(ibm)) == (unbroken, [1, 0, 0, 1])
+
+
+@pytest.mark.parametrize("named", [None, "hardware"])
+def test_a_repeated_call_keeps_its_model_after_the_shipped_one_is_retrained(named, ibm, monkeypatch):
+    options = {**RUN, "run_dir": None, "model": named}
+    first = solve(GRAPH, **options)
+    Path(first.run_dir).rename(Path(first.run_dir).with_name(f"{DEVICE}-under-any-name"))
+    retrained = replace(load_model("hardware"), angles=load_model("hardware").angles + 0.01)
+    monkeypatch.setattr(
+        model_choice, "load_model", lambda given: retrained if isinstance(given, str) else given
+    )
+    assert (solve(GRAPH, **options), runs(ibm)) == (first, [1, 1])
+    assert solve(GRAPH, **{**options, "seed": 2}).steps != first.steps
+    assert solve(GRAPH, **{**options, "model": retrained}).steps != first.steps
