@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import Any
 
-from qiskit_qgnn.execution import Backend, BackendOptions, Engine, Evaluation, Run
+from qiskit_qgnn.execution import Backend, BackendOptions, Engine, Evaluation, OpenBackend
 from qiskit_qgnn.execution.adapters.locality import free
 from qiskit_qgnn.support.errors import InputError
 
@@ -18,4 +18,4 @@ def make_executor(backend: Any = "exact", *, shots: int | None = None, seed: int
             "this backend counts as paid, so it needs a journal and a budget; use solve or train, or if it "
             "costs nothing, pass qiskit_qgnn.backends.free(backend)"
         )
-    return Run(chosen, None, ExitStack()).engine(seed, list)
+    return OpenBackend(chosen, None, ExitStack()).engine(seed, list)

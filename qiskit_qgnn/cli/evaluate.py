@@ -64,9 +64,15 @@ def evaluate(
         check_count("--graphs", count := 200 if graphs is None else graphs, 1, 100_000)
         data = training.paper_test_data(_sizes("7-16" if sizes is None else sizes), count)
         examples = training.make_examples(data, TEST_SEED if seed is None else resolve_seed(seed))
-    rivals = None if against is None else [name.strip() for name in against.split(",")]
+    contenders = None if against is None else [name.strip() for name in against.split(",")]
     with progress_bar("evaluating") as display:
-        scores = training.evaluate(loaded, examples, against=rivals, problem=problem, progress=display.update)  # type: ignore[arg-type]
+        scores = training.evaluate(
+            loaded,
+            examples,
+            against=contenders,
+            problem=problem,  # type: ignore[arg-type]
+            progress=display.update,
+        )
     width = max([16, *(len(score.metric) for score in scores)])
     for at, score in enumerate(scores):
         if as_json:

@@ -19,7 +19,7 @@ from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 
 
-class Run(NamedTuple):
+class Trial(NamedTuple):
     """Training sees only the targets of `labelled`. The fidelity on `watched` is recorded."""
 
     start: Network
@@ -39,7 +39,7 @@ def _shares(vertices: int, chosen: Sequence[Ints]) -> Floats:
 class Ascent:
     """With `adaptive`, each step is Adam's, of about the given length. Otherwise it is the paper's plain step."""
 
-    def __init__(self, runs: Sequence[Run], *, adaptive: bool) -> None:
+    def __init__(self, runs: Sequence[Trial], *, adaptive: bool) -> None:
         self.architecture, self._adaptive = runs[0].start.architecture, adaptive
         self._inputs = np.array([run.data.inputs for run in runs])
         self._targets = np.array([run.data.targets for run in runs])

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
-from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.ascent import Ascent, Trial
 from qiskit_qgnn.dissipative.checkpoint import load_states, save_states
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
@@ -143,7 +143,7 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
     return _best_networks(plans, batches)
 
 
-def _identity(runs: Sequence[Run], rates: list[float], convention: str) -> str:
+def _identity(runs: Sequence[Trial], rates: list[float], convention: str) -> str:
     digest = hashlib.sha256(repr((rates, convention)).encode())
     for start, data, labelled, _, gamma in runs:
         digest.update(f"{start.architecture} {gamma}".encode())
@@ -178,7 +178,7 @@ def _ascend(batches: list[Ascent], rates: list[float], options: FitOptions, iden
 
 def _plan(
     architecture: Architecture, data: StateGraph, options: FitOptions, rng: np.random.Generator
-) -> dict[float, list[Run]]:
+) -> dict[float, list[Trial]]:
     """For each gamma: the run on all labels, and then those that hold a fold of them out."""
     start = Network.random(str(architecture), perceptron=architecture.perceptron, seed=rng)
     total = float(data.weights.sum()) / 2
@@ -193,10 +193,10 @@ def _plan(
     else:
         gammas = [0.0]
     splits = [(data.labelled, data.test), *((np.setdiff1d(data.labelled, fold), fold) for fold in folds)]
-    return {gamma: [Run(start, data, *split, gamma * scale) for split in splits] for gamma in gammas}
+    return {gamma: [Trial(start, data, *split, gamma * scale) for split in splits] for gamma in gammas}
 
 
-def _best_networks(plans: list[dict[float, list[Run]]], batches: list[Ascent]) -> list[Network]:
+def _best_networks(plans: list[dict[float, list[Trial]]], batches: list[Ascent]) -> list[Network]:
     def outcomes() -> Any:
         for ascent in batches:
             weights, history = ascent.weights, np.array([*ascent.history, ascent.slopes()[0]])

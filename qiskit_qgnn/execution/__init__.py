@@ -2,7 +2,7 @@
 
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.engine import Engine, Evaluation
-from qiskit_qgnn.execution.opening import Run, open_run
+from qiskit_qgnn.execution.opening import OpenBackend, open_run
 from qiskit_qgnn.execution.options import BackendOptions
 
-__all__ = ["Backend", "BackendOptions", "Engine", "Evaluation", "Run", "open_run"]
+__all__ = ["Backend", "BackendOptions", "Engine", "Evaluation", "OpenBackend", "open_run"]

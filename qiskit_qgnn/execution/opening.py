@@ -29,7 +29,7 @@ Forecast = Callable[[], Iterable["Repeated"]]
 
 
 @dataclass
-class Run:
+class OpenBackend:
     """A task on a backend. `backend` has the budget and the profile that the run's journal holds."""
 
     backend: Backend
@@ -157,14 +157,16 @@ def _resumed(backend: Backend, journal: Journal) -> tuple[Backend, bool]:
 
 
 @contextmanager
-def open_run(backend: Backend, describe: Callable[[], Task], *, counts_jobs: bool = False) -> Iterator[Run]:
+def open_run(
+    backend: Backend, describe: Callable[[], Task], *, counts_jobs: bool = False
+) -> Iterator[OpenBackend]:
     """The described task, with its journal if this backend and its options call for one.
 
     With `counts_jobs` there always is one, if only in memory.
     """
     with ExitStack() as stack:
         if not (backend.keeps_journal or counts_jobs):
-            yield Run(backend, None, stack)
+            yield OpenBackend(backend, None, stack)
             return
         started = time.monotonic()
         task = {**describe(), "where": backend.description()}
@@ -177,7 +179,7 @@ def open_run(backend: Backend, describe: Callable[[], Task], *, counts_jobs: boo
                 f"{folder} belongs to another problem, model, backend or number of shots; choose a new run folder"
             )
         resumed, is_raised = _resumed(backend, journal)
-        run = Run(resumed, journal, ExitStack(), is_raised)
+        run = OpenBackend(resumed, journal, ExitStack(), is_raised)
         try:
             with run._stack:
                 yield run

@@ -1,4 +1,4 @@
-"""Search many graphs with one guide, beside its rivals, until they finish or something stops them."""
+"""Search many graphs with one guide, beside its baselines, until they finish or something stops them."""
 
 import math
 import time
@@ -27,11 +27,11 @@ _NEW_GRAPHS_A_LEVEL = 128  # under a time limit, so that some searches finish ev
 
 
 class Outcome(NamedTuple):
-    """All the work on one graph. `rivals` has a search for each rival guide."""
+    """All the work on one graph. `baselines` has a search for each baseline guide."""
 
     instance: Instance
     own: Search
-    rivals: tuple[Search, ...]
+    baselines: tuple[Search, ...]
     check: ExactCheck | None
 
 
@@ -140,7 +140,7 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
 def _set_up(
     graphs: Sequence[Graph],
     guide: Guide,
-    rivals: Sequence[Guide],
+    baselines: Sequence[Guide],
     settings: Settings,
     stop: StopSignal,
     oversight: Oversight,
@@ -154,7 +154,7 @@ def _set_up(
     ]
     ends = checks if settings.stops_at_proof else [None] * len(checks)
     teams = {}
-    for each in dict.fromkeys([guide, *rivals]):
+    for each in dict.fromkeys([guide, *baselines]):
         searches = []
         for objective, seed, end in zip(objectives, seeds, ends, strict=True):
             shape = settings.shape(objective, each.reads_features)
@@ -166,7 +166,7 @@ def _set_up(
     for search in teams[guide].searches:
         search.most_uses, search.looks_ahead = oversight.most_uses, settings.spare_qubits > 0
     by_graph = zip(
-        instances, checks, teams[guide].searches, *(teams[each].searches for each in rivals), strict=True
+        instances, checks, teams[guide].searches, *(teams[each].searches for each in baselines), strict=True
     )
     return list(teams.values()), [
         Outcome(instance, own, tuple(others), check) for instance, check, own, *others in by_graph
@@ -177,7 +177,7 @@ def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
     settings: Settings,
-    rivals: Sequence[Guide] = (BASELINE,),
+    baselines: Sequence[Guide] = (BASELINE,),
     oversight: Oversight = Oversight(),  # it is frozen
 ) -> tuple[list[Outcome], str | None]:
     """Each graph's outcome, and the reason for an early stop.
@@ -186,7 +186,7 @@ def run_searches(
     """
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
-        teams, outcomes = _set_up(graphs, guide, rivals, settings, stop, oversight)
+        teams, outcomes = _set_up(graphs, guide, baselines, settings, stop, oversight)
         # Finishing the answers takes twice as long as setting up did, and more for many small graphs.
         finishing = (3.5 if len(graphs) > _NEW_GRAPHS_A_LEVEL else 2) * (time.monotonic() - started)
         stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
@@ -227,7 +227,7 @@ def _run_levels(
             begun += 1
         try:
             own.advance()
-        except BudgetSpentError as error:  # the rivals cost nothing, so they go on
+        except BudgetSpentError as error:  # the baselines cost nothing, so they go on
             own.stop(str(error))
         oversight.after_level(outcomes)
         for team in teams[1:]:
@@ -250,8 +250,8 @@ def _begin_check(check: ExactCheck, limit: float | None, graphs: int, stop: Stop
     check.run(1.0, lambda: time.monotonic() > until or stop.reason())
 
 
-def _end_rounds_of_finished(searches: list[Search], rivals: list[Search]) -> None:
-    """A rival whose rounds have no end would otherwise use up the time after the guide has finished."""
-    for search, rival in zip(searches, rivals, strict=False):
-        if search.finished and rival.rounds == math.inf:
-            rival.end_rounds()
+def _end_rounds_of_finished(searches: list[Search], baselines: list[Search]) -> None:
+    """A baseline whose rounds have no end would otherwise use up the time after the guide has finished."""
+    for search, baseline in zip(searches, baselines, strict=False):
+        if search.finished and baseline.rounds == math.inf:
+            baseline.end_rounds()

@@ -59,7 +59,7 @@ class ExactCheck:
             self.vertices = vertices if isinstance(vertices, list) else np.flatnonzero(vertices).tolist()
             self.worth = worth
 
-    def lower_bound(self, bound: int) -> None:
+    def tighten_bound(self, bound: int) -> None:
         self.bound = max(min(self.bound, bound), self.worth)
 
     def offer_for_list(self, vertices: Collection[int]) -> None:

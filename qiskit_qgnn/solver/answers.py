@@ -41,12 +41,12 @@ class _Known(NamedTuple):
 
 def _known_answers(outcome: Outcome) -> list[_Known]:
     """The best distinct answers of all who searched. A tie goes to the guide."""
-    instance, own, rivals, check = outcome
+    instance, own, baselines, check = outcome
     found: list[tuple[int, Collection[int], Finder]] = []
     for worth, answer in own.answers.ranked or [(0, {})]:
         has_walked = own.before_walks is not None and frozenset(answer) not in own.before_walks
         found.append((worth, answer, "guide and a classical walk" if has_walked else "guide"))
-    found += [(worth, answer, "baseline") for worth, answer in rivals[0].answers.ranked]
+    found += [(worth, answer, "baseline") for worth, answer in baselines[0].answers.ranked]
     if check:
         listed = [answer for _, answer in check.listed.ranked]
         found += [(instance.objective.worth(answer), answer, "exact check") for answer in listed]
@@ -62,7 +62,7 @@ def _known_answers(outcome: Outcome) -> list[_Known]:
 
 
 def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> Result:
-    instance, own, rivals, check = outcome
+    instance, own, baselines, check = outcome
     graph, is_cover = instance.graph, instance.is_cover
     ranked = _known_answers(outcome)
     solutions: dict[frozenset[int], Solution] = {}
@@ -73,8 +73,8 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         return solutions[members]
 
     answer = solution_of(own.answers.best)
-    baseline = solution_of(rivals[0].answers.best)
-    uniform = solution_of(rivals[1].answers.best) if len(rivals) > 1 else None
+    baseline = solution_of(baselines[0].answers.best)
+    uniform = solution_of(baselines[1].answers.best) if len(baselines) > 1 else None
     bound = check.bound if check else instance.objective.first_bound
     if ranked[0].worth < bound:  # a graph that got no turn has not worked out this one yet
         bound = min(bound, instance.objective.bound)
@@ -116,7 +116,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         classical_picks=own.classical_picks + own.guided_picks * (not is_quantum),
         baseline=baseline,
         uniform=uniform,
-        stopped=own.stopped or rivals[0].stopped,
+        stopped=own.stopped or baselines[0].stopped,
         notes=graph.notes + notes,
         steps=_steps(instance, own.answers.best),
         **known,

@@ -24,7 +24,7 @@ def likely_levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> 
     # Under a time limit the rounds have no end but the budget, so the forecast covers the passes. A proof
     # can only end the search sooner, so the check is left out.
     plain = replace(settings, rounds=settings.rounds or 0, time_limit=None, check=False, stops_at_proof=False)
-    _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, rivals=())
+    _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, baselines=())
     if stop:  # half a forecast must not be approved
         raise KeyboardInterrupt if stop == INTERRUPTED else TimeUpError
     return levels

@@ -213,8 +213,8 @@ class _Request:
                 oversight, after_level=with_progress(oversight.after_level, self.options.progress)
             )
         started = time.perf_counter()
-        rivals = (BASELINE, UNIFORM) if is_noisy else (BASELINE,)
-        outcomes, reason = run_searches(self.graphs, guide, settings, rivals, oversight)
+        baselines = (BASELINE, UNIFORM) if is_noisy else (BASELINE,)
+        outcomes, reason = run_searches(self.graphs, guide, settings, baselines, oversight)
         known |= {
             "seconds": (time.perf_counter() - started) / max(len(self.graphs), 1),
             "seed": settings.seed,

@@ -22,7 +22,7 @@ from qiskit_qgnn.training.loop import split_data
 
 BY_ARGMAX = {"validation": {"metric": "argmax"}}  # the paper's usual selection
 
-Run = dict[str, Any]
+Trained = dict[str, Any]
 """A trained model as stored, and each stage's history."""
 Scores = dict[str, dict[str, float]]
 """[metric, size]: the mean over the test graphs."""
@@ -48,7 +48,7 @@ def run_recipes(lab: Lab, name: str, **changes: Any) -> list[dict[str, Any]]:
     return [run.model_dump(mode="json") for run in runs[: 2 if lab.quick else None]]
 
 
-def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Run:
+def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Trained:
     fits = {}
     model = train(
         Recipe(**recipe),
@@ -61,7 +61,7 @@ def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Run:
     }
 
 
-def trained(lab: Lab, names: list[str], **changes: Any) -> dict[str, list[Run]]:
+def trained(lab: Lab, names: list[str], **changes: Any) -> dict[str, list[Trained]]:
     recipes = {name: run_recipes(lab, name, **changes) for name in names}
     runs = iter(lab.map(train_run, [(recipe, None) for each in recipes.values() for recipe in each]))
     return {name: [next(runs) for _ in each] for name, each in recipes.items()}
@@ -116,7 +116,7 @@ def score_baselines(observable: str, quick: bool) -> Scores:
     return by_size(baseline_metrics(observable, _table_2(quick)), _table_2(quick))
 
 
-def scored(lab: Lab, runs: dict[str, list[Run]]) -> dict[str, list[dict[str, Any]]]:
+def scored(lab: Lab, runs: dict[str, list[Trained]]) -> dict[str, list[dict[str, Any]]]:
     found = iter(lab.map(score_model, [(run["model"], lab.quick) for each in runs.values() for run in each]))
     return {name: [next(found) for _ in each] for name, each in runs.items()}
 

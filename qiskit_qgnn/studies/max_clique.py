@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.studies.charts import Chart, Point, baseline_points
-from qiskit_qgnn.studies.clique_runs import BY_ARGMAX, Run, baselines, run_recipes, scored, train_run, trained
+from qiskit_qgnn.studies.clique_runs import (
+    BY_ARGMAX,
+    Trained,
+    baselines,
+    run_recipes,
+    scored,
+    train_run,
+    trained,
+)
 from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.training import load_recipe
 
@@ -19,7 +27,7 @@ _DYNAMICS = {
 }
 
 
-def report_dynamics(lab: Lab, name: str, title: str, runs: dict[str, list[Run]]) -> None:
+def report_dynamics(lab: Lab, name: str, title: str, runs: dict[str, list[Trained]]) -> None:
     def points() -> Iterator[Point]:
         for series, each in runs.items():
             for run in each:

@@ -27,7 +27,7 @@ from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
 
 TEST_SEED = 20_000_003  # no shipped recipe draws from it
 
-Rival = Guide | PathName | Model
+Contender = Guide | PathName | Model
 _USUAL_RIVALS = ("max-degree", "max-triangles", "control")
 
 
@@ -114,12 +114,12 @@ def _scores(vertices: int, is_baseline: bool, rows: list[dict[str, float]]) -> l
 
 
 def _search_scores(
-    model: Model, rivals: Sequence[Rival], graphs: list[Graph], problem: Problem, progress: OnProgress
+    model: Model, contenders: Sequence[Contender], graphs: list[Graph], problem: Problem, progress: OnProgress
 ) -> list[Score]:
     """One pass of each in the same search. The best known is the exact check's answer, or a contender's if better."""
     weights = {}
-    for done, contender in enumerate([model, *rivals]):
-        progress(Progress(done, 1 + len(rivals), "whole searches"))
+    for done, contender in enumerate([model, *contenders]):
+        progress(Progress(done, 1 + len(contenders), "whole searches"))
         is_guide = isinstance(contender, Guide) or contender in CLASSICAL_GUIDES
         chosen: dict[str, Any] = {"guide": contender} if is_guide else {"model": load_model(contender)}  # type: ignore[arg-type]
         own_name = (
@@ -150,7 +150,7 @@ def evaluate(
     model: PathName | Model,
     graphs: Iterable[Example | GraphLike] | None = None,
     *,
-    against: Sequence[Rival] | None = None,
+    against: Sequence[Contender] | None = None,
     problem: Problem = "clique",
     progress: OnProgress | None = None,
 ) -> list[Score]:

@@ -17,7 +17,7 @@ from qiskit_qgnn.dissipative import (
     to_circuits,
     unitary,
 )
-from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.ascent import Ascent, Trial
 from qiskit_qgnn.support.seeds import stream
 
 
@@ -74,7 +74,7 @@ def test_error_bars_match_the_spread_of_repeats():
 def test_parameter_shift_takes_the_exact_gradients_step():
     data = line(3, 2, qubits=(1, 1), seed=1)
     start = Network.random("1,1r,1", perceptron="can", seed=stream(1, 0))
-    ascent = Ascent([Run(start, data, data.labelled, data.test, -0.5)], adaptive=True)
+    ascent = Ascent([Trial(start, data, data.labelled, data.test, -0.5)], adaptive=True)
     (gradient,) = can.angle_gradients(start.architecture, ascent.weights[0], *ascent.slopes()[1:])
     trained = fit_on_shots(
         "1,1r,1", data, gamma=-0.5, epochs=1, learning_rate=0.1, backend=QMLSampler(), seed=1

@@ -29,7 +29,7 @@ from qiskit_qgnn.dissipative import (
     read_data,
     unitary,
 )
-from qiskit_qgnn.dissipative.ascent import Ascent, Run
+from qiskit_qgnn.dissipative.ascent import Ascent, Trial
 from qiskit_qgnn.dissipative.channels import turned
 from qiskit_qgnn.simulator import thread_limit
 from qiskit_qgnn.support.seeds import stream
@@ -81,7 +81,7 @@ def test_gradients_match_finite_differences_with_five_hidden_layers(perceptron, 
             data.weights[v, w] * distance(outputs[v], outputs[w]) for v in range(4) for w in range(v)
         )
 
-    ascent = Ascent([Run(start, data, data.labelled, data.test, -0.3)], adaptive=False)
+    ascent = Ascent([Trial(start, data, data.labelled, data.test, -0.3)], adaptive=False)
     _, isometries, slopes = ascent.slopes()
     gradients = (
         [2 * slope[0] for slope in slopes]

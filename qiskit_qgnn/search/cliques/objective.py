@@ -100,11 +100,11 @@ class CliqueObjective(Objective):
             search = BranchAndBound(*self.lists, self.weights, core, are_rivals=False)
             for steps in self._prove_by(search, check, held=[], vertices=self.everything, rest=0):
                 if not check.is_proved:  # only now is the lower bound worth working out
-                    check.lower_bound(self.bound)
+                    check.tighten_bound(self.bound)
                 yield steps
             return
         for at, vertex in enumerate(self.by_promise.tolist()):
-            check.lower_bound(self.vertex_bounds.item(vertex))
+            check.tighten_bound(self.vertex_bounds.item(vertex))
             later = self.later_neighbours(vertex)
             if check.is_proved or len(later) > MAX_VERTICES:
                 return
@@ -125,5 +125,5 @@ class CliqueObjective(Objective):
             used = search.advance(SLICE_STEPS)
             if (found := search.found) is not None:
                 check.offer(held + vertices[found].tolist(), base + search.worth)
-            check.lower_bound(max(base + search.bound, rest))
+            check.tighten_bound(max(base + search.bound, rest))
             yield used + SETUP_STEPS

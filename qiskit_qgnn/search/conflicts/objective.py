@@ -105,5 +105,5 @@ class ConflictObjective(Objective):
                 check.offer(chosen, worth)
                 bound -= max(own_bound - search.bound, 0)
                 own_bound = min(own_bound, search.bound)
-                check.lower_bound(bound)
+                check.tighten_bound(bound)
                 yield used + SETUP_STEPS + self.size
