@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -36,12 +35,10 @@ class AsymKA(LayeredAnsatz):
         return [Gate(name, qubits, ((index, 1),)) for index, (name, qubits) in enumerate(block, first)]
 
     def _couplings(self, window: Window, first: int, layer: int) -> list[Gate]:
-        gates = []
-        for is_edge in (1, 0)[: 1 + self.non_edges]:
-            for i, j in combinations(range(len(window)), 2):
-                if window[i] >> j & 1 == is_edge:
-                    gates += self._pair_gates(i, j, first)
-            first += self.pair_angles
+        gates = [gate for i, j in window.edges.tolist() for gate in self._pair_gates(i, j, first)]
+        if self.non_edges:
+            for i, j in window.conflicts.tolist():
+                gates += self._pair_gates(i, j, first + self.pair_angles)
         return gates
 
     def _blocks(self) -> list[list[Gate]]:
@@ -69,7 +66,7 @@ class AsymKA(LayeredAnsatz):
         """The general simulator, told the few matrices that all pairs share, which spares listing every gate."""
         n, count = len(windows[0]), len(windows)
         i, j = np.triu_indices(n, 1)
-        kinds = np.where(np.array(windows, dtype=np.int64)[:, i] >> j & 1, _EDGE, _NON_EDGE)
+        kinds = np.where(np.array([each.rows for each in windows], np.int64)[:, i] >> j & 1, _EDGE, _NON_EDGE)
         order = np.argsort(kinds, axis=1, kind="stable")
         couplings = np.stack([np.take_along_axis(kinds, order, axis=1), i[order], j[order]], axis=2)
         rotations = [(_ROTATE_FIRST, 0, 1)] * (n % 2) + [

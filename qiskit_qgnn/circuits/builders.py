@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import uuid
-from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
 from qiskit_qgnn.graphs.features import FEATURES, whole_window
-from qiskit_qgnn.graphs.problems import PROBLEMS, Problem, complement
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.weights import Weight
 from qiskit_qgnn.simulator.gates.gate import ROTATIONS
 from qiskit_qgnn.support.errors import InputError, TooLargeError, check_choice
@@ -103,12 +102,9 @@ def build_circuit(
             f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "
             f"{MAX_QUBITS:,} qubits; use solve, which works on windows of a large graph"
         )
-    if problem != "clique":
-        offsets, neighbours = complement(converted.offsets, converted.neighbours)
-        converted = replace(converted, offsets=offsets, neighbours=neighbours)
     angles = angle_parameters(ansatz.num_angles + (converted.weights is not None) * ansatz.num_field_angles)
     circuit = QuantumCircuit(n, name=ansatz.title)
-    for name, qubits, terms, offset in ansatz.gates(whole_window(converted)):
+    for name, qubits, terms, offset in ansatz.gates(whole_window(converted, problem)):
         parts = [angles[index] if times == 1 else times * angles[index] for index, times in terms if times]
         parts += [offset] if offset else []
         if name not in ROTATIONS:

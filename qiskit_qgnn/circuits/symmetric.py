@@ -109,7 +109,9 @@ class _KernelBatch(SymkaBatch):
 
     def __init__(self, ansatz: SymKA, windows: Sequence[Window], angles: Floats, precision: str) -> None:
         self._binding = _Binding(ansatz, windows, angles)
-        super().__init__(windows, self._binding.full_angles, precision, self._binding.fields)
+        super().__init__(
+            [each.rows for each in windows], self._binding.full_angles, precision, self._binding.fields
+        )
 
     def _gradients(self, costates: Floats) -> Floats:
         return self._binding.carried_back(super()._gradients(costates))

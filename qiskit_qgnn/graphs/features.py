@@ -4,10 +4,12 @@ Below, w is a vertex's weight over the largest in its window, and its rivals are
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.graphs.window import Window
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import kernel
@@ -45,13 +47,19 @@ def write_weight_features(out: Floats, weight: float, rival_lightness: float) ->
     out[3] = rival_lightness / 4
 
 
-def whole_window(graph: Graph) -> Window:
-    """A whole graph as one circuit's input. A weight below zero counts as zero."""
-    if graph.weights is None or not (graph.weights > 0).any():
-        return Window(graph.to_bits())
-    weights = np.maximum(graph.weights, 0) / graph.weights.max()
-    lightness, features = weights - 1, np.zeros((graph.num_vertices, len(FEATURES)))
-    for vertex, own in enumerate(features):
-        compatible = graph.neighbours[graph.offsets[vertex] : graph.offsets[vertex + 1]]
-        write_weight_features(own, weights[vertex], np.delete(lightness, [vertex, *compatible]).sum())
-    return Window(graph.to_bits(), features)
+def whole_window(graph: Graph, problem: Problem = "clique", **numbers: Any) -> Window:
+    """A whole graph as one circuit's input, with the `numbers` that `Window.of_pairs` takes."""
+    pairs = graph.edges()
+    are_conflicts = problem != "clique"
+    features = None
+    if graph.weights is not None and (graph.weights > 0).any():
+        weights = np.maximum(graph.weights, 0) / graph.weights.max()  # one below zero counts as zero
+        lightness = weights - 1
+        of_listed = np.bincount(pairs.reshape(-1), lightness[pairs[:, ::-1]].reshape(-1), len(weights))
+        of_rivals = of_listed if are_conflicts else lightness.sum() - lightness - of_listed
+        features = np.zeros((len(weights), len(FEATURES)))
+        for own, weight, rival_lightness in zip(features, weights, of_rivals, strict=True):
+            write_weight_features(own, weight, rival_lightness)
+    return Window.of_pairs(
+        graph.num_vertices, pairs, are_conflicts=are_conflicts, features=features, **numbers
+    )

@@ -21,7 +21,7 @@ MAX_EDGES = 25_000_000
 MAX_GRAPHS = 500_000
 _BLOCK = 2**16
 
-BitGraph = tuple[int, ...]
+BitGraph = Sequence[int]
 """One integer for each vertex, whose set bits are its neighbours. It is hashable, so repeats are cheap."""
 
 

@@ -1,46 +1,121 @@
 """What a guide and an ansatz see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
 
+WORD_VERTICES = 63  # up to here a bit row is one machine word
 
-class Window(tuple[int, ...]):
-    """A small graph, and each vertex's features.
 
-    It is a tuple with one integer for each vertex, whose set bits are the vertices compatible with it.
-    `features` is a read-only array [vertex, feature]. Features that are all zero are the same as none.
+def _table(name: str, given: ArrayLike | None, length: int) -> Floats:
+    """A read-only copy, or no column at all."""
+    values = np.zeros((length, 0)) if given is None else np.asarray(given, "<f8")
+    if values.ndim != 2 or len(values) != length or not np.isfinite(values).all():
+        raise InputError(f"the {name} have shape {values.shape}; give {length:,} rows of finite numbers")
+    return _frozen(values + 0.0)  # adding zero turns -0.0 into 0.0
 
-        >>> path = Window([0b010, 0b101, 0b010])
-        >>> [row.bit_count() for row in path]
-        [1, 2, 1]
+
+def _frozen(array: Any) -> Any:
+    array.flags.writeable = False
+    return array
+
+
+class Window(Sequence[int]):
+    """A graph of any size as a circuit's input: a frozen record of arrays.
+
+    Two vertices that can both be chosen form an *edge*, and any other two a *conflict*. A window lists one of
+    the two kinds. It also reads as a sequence of bit rows: bit j of `window[i]` is 1 if i and j form an edge.
+
+    Args:
+        rows: A bit row for each vertex. For a large graph, or numbers on the pairs, use `of_pairs`.
+        features: [vertex, feature], in the order of the search's own features. All zeros are the same as none.
+
+    Attributes:
+        size: The number of vertices.
+        are_conflicts: Whether `pairs` lists the conflicts, and not the edges.
+        own_features: [vertex, feature], as the user gave them, or None.
+
+    >>> path = Window([0b010, 0b101, 0b010])
+    >>> path.edges.tolist(), path.conflicts.tolist(), bin(path[1])
+    ([[0, 1], [1, 2]], [[0, 2]], '0b101')
     """
 
-    _packed = b""
+    size: int
+    are_conflicts = False
+    own_features: Floats | None = None
+    _rows: tuple[int, ...] | None = None
+    _search_features = b""  # as bytes, since the search makes and hashes millions of windows
+    _key: Any
 
-    def __new__(cls, rows: Iterable[int], features: ArrayLike | None = None) -> "Window":
-        window = super().__new__(cls, rows)
-        if features is not None:
-            values = np.asarray(features, dtype="<f8")
-            if values.ndim != 2 or len(values) != len(window) or not np.isfinite(values).all():
-                raise InputError(
-                    f"the features have shape {values.shape}; give finite numbers, [vertex, feature]"
-                )
-            if values.any():
-                vars(window)["_packed"] = (values + 0.0).tobytes()  # adding zero turns -0.0 into 0.0
-        return window
+    def __init__(self, rows: Iterable[int], features: ArrayLike | None = None) -> None:
+        rows = tuple(rows)
+        self._fill(rows, b"" if features is None else _table("features", features, len(rows)).tobytes())
 
     @classmethod
-    def unchecked(cls, rows: Iterable[int], packed_features: bytes) -> "Window":
-        """From the bytes of features that are known to be valid, as the search's are."""
-        window = tuple.__new__(cls, rows)
-        if packed_features:
-            vars(window)["_packed"] = packed_features
+    def unchecked(cls, rows: Ints, features: Floats | None) -> "Window":
+        """From the arrays of the search's kernels, which are known to be valid."""
+        window = cls.__new__(cls)
+        window._fill(tuple(rows.tolist()), b"" if features is None else features.tobytes())
+        return window
+
+    def _fill(self, rows: tuple[int, ...], features: bytes) -> None:
+        if features.strip(b"\0"):
+            vars(self).update(size=len(rows), _rows=rows, _search_features=features, _key=(rows, features))
+        else:
+            vars(self).update(size=len(rows), _rows=rows, _key=rows)
+
+    @classmethod
+    def of_pairs(
+        cls,
+        size: int,
+        pairs: ArrayLike,
+        *,
+        are_conflicts: bool = False,
+        pair_values: ArrayLike | None = None,
+        pair_features: ArrayLike | None = None,
+        features: ArrayLike | None = None,
+        own_features: ArrayLike | None = None,
+    ) -> "Window":
+        """The window of these pairs, in time and memory that grow with their number alone.
+
+        Args:
+            size: The number of vertices.
+            pairs: [pair, 2], each pair once, with the smaller vertex first, in increasing order.
+            are_conflicts: Whether they are the conflicts, and not the edges.
+            pair_values: [pair]. By default 1. NaN stands for a value that is not known.
+            pair_features: [pair, feature].
+            features: [vertex, feature], as for `Window`.
+            own_features: [vertex, feature], which circuits then read in place of `features`.
+        """
+        listed = _frozen(np.array(pairs, np.int64).reshape(-1, 2))
+        first, second = listed.T
+        is_in_order = (np.diff(first * size + second) > 0).all()
+        if not (is_in_order and ((first >= 0) & (first < second) & (second < size)).all()):
+            raise InputError(f"give each pair (i, j) once, with 0 <= i < j < {size}, in increasing order")
+        values = np.ones(len(listed)) if pair_values is None else np.array(pair_values, float)
+        if values.shape != (len(listed),):
+            raise InputError(f"the pair values have shape {values.shape}; give {len(listed):,} numbers")
+        search_features = _table("features", features, size)
+        arrays = {
+            "pairs": listed,
+            "pair_values": _frozen(values),
+            "pair_features": _table("pair features", pair_features, len(listed)),
+        }
+        if own_features is not None:
+            arrays["own_features"] = _table("features", own_features, size)
+        window = cls.__new__(cls)
+        packed = search_features.tobytes() if search_features.any() else b""
+        key = size, are_conflicts, packed, *(array.tobytes() for array in arrays.values())
+        vars(window).update(arrays, size=size, are_conflicts=are_conflicts, _search_features=packed, _key=key)
+        if size <= WORD_VERTICES:
+            rows = window._edge_matrix() @ (1 << np.arange(size))
+            vars(window)["_rows"] = tuple(rows.tolist())
         return window
 
     @classmethod
@@ -48,23 +123,89 @@ class Window(tuple[int, ...]):
         """The window itself, or plain bit rows as one."""
         return rows if isinstance(rows, Window) else cls(rows)
 
+    @cached_property
+    def pairs(self) -> Ints:
+        """[pair, 2]: the listed pairs, with the smaller vertex first, in increasing order."""
+        edges = [(i, j) for i, row in enumerate(self) for j in range(i + 1, self.size) if row >> j & 1]
+        return _frozen(np.array(edges, np.int64).reshape(-1, 2))
+
+    @cached_property
+    def pair_values(self) -> Floats:
+        """[pair]: a number for each of `pairs`, such as an edge's weight."""
+        return _frozen(np.ones(len(self.pairs)))
+
+    @cached_property
+    def pair_features(self) -> Floats:
+        """[pair, feature], for each of `pairs`."""
+        return _table("pair features", None, len(self.pairs))
+
+    @property
+    def search_features(self) -> Floats:
+        """[vertex, feature]: what the weights and the search say of each vertex. No column if all are zero."""
+        columns = len(self._search_features) // (8 * self.size or 1)
+        return np.frombuffer(self._search_features, "<f8").reshape(self.size, columns)
+
     @property
     def features(self) -> Floats:
-        return np.frombuffer(self._packed, "<f8").reshape(
-            len(self), len(self._packed) // (8 * len(self) or 1)
-        )
+        """[vertex, feature]: the user's own if there are any, and otherwise the search's."""
+        return self.search_features if self.own_features is None else self.own_features
+
+    @property
+    def edges(self) -> Ints:
+        """[edge, 2], ordered as `pairs` is."""
+        return np.argwhere(np.triu(self._edge_matrix())) if self.are_conflicts else self.pairs
+
+    @property
+    def conflicts(self) -> Ints:
+        """[conflict, 2], ordered as `pairs` is."""
+        return self.pairs if self.are_conflicts else np.argwhere(np.triu(~self._edge_matrix(), 1))
+
+    @property
+    def degrees(self) -> Ints:
+        """[vertex]: how many edges each has."""
+        listed = np.bincount(self.pairs.reshape(-1), minlength=self.size)
+        return self.size - 1 - listed if self.are_conflicts else listed
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """All the bit rows."""
+        return self._rows or tuple(map(self._row, range(self.size)))
+
+    def _edge_matrix(self) -> Any:
+        is_edge = np.full((self.size, self.size), self.are_conflicts)
+        first, second = self.pairs.T
+        is_edge[first, second] = is_edge[second, first] = not self.are_conflicts
+        np.fill_diagonal(is_edge, False)
+        return is_edge
+
+    def _row(self, vertex: int) -> int:
+        is_edge = np.full(self.size, self.are_conflicts)
+        is_edge[self.pairs[(self.pairs == vertex).any(axis=1)]] = not self.are_conflicts
+        is_edge[vertex] = False
+        return int.from_bytes(np.packbits(is_edge, bitorder="little").tobytes(), "little")
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        if self._rows is None and not isinstance(index, slice):
+            return self._row(range(self.size)[index])
+        return self.rows[index]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.rows)
 
     def __hash__(self) -> int:
-        return tuple.__hash__(self) ^ hash(self._packed)  # that of no bytes is 0
+        return hash(self._key)
 
     def __eq__(self, other: object) -> bool:
-        return tuple.__eq__(self, other) is True and self._packed == getattr(other, "_packed", b"")
+        """Equal if made from the same numbers. Plain bit rows are a window without features."""
+        return self._key == getattr(other, "_key", other)
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
+    def __repr__(self) -> str:
+        return (
+            f"Window({list(self)})" if self.size <= WORD_VERTICES else f"<Window of {self.size:,} vertices>"
+        )
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise AttributeError("a Window cannot be changed; make a new one")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Window.unchecked, (tuple(self), self._packed)

@@ -52,7 +52,7 @@ def quantum_guide(model: Model, executor: Engine) -> Guide:
 
 def _by_rule(rule: Callable[..., Floats]) -> Callable[[Sequence[Window]], list[Floats]]:
     return lambda windows: [
-        rule(np.array(window, np.int64), window.features) for window in map(Window.of, windows)
+        rule(np.array(window.rows, np.int64), window.features) for window in map(Window.of, windows)
     ]
 
 

@@ -6,11 +6,12 @@ before and after.
 
 import numpy as np
 
+from qiskit_qgnn.graphs.window import WORD_VERTICES
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
 
-MAX_WIDTH = 63  # a window's rows are 64-bit integers here
+MAX_WIDTH = WORD_VERTICES  # the search's kernels cut windows as bit rows
 HUB = 32  # neighbours for each candidate, from which a search of the list beats reading it
 
 

@@ -73,8 +73,7 @@ Subgraph = tuple[Ints, Ints, Ints]
 
 
 def make_window(rows: Ints, features: Floats, shape: Shape) -> Window:
-    packed = features.tobytes() if shape.has_features else b""
-    return Window.unchecked(rows.tolist(), packed if packed.strip(b"\0") else b"")
+    return Window.unchecked(rows, features if shape.has_features else None)
 
 
 class Objective(ABC):

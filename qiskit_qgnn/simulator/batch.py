@@ -4,13 +4,12 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qiskit_qgnn.graphs import BitGraph
 from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
@@ -27,7 +26,7 @@ _PAGE_BYTES = 4096
 _scratch = threading.local()
 
 
-def split_batches(graphs: Sequence[BitGraph]) -> list[list[int]]:
+def split_batches(graphs: Sequence[Sized]) -> list[list[int]]:
     """The graphs' positions, in groups of one size that each make a batch. The largest come first."""
     by_size = defaultdict(list)
     for position, graph in enumerate(graphs):

@@ -99,7 +99,11 @@ def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNu
 
 def _expectations(model: Model, windows: list[Window], backend: Backend, seed: int) -> Sequence[Any]:
     readout = Observable(model.observable)
-    task = {"kind": "clique-number", "graphs": windows, "angles": model.angles.tolist()}
+    task = {
+        "kind": "clique-number",
+        "graphs": [each.rows for each in windows],
+        "angles": model.angles.tolist(),
+    }
     with open_run(backend, lambda: task) as run:
         engine = run.engine(seed, lambda: [(plain_pubs(model, windows), 1)])
         if model.observable == "kw":  # it counts ones, so the marginals are enough

@@ -52,7 +52,7 @@ def model_metrics(
 ) -> list[dict[str, float]]:
     """For each example: the raw metrics, and either one pass of R(.) by both picks or the calibrated estimate."""
     graphs = [example.graph for example in examples]
-    known: dict[tuple[int, ...], Floats] = {}
+    known: dict[Sequence[int], Floats] = {}
 
     def read(states: Batch, positions: list[int]) -> list[dict[str, float]]:
         known.update(zip((graphs[position] for position in positions), states.marginals(), strict=True))
