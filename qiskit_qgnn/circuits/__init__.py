@@ -5,6 +5,8 @@ from qiskit_qgnn.circuits.asymmetric import AsymKA
 from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
 from qiskit_qgnn.circuits.conversion import circuit_gradient, circuit_statevector
 from qiskit_qgnn.circuits.custom import custom_ansatz
+from qiskit_qgnn.circuits.layered import LayeredAnsatz
+from qiskit_qgnn.circuits.layers import Layer, Layers, Term
 from qiskit_qgnn.circuits.observables import BITS, BW, KW, Observable
 from qiskit_qgnn.circuits.qaoa_ansatz import qaoa
 from qiskit_qgnn.circuits.symmetric import SymKA
@@ -24,8 +26,12 @@ __all__ = [
     "AsymKA",
     "Gate",
     "GroupElement",
+    "Layer",
+    "LayeredAnsatz",
+    "Layers",
     "Observable",
     "SymKA",
+    "Term",
     "asymka",
     "build_circuit",
     "check_semi_symmetry",

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from qiskit_qgnn.circuits.layered import LayeredAnsatz, vertex_rotations
+from qiskit_qgnn.circuits.layers import rotation_gates, start_gates
+from qiskit_qgnn.circuits.paper_ansatz import PaperAnsatz
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.simulator.batch import Batch
 from qiskit_qgnn.simulator.gates.fusion import Blocks, Runs
@@ -18,7 +19,7 @@ from qiskit_qgnn.support.arrays import Complexes, Floats
 _EDGE, _NON_EDGE, _ROTATE_BOTH, _ROTATE_FIRST = range(4)
 
 
-class AsymKA(LayeredAnsatz):
+class AsymKA(PaperAnsatz):
     """Couples a pair with RX, RX, RZ, RZ and a controlled RX. The arguments are those of `asymka`."""
 
     name: Literal["asymka"] = "asymka"
@@ -34,37 +35,38 @@ class AsymKA(LayeredAnsatz):
         block = [("rx", (i,)), ("rx", (j,)), ("rz", (i,)), ("rz", (j,)), ("crx", (j, i))] * self.inner_layers
         return [Gate(name, qubits, ((index, 1),)) for index, (name, qubits) in enumerate(block, first)]
 
-    def _couplings(self, window: Window, first: int, layer: int) -> list[Gate]:
-        gates = [gate for i, j in window.edges.tolist() for gate in self._pair_gates(i, j, first)]
-        if self.non_edges:
-            for i, j in window.conflicts.tolist():
-                gates += self._pair_gates(i, j, first + self.pair_angles)
+    def gates(self, window: Window) -> list[Gate]:
+        qubits = range(len(window))
+        kinds = [window.edges, window.conflicts] if self.non_edges else [window.edges]
+        gates = start_gates(self._start(), qubits)
+        for layer in range(self.layers):
+            for kind, pairs in enumerate(kinds):
+                first = self._first_angle(layer) + kind * self.pair_angles
+                gates += [gate for i, j in pairs.tolist() for gate in self._pair_gates(i, j, first)]
+            gates += rotation_gates(self._rotations(layer), qubits)
         return gates
 
     def _blocks(self) -> list[list[Gate]]:
-        first = 3 * (self.start == "trainable")
-        start = (
-            vertex_rotations((0, 1), 0)
-            if first
-            else [Gate("h", (0,)), Gate("h", (1,))] * (self.start == "plus")
-        )
-        layers: list[tuple[list[Gate], ...]] = [([], [], start)]
-        for _ in range(self.layers):
-            edge = self._pair_gates(0, 1, first)
+        both = start_gates(self._start(), range(2))
+        blocks = [[], [], both, both[::2]]
+        for layer in range(self.layers):
+            first = self._first_angle(layer)
             non_edge = self._pair_gates(0, 1, first + self.pair_angles) if self.non_edges else []
-            first += len(edge) + len(non_edge)
-            layers.append((edge, non_edge, vertex_rotations((0, 1), first)))
-            first += 3
-        return [block for *pairs, both in layers for block in (*pairs, both, both[::2])]
+            both = rotation_gates(self._rotations(layer), range(2))
+            blocks += [self._pair_gates(0, 1, first), non_edge, both, both[::2]]
+        return blocks
 
     def pair_matrices(self, angles: Floats) -> Complexes:
         """[layer, edge or non-edge]: the 4x4 matrix on a pair."""
         matrices = _operators(self, tuple(angles.tolist())).matrices.view(complex)
         return matrices.reshape(-1, 4, 4, 4)[1:, :_ROTATE_BOTH]
 
-    def _kernel_states(self, windows: Sequence[Window], angles: Floats, precision: str) -> Batch:
+    def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
         """The general simulator, told the few matrices that all pairs share, which spares listing every gate."""
-        n, count = len(windows[0]), len(windows)
+        if not self._is_shipped:
+            return super().states(windows, angles, precision)
+        n = len(windows[0])
+        count = len(windows)
         i, j = np.triu_indices(n, 1)
         kinds = np.where(np.array([each.rows for each in windows], np.int64)[:, i] >> j & 1, _EDGE, _NON_EDGE)
         order = np.argsort(kinds, axis=1, kind="stable")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.asymmetric import AsymKA
-from qiskit_qgnn.circuits.layered import Start
+from qiskit_qgnn.circuits.paper_ansatz import Start
 from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph

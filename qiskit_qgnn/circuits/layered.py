@@ -1,99 +1,183 @@
-"""What SymKA and AsymKA share: a start, and layers of couplings that each end in RX RZ RX on every qubit."""
+"""An ansatz that describes its layers once, and the fast kernel's reading of that description."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.layers import Layers, Term
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.simulator.batch import Batch
+from qiskit_qgnn.graphs.window import WORD_VERTICES
+from qiskit_qgnn.simulator.batch import Batch, HasMarginals, check_state_fits
 from qiskit_qgnn.simulator.gates.gate import Gate
+from qiskit_qgnn.simulator.symka.states import SymkaBatch
+from qiskit_qgnn.simulator.symka.steps import LAYER_ANGLES
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.stored import Record
 
-Start = Literal["trainable", "zero", "plus"]
+# Where the kernel's vector has each kind of term, from the start of a layer.
+_COUPLING_PLACES: dict[str | int, int] = {"edge": 0, "conflict": 2}
+_COUNT_PLACES: dict[str | int, int] = {"edges": 1, "conflicts": 3}
+_FIRST_ROTATION = 4
+_ROTATIONS = ("rx", "rz", "rx")
+# The rows of a window's table of vertices. Its features follow.
+_ROWS: dict[str | int, int] = {"edges": 0, "conflicts": 1, "one": 2}
 
 
-def vertex_rotations(qubits: Sequence[int], first: int) -> list[Gate]:
-    names = enumerate(("rx", "rz", "rx"), first)
-    return [Gate(name, (qubit,), ((index, 1),)) for index, name in names for qubit in qubits]
+class LayeredAnsatz(Ansatz):
+    """An ansatz of layers. A subclass gives `num_angles` and `description`, and gets its gates from that.
 
-
-class LayeredAnsatz(Record, Ansatz):
-    """The angles are three for a trainable start, then each layer's: for edges, non-edges and vertices."""
-
-    name: str
-    layers: int = Field(default=5, ge=1, le=1000)
-    inner_layers: int = Field(default=1, ge=1, le=100)
-    non_edges: bool = True
-    start: Start = "trainable"
-
-    @property
-    @abstractmethod
-    def pair_angles(self) -> int:
-        """How many angles couple a pair."""
+    It runs on the fast kernel if no coupling reads a pair's value and its rotations begin RX RZ RX.
+    """
 
     @abstractmethod
-    def _couplings(self, window: Window, first: int, layer: int) -> list[Gate]: ...
-
-    @abstractmethod
-    def _kernel_states(self, windows: Sequence[Window], angles: Floats, precision: str) -> Batch: ...
-
-    @property
-    def _is_shipped(self) -> bool:
-        """A subclass may have other gates, so the kernel and the name belong to the exact class alone."""
-        return LayeredAnsatz in type(self).__bases__ and type(self).__module__.startswith(f"{__package__}.")
-
-    @property
-    def reads_features(self) -> bool:
-        return self.num_field_angles > 0 or not self._is_shipped
-
-    @property
-    def title(self) -> str:
-        return self.name if self._is_shipped else super().title
-
-    @property
-    def num_angles(self) -> int:
-        return 3 * (self.start == "trainable") + self.layers * (self.pair_angles * (1 + self.non_edges) + 3)
-
-    def trained_positions(self) -> Ints:
-        """Where this ansatz's angles sit in the full vector, which has a start and non-edges."""
-        layer = [True] * self.pair_angles + [self.non_edges] * self.pair_angles + [True] * 3
-        return np.flatnonzero([self.start == "trainable"] * 3 + layer * self.layers)
-
-    def full_angles(self, angles: Floats) -> Floats:
-        """The full vector that prepares the same state, up to a global phase."""
-        full, trained = np.zeros(3 + self.layers * (2 * self.pair_angles + 3)), self.trained_positions()
-        full[:3] = np.pi / 2 if self.start == "plus" else 0.0
-        full[trained] = angles[: len(trained)]
-        return full
-
-    def first_angles(self, rng: np.random.Generator) -> Floats:
-        """Near the identity, from [0, 0.01], except for the start's three angles, from [0, 1]."""
-        is_start = np.arange(self.num_angles) < 3 * (self.start == "trainable")
-        return rng.random(self.num_angles) * np.where(is_start, 1.0, 0.01)
+    def description(self) -> Layers:
+        """The same in every call."""
 
     def gates(self, window: Window) -> list[Gate]:
-        qubits = range(len(window))
-        gates = [Gate("h", (qubit,)) for qubit in qubits if self.start == "plus"]
-        first = 0
-        if self.start == "trainable":
-            gates += vertex_rotations(qubits, 0)
-            first = 3
-        for layer in range(self.layers):
-            gates += self._couplings(window, first, layer)
-            first += self.pair_angles * (1 + self.non_edges)
-            gates += vertex_rotations(qubits, first)
-            first += 3
-        return gates
+        return _description(self).gates(window)
 
-    def describe(self) -> dict[str, Any]:
-        return self.model_dump() if self._is_shipped else super().describe()
+    def count_gates(self, num_vertices: int, num_edges: int) -> int:
+        all_pairs = num_vertices * (num_vertices - 1) // 2
+        counts: dict[str | int, int] = {"edge": num_edges, "conflict": all_pairs - num_edges}
+        terms = [term for layer in _description(self).layers for term in layer.couplings]
+        return sum(counts.get(term.of, min(counts.values())) for term in terms)
 
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
-        if self._is_shipped:
-            return self._kernel_states(windows, angles, precision)
-        return super().states(windows, angles, precision)
+        kernel_map = _kernel_map(self, are_lone=False)
+        if kernel_map is None:
+            return super().states(windows, angles, precision)
+        if len(windows[0]) > WORD_VERTICES:  # refused here, since its rows would not fit their words
+            check_state_fits(len(windows[0]))
+        rows = np.array([window.rows for window in windows], np.int64)
+        return _KernelBatch(kernel_map, rows, kernel_map.table(windows), angles, precision)
+
+    def marginal_states(
+        self, windows: Sequence[Window], angles: Floats, precision: str = "double"
+    ) -> HasMarginals:
+        if kernel_map := _kernel_map(self, are_lone=True):
+            return _LoneQubits(kernel_map, windows, angles, precision)
+        return self.states(windows, angles, precision)
+
+
+@lru_cache(maxsize=32)
+def _description(ansatz: LayeredAnsatz) -> Layers:
+    return ansatz.description()
+
+
+class _KernelMap:
+    """The linear map from an ansatz's angles to the kernel's 3 + 7L, and to factors[layer, row] for its fields.
+
+    Lone qubits have no neighbours, so there the counts of edges and conflicts are fields too.
+    """
+
+    def __init__(self, description: Layers, *, are_lone: bool) -> None:
+        start, layers = description
+        self._num_layers = len(layers)
+        self._num_full = 3 + LAYER_ANGLES * len(layers)
+        self._start_offset = np.pi / 2 if start == "plus" else 0.0
+        by_count = {} if are_lone else _COUNT_PLACES
+        fields = {term.of for layer in layers for term in layer.fields if term.of not in by_count}
+        self._num_rows = 1 + max(map(_row_of, {"one", *fields})) if fields else 0
+        self._reads_counts = not fields.isdisjoint(_COUNT_PLACES)
+        placed: list[tuple[int, Term]] = [] if start == "plus" else list(enumerate(start))
+        for number, layer in enumerate(layers):
+            first = 3 + LAYER_ANGLES * number
+            first_factor = self._num_full + self._num_rows * number
+            placed += [(first + _COUPLING_PLACES[term.of], term) for term in layer.couplings]
+            placed += enumerate(layer.rotations, first + _FIRST_ROTATION)
+            for term in layer.fields:
+                place = first + by_count[term.of] if term.of in by_count else first_factor + _row_of(term.of)
+                placed.append((place, term))
+        placed.sort(key=lambda each: each[1].angle)
+        self._places = np.array([place for place, _ in placed])
+        self._angles = np.array([term.angle for _, term in placed])
+        self._factors = np.array([term.factor for _, term in placed], float)
+        self._used_angles, self._first_terms = np.unique(self._angles, return_index=True)
+
+    def table(self, windows: Sequence[Window]) -> Floats:
+        """[window, row, vertex]: the numbers that the fields read."""
+        size = len(windows[0])
+        table = np.zeros((len(windows), self._num_rows, size))
+        if self._reads_counts:
+            table[:, _ROWS["edges"]] = [window.degrees for window in windows]
+            table[:, _ROWS["conflicts"]] = size - 1 - table[:, _ROWS["edges"]]
+        if self._num_rows:
+            table[:, _ROWS["one"]] = 1
+            for padded, window in zip(table[:, len(_ROWS) :], windows, strict=True):
+                own = window.features.T[: len(padded)]
+                padded[: len(own)] = own
+        return table
+
+    def numbers(self, angles: Floats, table: Floats) -> tuple[Floats, Floats | None]:
+        """The kernel's angles, and its fields[window, layer, vertex] if there are any."""
+        size = self._num_full + self._num_layers * self._num_rows
+        numbers: Any = np.bincount(self._places, angles[self._angles] * self._factors, size)
+        numbers[:3] += self._start_offset
+        factors = numbers[self._num_full :].reshape(self._num_layers, self._num_rows)
+        return numbers[: self._num_full], factors @ table if self._num_rows else None
+
+    def carried_back(self, gradients: Floats, table: Floats, num_angles: int) -> Floats:
+        """[window, angle], from the gradients in what `numbers` returned."""
+        count = len(gradients)
+        if self._num_rows:
+            in_fields = gradients[:, self._num_full :].reshape(count, self._num_layers, -1)
+            in_factors = in_fields @ table.swapaxes(1, 2)
+            gradients = np.hstack([gradients[:, : self._num_full], in_factors.reshape(count, -1)])
+        in_angles = np.zeros((count, num_angles))
+        by_term = gradients[:, self._places] * self._factors
+        in_angles[:, self._used_angles] = np.add.reduceat(by_term, self._first_terms, axis=1)
+        return in_angles
+
+
+def _row_of(field: str | int) -> int:
+    return len(_ROWS) + field if isinstance(field, int) else _ROWS[field]
+
+
+@lru_cache(maxsize=32)
+def _kernel_map(ansatz: LayeredAnsatz, *, are_lone: bool) -> _KernelMap | None:
+    """None if the kernel cannot run this ansatz, or its qubits are not lone."""
+    start, layers = description = _description(ansatz)
+    couplings = {term.of for layer in layers for term in layer.couplings}
+    rotations = [layer.rotations for layer in layers] + ([] if start == "plus" else [start])
+    are_usual = all(tuple(term.of for term in each) == _ROTATIONS[: len(each)] for each in rotations)
+    has_own_gates = type(ansatz).gates is not LayeredAnsatz.gates
+    if has_own_gates or not are_usual or "value" in couplings or (are_lone and couplings):
+        return None
+    return _KernelMap(description, are_lone=are_lone)
+
+
+class _KernelBatch(SymkaBatch):
+    """The kernel's states, with their gradients carried back to the ansatz's own angles."""
+
+    def __init__(
+        self, kernel_map: _KernelMap, rows: Ints, table: Floats, angles: Floats, precision: str
+    ) -> None:
+        self._carried_back = partial(kernel_map.carried_back, table=table, num_angles=len(angles))
+        full_angles, fields = kernel_map.numbers(angles, table)
+        super().__init__(rows, full_angles, precision, fields)
+
+    def _gradients(self, costates: Floats) -> Floats:
+        return self._carried_back(super()._gradients(costates))
+
+
+class _LoneQubits:
+    """Where no gate couples two qubits, each vertex is a graph of its own, and costs one qubit."""
+
+    def __init__(
+        self, kernel_map: _KernelMap, windows: Sequence[Window], angles: Floats, precision: str
+    ) -> None:
+        self._shape = len(windows), len(windows[0])
+        by_vertex = kernel_map.table(windows).swapaxes(1, 2).reshape(math.prod(self._shape), -1, 1)
+        no_edges = np.zeros((len(by_vertex), 1), np.int64)
+        self._batch = _KernelBatch(kernel_map, no_edges, by_vertex, angles, precision)
+
+    def marginals(self) -> Floats:
+        return self._batch.marginals().reshape(self._shape)
+
+    def marginal_gradients(self, weights: Floats) -> Floats:
+        by_vertex = self._batch.marginal_gradients(weights.reshape(-1, 1))
+        return by_vertex.reshape(*self._shape, -1).sum(axis=1)

@@ -1,44 +1,47 @@
-"""QAOA for the heaviest clique, written as any user's ansatz would be."""
+"""QAOA for the heaviest clique."""
 
-from __future__ import annotations
-
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
-from qiskit_qgnn.circuits.custom import custom_ansatz
+from qiskit_qgnn.circuits.layered import LayeredAnsatz
+from qiskit_qgnn.circuits.layers import Layer, Layers, Term
+from qiskit_qgnn.graphs.features import LIGHTNESS
+from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import check_count
 
-if TYPE_CHECKING:
-    import networkx as nx
-    from qiskit import QuantumCircuit
 
-_PENALTY = 2.0  # for a chosen conflict; above the largest weight, so the least cost is a clique's
+@dataclass(frozen=True)
+class _Qaoa(LayeredAnsatz):
+    layers: int
+
+    @property
+    def num_angles(self) -> int:
+        return 2 * self.layers
+
+    @property
+    def title(self) -> str:
+        return f"qaoa-{self.layers}"
+
+    def description(self) -> Layers:
+        layers = []
+        for cost in range(0, self.num_angles, 2):
+            weight = Term("one", cost), Term(LIGHTNESS, cost)
+            fields = *weight, Term("conflicts", cost, -1)
+            layers.append(Layer((Term("conflict", cost),), fields, (Term("rx", cost + 1, -2),)))
+        return Layers("plus", tuple(layers))
+
+    def first_angles(self, rng: np.random.Generator) -> Floats:
+        along = (np.arange(self.layers) + 0.5) / self.layers
+        return rng.normal(np.ravel([0.6 * along, 0.6 * (1 - along)], "F"), 0.02)
 
 
-def _build(graph: nx.Graph, angles: list[Any]) -> QuantumCircuit:
-    import networkx as nx
-    from qiskit import QuantumCircuit
-
-    conflicts, circuit = nx.complement(graph), QuantumCircuit(len(graph))
-    circuit.h(graph.nodes)
-    for gamma, beta in zip(angles[::2], angles[1::2], strict=True):
-        coupling = _PENALTY / 2 * gamma
-        for first, second in sorted(conflicts.edges):
-            circuit.rzz(coupling, first, second)
-        for vertex, weight in graph.nodes(data="weight"):
-            circuit.rz((weight - _PENALTY / 2 * conflicts.degree[vertex]) * gamma, vertex)
-        circuit.rx(-2 * beta, graph.nodes)
-    return circuit
-
-
-@cache
 def qaoa(layers: int = 5) -> Ansatz:
-    """QAOA on the cost 2 * (chosen conflicts) - (chosen weight). Each layer has a cost angle and a mixing angle."""
+    """The QAOA ansatz for the cost C = 2 * (chosen conflicts) - (chosen weight), with the heaviest weight as 1.
+
+    Args:
+        layers: From |+>, each runs exp(-i gamma C) and exp(i beta sum of X). The angles alternate gamma and beta.
+    """
     check_count("layers", layers, 1, 1000)
-    along = (np.arange(layers) + 0.5) / layers
-    return custom_ansatz(
-        _build, 2 * layers, name=f"qaoa-{layers}", start=np.ravel([0.6 * along, 0.6 * (1 - along)], "F")
-    )
+    return _Qaoa(int(layers))

@@ -163,6 +163,8 @@ class Window(Sequence[int]):
     @property
     def degrees(self) -> Ints:
         """[vertex]: how many edges each has."""
+        if self._rows:
+            return np.array([row.bit_count() for row in self._rows])
         listed = np.bincount(self.pairs.reshape(-1), minlength=self.size)
         return self.size - 1 - listed if self.are_conflicts else listed
 

@@ -47,7 +47,13 @@ def test_options_and_templates_equal_the_full_ansatz(name, start, non_edges, rng
         {"symka": SymKA, "asymka": AsymKA}[name](layers=2, start=start, non_edges=non_edges),
     )
     angles = rng.normal(size=ansatz.num_angles)
-    expected = reference_state(graph, ansatz.full_angles(angles), 1 if name == "asymka" else None)
+    # The reference has a start and non-edges. Three quarter turns make |+>.
+    layer = [True] * ansatz.pair_angles + [non_edges] * ansatz.pair_angles + [True] * 3
+    is_trained = np.array([start == "trainable"] * 3 + layer * 2)
+    full = np.zeros(len(is_trained))
+    full[:3] = np.pi / 2 if start == "plus" else 0
+    full[is_trained] = angles
+    expected = reference_state(graph, full, 1 if name == "asymka" else None)
     gates = ansatz.gates(bits(graph))
     assert state(build_circuit(ansatz, graph), angles).equiv(expected, atol=1e-10)
     assert state(Skeleton.of(5, gates).template(), gate_values(gates, angles)).equiv(expected, atol=1e-10)

@@ -31,13 +31,14 @@ class SymkaBatch(Batch):
 
     def __init__(
         self,
-        graphs: Sequence[BitGraph],
+        graphs: Sequence[BitGraph] | Ints,
         angles: ArrayLike,
         precision: str = "double",
         fields: Floats | None = None,
     ) -> None:
         super().__init__(len(graphs), len(graphs[0]), precision)
-        self._graphs, self._has_fields = np.array(graphs, dtype=np.int64), fields is not None
+        self._graphs = np.asarray(graphs, np.int64)
+        self._has_fields = fields is not None
         self._plan = make_plan(checked_angles(angles, LAYER_ANGLES), self._dtype.itemsize)
         self._fields = np.zeros((self.count, len(self._plan.steps), self.num_qubits))
         if fields is not None:
