@@ -84,8 +84,8 @@ def test_the_regressor_learns_clique_numbers(optimiser, rng):
 
 
 def test_an_input_that_is_no_graph_is_refused():
-    with pytest.raises(InputError, match="0 or 1"):
-        GraphQNN(3, 1).forward([0, 0.5, 1], np.zeros(10))
+    with pytest.raises(InputError, match="make it with encode"):
+        GraphQNN(3, 1).forward([0, -0.5, 1], np.zeros(10))
 
 
 @pytest.mark.parametrize("readout", ["classes", "value", "vertex-classes", "vertex-values", "vertices"])

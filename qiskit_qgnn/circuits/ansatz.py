@@ -14,12 +14,17 @@ from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import digest_of
 
-_RING = [sum(1 << (vertex + gap) % 12 for gap in (1, 3, 9, 11)) for vertex in range(12)]
+
+def _probe(size: int, edges: list[tuple[int, int]], features: Floats | None = None) -> Window:
+    pair_features = np.linspace(0.1, 0.9, 64 * len(edges)).reshape(-1, 64)
+    return Window.of_pairs(size, sorted(edges), pair_features=pair_features, features=features)
+
+
 # A path, a triangle with a tail and features, and a ring. Two ansätze that agree on these are taken to be the same.
 _PROBES = (
-    Window([2, 5, 2]),
-    Window([6, 5, 11, 4], np.linspace(-0.5, 0.5, 256).reshape(4, 64)),
-    Window(_RING),
+    _probe(3, [(0, 1), (1, 2)]),
+    _probe(4, [(0, 1), (0, 2), (1, 2), (2, 3)], np.linspace(-0.5, 0.5, 256).reshape(4, 64)),
+    _probe(12, [(i, j) for j in range(12) for i in range(j) if j - i in (1, 3, 9, 11)]),
 )
 
 
@@ -41,6 +46,11 @@ class Ansatz(ABC):
     @property
     def reads_features(self) -> bool:
         """Whether a window's features can change its circuit."""
+        return True
+
+    @property
+    def reads_own_numbers(self) -> bool:
+        """Whether a whole graph's window is to hold the edge weights and the features that the user gave."""
         return True
 
     def with_features(self, count: int) -> "Ansatz":

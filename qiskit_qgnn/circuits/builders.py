@@ -13,6 +13,7 @@ from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
 from qiskit_qgnn.graphs.features import FEATURES, whole_window
+from qiskit_qgnn.graphs.own_numbers import own_numbers
 from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.weights import Weight
 from qiskit_qgnn.simulator.gates.gate import ROTATIONS
@@ -88,7 +89,14 @@ def angle_parameters(count: int) -> tuple[Parameter, ...]:
 def build_circuit(
     ansatz: Ansatz, graph: GraphLike, *, problem: Problem = "clique", weight: Weight = None
 ) -> QuantumCircuit:
-    """The parametrised circuit of any ansatz, such as a model's. With weights, it has the field angles too."""
+    """The parametrised circuit of any ansatz on a whole graph, with qubit i for the i-th vertex.
+
+    Args:
+        ansatz: Such as a model's. Your own also gets the graph's edge weights and `features` attributes.
+        graph: As for `symka`.
+        problem: In all but "clique", the graph's edges are the conflicts.
+        weight: As for `symka`. With weights, the circuit has the field angles too.
+    """
     from qiskit.circuit import QuantumCircuit
 
     check_choice("problem", problem, PROBLEMS)
@@ -102,9 +110,11 @@ def build_circuit(
             f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "
             f"{MAX_QUBITS:,} qubits; use solve, which works on windows of a large graph"
         )
-    angles = angle_parameters(ansatz.num_angles + (converted.weights is not None) * ansatz.num_field_angles)
+    field_angles = 0 if converted.weights is None else ansatz.num_field_angles
+    angles = angle_parameters(ansatz.num_angles + field_angles)
+    numbers = own_numbers(graph, converted) if ansatz.reads_own_numbers else {}
     circuit = QuantumCircuit(n, name=ansatz.title)
-    for name, qubits, terms, offset in ansatz.gates(whole_window(converted, problem)):
+    for name, qubits, terms, offset in ansatz.gates(whole_window(converted, problem, **numbers)):
         parts = [angles[index] if times == 1 else times * angles[index] for index, times in terms if times]
         parts += [offset] if offset else []
         if name not in ROTATIONS:

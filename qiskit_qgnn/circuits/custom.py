@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.builders import angle_parameters
 from qiskit_qgnn.circuits.conversion import circuit_gates
-from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import FEATURES, LIGHTNESS
+from qiskit_qgnn.graphs.own_numbers import check_known
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError, check_count, check_type
@@ -27,10 +28,24 @@ Build = Callable[["nx.Graph", list[Any]], "QuantumCircuit"]
 
 
 def _as_networkx(window: Window) -> nx.Graph:
-    graph = Graph.from_bits(window).to_networkx()
-    features = np.pad(window.features, [(0, 0), (0, max(len(FEATURES) - window.features.shape[1], 0))])
-    for attributes, own in zip(graph.nodes.values(), features.tolist(), strict=True):
-        attributes.update(zip(FEATURES, own, strict=False), weight=1 + own[LIGHTNESS], features=tuple(own))
+    import networkx as nx
+
+    graph = nx.Graph()
+    found = window.search_features
+    named = np.pad(found, [(0, 0), (0, max(len(FEATURES) - found.shape[1], 0))])
+    features = named if window.own_features is None else window.own_features
+    for vertex, (by_name, own) in enumerate(zip(named.tolist(), features.tolist(), strict=True)):
+        graph.add_node(vertex, **dict(zip(FEATURES, by_name, strict=False)))
+        graph.nodes[vertex].update(weight=1 + by_name[LIGHTNESS], features=tuple(own))
+    graph.add_edges_from(window.edges.tolist(), weight=1.0, features=())
+    listed = graph
+    if window.are_conflicts:
+        listed = graph.graph["conflicts"] = nx.empty_graph(len(window))
+    numbers = zip(
+        window.pairs.tolist(), window.pair_values.tolist(), window.pair_features.tolist(), strict=True
+    )
+    for pair, weight, own in numbers:
+        listed.add_edge(*pair, weight=weight, features=tuple(own))
     return graph
 
 
@@ -61,7 +76,11 @@ def _gates(ansatz: _CustomAnsatz, window: Window) -> list[Gate]:
     from qiskit import QuantumCircuit
 
     angles = angle_parameters(ansatz.count)
-    circuit = ansatz.build(_as_networkx(window), list(angles))
+    try:
+        circuit = ansatz.build(_as_networkx(window), list(angles))
+    except TypeError:  # which is how Qiskit refuses to multiply a parameter by NaN
+        check_known(window.pair_values)
+        raise
     check_type(
         f"what {ansatz.name!r} built", circuit, QuantumCircuit, "a function that returns a QuantumCircuit"
     )
@@ -70,9 +89,12 @@ def _gates(ansatz: _CustomAnsatz, window: Window) -> list[Gate]:
             f"{ansatz.name!r} built {circuit.num_qubits} qubits for {len(window)} vertices; use one for each vertex"
         )
     try:
-        return circuit_gates(circuit, angles)[0]
+        gates, _ = circuit_gates(circuit, angles)
+        if not np.isfinite(window.pair_values).all():
+            check_known([gate.offset + sum(weight for _, weight in gate.terms) for gate in gates])
     except InputError as error:
         raise InputError(f"in the ansatz {ansatz.name!r}, {error}") from None
+    return gates
 
 
 def custom_ansatz(
@@ -83,7 +105,7 @@ def custom_ansatz(
     Args:
         build: Gets a networkx graph on 0 to n - 1 and a list of Qiskit parameters, and returns a circuit of
             standard gates on n qubits, with no measurement. An edge joins two vertices that can both be chosen.
-            Each vertex has the attributes `weight` (1 for the heaviest), `features`, and each feature by name.
+            Vertices and edges have the attributes `weight` and `features`, as the manual describes.
             A gate's angle may be any sum of multiples of the parameters, plus a constant.
         num_angles: How many parameters it gets.
         name: What model files and messages call it.

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.graphs.own_numbers import check_known
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.support.errors import check_choice
 
@@ -62,6 +63,7 @@ _Numbers = list[tuple[tuple[int, ...], float]]  # the qubits of each pair or ver
 
 def _pair_numbers(window: Window, kind: str | int) -> _Numbers:
     if kind == "value":
+        check_known(window.pair_values)
         return list(zip(map(tuple, window.pairs.tolist()), window.pair_values.tolist(), strict=True))
     check_choice("a coupling's term", kind, ["edge", "conflict", "value"])
     pairs = window.edges if kind == "edge" else window.conflicts

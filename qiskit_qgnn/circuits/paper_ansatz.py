@@ -42,6 +42,10 @@ class PaperAnsatz(Record, Ansatz):
         return self.num_field_angles > 0 or not self._is_shipped
 
     @property
+    def reads_own_numbers(self) -> bool:
+        return False
+
+    @property
     def title(self) -> str:
         return self.name if self._is_shipped else super().title
 

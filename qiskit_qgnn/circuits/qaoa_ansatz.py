@@ -21,6 +21,10 @@ class _Qaoa(LayeredAnsatz):
         return 2 * self.layers
 
     @property
+    def reads_own_numbers(self) -> bool:
+        return False
+
+    @property
     def title(self) -> str:
         return f"qaoa-{self.layers}"
 

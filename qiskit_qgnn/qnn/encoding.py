@@ -3,21 +3,26 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qiskit_qgnn.graphs import GraphLike, as_graph
+from qiskit_qgnn.graphs import GraphLike, Window, as_graph
+from qiskit_qgnn.graphs.own_numbers import edge_weights
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError, check_count
 
 MAX_VERTICES = 63
 _PADDING = -1.0
+_UNKNOWN_WEIGHT = -1.5
+_SHIFT = 2.0
 
 
 def encode(graph: GraphLike, num_vertices: int | None = None, features: ArrayLike | None = None) -> Floats:
     """A graph as `GraphQNN`'s input: an entry for each pair in `numpy.triu_indices` order, then the features.
 
-    A pair is 1 for an edge, 0 for none, and -1 if one of its vertices is padding.
+    A pair is 0 without an edge, and -1 if one of its vertices is padding. An edge is its weight, or 1 without
+    one. To tell them from those marks, weights of 0 or less are written 2 lower, and one that is not known as
+    -1.5. Only your own ansatz reads the weights.
 
     Args:
-        graph: Any graph. Its weights play no part unless you give them as a feature.
+        graph: Any graph. Its vertices' weights play no part unless you give them as a feature.
         num_vertices: The network's size, up to which a smaller graph is padded. By default the graph's own.
         features: [vertex, feature], in the graph's order of vertices.
 
@@ -35,7 +40,9 @@ def encode(graph: GraphLike, num_vertices: int | None = None, features: ArrayLik
         )
     matrix = np.full((size, size), _PADDING)
     matrix[:n, :n] = 0
-    matrix[tuple(converted.edges().T)] = 1
+    weights = edge_weights(graph, converted)
+    entries = np.where(weights > 0, weights, weights - _SHIFT)
+    matrix[tuple(converted.edges().T)] = np.where(np.isfinite(entries), entries, _UNKNOWN_WEIGHT)
     values = np.zeros((n, 0)) if features is None else np.asarray(features, float)
     if values.ndim != 2 or len(values) != n or not np.isfinite(values).all():
         raise InputError(
@@ -44,15 +51,18 @@ def encode(graph: GraphLike, num_vertices: int | None = None, features: ArrayLik
     return np.append(matrix[np.triu_indices(size, 1)], np.pad(values, [(0, size - n), (0, 0)]))
 
 
-def decode(row: Floats, size: int) -> tuple[list[int], Floats]:
-    """The bit rows and the features of the graph without its padding."""
-    first, second = np.triu_indices(size, 1)
-    pairs, features = np.split(np.asarray(row, float), [len(first)])
-    n = 1 + int(np.count_nonzero(pairs[: size - 1] != _PADDING))
-    if not np.where(second < n, (pairs == 0) | (pairs == 1), pairs == _PADDING).all():
+def decode(row: Floats, size: int) -> Window:
+    """The graph without its padding."""
+    pairs = np.column_stack(np.triu_indices(size, 1))
+    entries, features = np.split(np.asarray(row, float), [len(pairs)])
+    n = 1 + int(np.count_nonzero(entries[: size - 1] != _PADDING))
+    is_pair = (entries >= 0) | (entries <= -_SHIFT) | (entries == _UNKNOWN_WEIGHT)
+    if not np.where(pairs[:, 1] < n, is_pair, entries == _PADDING).all():
         raise InputError(
-            "GraphQNN needs an input of 0 or 1 for each pair, or -1 for padding; make it with encode(graph)"
+            "GraphQNN needs an entry for each pair, or -1 for padding; make it with encode(graph)"
         )
-    matrix = np.zeros((size, size), np.int64)
-    matrix[first, second] = matrix[second, first] = pairs == 1
-    return (matrix[:n] @ (1 << np.arange(size))).tolist(), features.reshape(size, len(features) // size)[:n]
+    is_edge = (entries != 0) & (entries != _PADDING)
+    weights = np.where(entries > 0, entries, entries + _SHIFT)
+    weights[entries == _UNKNOWN_WEIGHT] = np.nan
+    own_features = features.reshape(size, len(features) // size)[:n]
+    return Window.of_pairs(n, pairs[is_edge], pair_values=weights[is_edge], own_features=own_features)

@@ -134,7 +134,7 @@ class GraphQNN(NeuralNetwork):
         if input_data is None or weights is None:
             raise InputError("GraphQNN needs weights, and an input that encode(graph) made")
         model = Model.of_all_angles(self.ansatz, weights[: self._num_angles])
-        windows = [Window(*decode(row, self.num_vertices)) for row in input_data]
+        windows = [decode(row, self.num_vertices) for row in input_data]
         key = np.asarray(input_data).tobytes() + np.asarray(weights).tobytes()
         if not (reuse and key == self._last[0]):  # an optimiser asks for the gradient where it has just been
             with self._engine(model, windows) as engine:
@@ -192,7 +192,7 @@ class GraphQNN(NeuralNetwork):
         for window in windows:
             features = np.eye(len(window), count, self.num_features)
             features[:, : window.features.shape[1]] = window.features
-            probed.append(Window(window, features))
+            probed.append(Window.of_pairs(len(window), window.pairs, own_features=features))
         return probe, probed
 
     def _split_off_features(self, model: Model, probed: Floats) -> tuple[Floats, Floats]:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import networkx as nx
 import numpy as np
 import pytest
+from qiskit import QuantumCircuit
 from qiskit.quantum_info import Statevector
 
 from qiskit_qgnn import Model
@@ -72,3 +74,15 @@ def test_qaoa_is_the_ansatz_that_stored_models_name():
         "7eb105fb",
         "63d81852",
     ]
+
+
+def test_a_coupling_can_read_each_edges_weight():
+    graph = nx.Graph([(0, 1, {"weight": 0.5}), (1, 2, {"weight": -2})])
+    layer = Layer((Term("value", 0),), (), (Term("rx", 1),))
+    found = Model(Described(Layers("plus", (layer,))), [0.3, 0.7, 0, 0]).circuit(graph)
+    expected = QuantumCircuit(3)
+    expected.h(range(3))
+    expected.rzz(0.15, 0, 1)
+    expected.rzz(-0.6, 1, 2)
+    expected.rx(0.7, range(3))
+    assert Statevector(found).equiv(Statevector(expected))
