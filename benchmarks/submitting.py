@@ -18,7 +18,8 @@ from qiskit_ibm_runtime.executor_sampler import Sampler
 import tests.loopback  # noqa: F401  (it refuses every other host)
 from qiskit_qgnn import load_model, solve_many
 from qiskit_qgnn.circuits.templates import group_rows
-from qiskit_qgnn.execution import Backend, BackendOptions
+from qiskit_qgnn.execution import BackendOptions
+from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.ibm.service import Service, connect

@@ -56,22 +56,23 @@ def train(
     With --out or a journal, the same command carries on after Ctrl-C.
     """
     from qiskit_qgnn import dissipative
-    from qiskit_qgnn.execution import Backend, BackendOptions
+    from qiskit_qgnn.execution import BackendOptions, engine_for
     from qiskit_qgnn.support.seeds import resolve_seed, stream
     from qiskit_qgnn.support.stored import write_atomically
 
     check_count("--repeats", repeats, 1, 10_000)
     where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
-    place = Backend.of(BackendOptions(**where))
-    if not place.is_free and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
+    engine = engine_for(BackendOptions(**where))
+    is_exact = engine.name == "exact"
+    if not is_exact and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
         raise InputError(
             "training on shots makes one normalised CAN network; leave out --repeats, --perceptron and --convention"
         )
-    if place.is_free and (shots or dry_run):
+    if is_exact and (shots or dry_run):
         raise InputError("exact training takes no shots and costs nothing; choose --backend aer or a device")
     if overwrite and not out:
         raise InputError("--overwrite applies to --out; leave it out")
-    is_stored = run_dir is not None or place.spends
+    is_stored = run_dir is not None or engine.is_paid
 
     with ExitStack() as stack:
         kept = None  # a folder beside the output, for all that the same command needs to carry on
@@ -110,7 +111,7 @@ def train(
                 display,
                 watching,
             ):
-                if place.is_free:
+                if is_exact:
                     options |= {"perceptron": perceptron or "generic", "convention": convention}
                     options |= {"checkpoint": kept and kept / "state.npz", "progress": report_progress}
                     networks = dissipative.fit_many(layers, data_sets, **options)

@@ -13,7 +13,7 @@ from qiskit_qgnn.dissipative.network import Network, check_matches
 from qiskit_qgnn.dissipative.shots import ShotOptions, describe
 from qiskit_qgnn.dissipative.terms import cost_terms
 from qiskit_qgnn.dissipative.training import check_gamma, check_learning_rate, falling_rates
-from qiskit_qgnn.execution import Backend, open_run
+from qiskit_qgnn.execution import Consent, shot_engine_for
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Floats
@@ -52,10 +52,10 @@ class _Fit:
 
     def __init__(self, layers: LayerSpec, data: StateGraph, given: dict[str, Any]) -> None:
         self.options = options = as_options(ShotFitOptions, given)
-        self.backend = Backend.of(options)
-        reuse = self.backend.check_takes_shots()
+        self.engine = shot_engine_for(options)
+        reuse = self.engine.can_reuse_qubits()
         # Without a seed, a stored run starts from fixed weights, so that the same call finds its journal again.
-        is_stored = self.backend.spends or options.run_dir is not None
+        is_stored = self.engine.is_paid or options.run_dir is not None
         self.seed = resolve_seed(0 if options.seed is None and is_stored else options.seed)
         self.start = Network.random(layers, perceptron="can", seed=stream(self.seed, 0))
         check_matches(self.start.architecture, data)
@@ -78,7 +78,7 @@ class _Fit:
 def estimate_fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Estimate:
     """What `fit_on_shots` would cost on a real or fake device. Nothing is submitted or stored."""
     fit = _Fit(layers, data, options)
-    return fit.backend.estimate(fit.levels())
+    return fit.engine.estimate(fit.levels())
 
 
 @shows_options(ShotFitOptions)
@@ -97,13 +97,11 @@ def fit_on_shots(layers: LayerSpec, data: StateGraph, **options: Any) -> Network
         )
 
     try:
-        with open_run(
-            fit.backend, lambda: describe(fit.terms, chosen.gamma, chosen.epochs, chosen.learning_rate)
-        ) as run:
-            engine = run.pub_engine(fit.seed, fit.levels)
+        with fit.engine.open(lambda: describe(fit.terms, chosen.gamma, chosen.epochs, chosen.learning_rate)):
+            fit.engine.begin(fit.seed, Consent(fit.levels))
             for rate in falling_rates(chosen.learning_rate, chosen.epochs):
                 pubs, weights = fit.shifted(adam.angles)
-                outputs = engine.run(pubs, "probabilities")
+                outputs = fit.engine.run(pubs, "probabilities")
                 values = [
                     term.weight * rows @ term.scores for term, rows in zip(fit.terms, outputs, strict=True)
                 ]

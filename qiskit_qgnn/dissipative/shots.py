@@ -10,7 +10,8 @@ from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.dissipative.states import as_density_matrix
 from qiskit_qgnn.dissipative.terms import Term, fidelity_terms, overlap_terms
-from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.execution import BackendOptions, Consent, shot_engine_for
+from qiskit_qgnn.execution.pub_engine import PubEngine
 from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import digest_of
@@ -42,11 +43,11 @@ class ShotOptions(BackendOptions):
     seed: Seed = None
 
 
-def _open(options: dict[str, Any]) -> tuple[Backend, int, bool]:
-    """The backend, the seed, and whether circuits there may reset a qubit and use it again."""
+def _engine(options: dict[str, Any]) -> PubEngine:
     chosen = as_options(ShotOptions, options)
-    backend = Backend.of(chosen)
-    return backend, resolve_seed(chosen.seed), backend.check_takes_shots()
+    engine = shot_engine_for(chosen)
+    engine.seed = resolve_seed(chosen.seed)
+    return engine
 
 
 def describe(terms: Sequence[Term], *settings: float) -> dict[str, Any]:
@@ -55,10 +56,12 @@ def describe(terms: Sequence[Term], *settings: float) -> dict[str, Any]:
     return {"kind": "dissipative", "digest": digest_of([circuits, *settings] if settings else circuits)}
 
 
-def _measure(backend: Backend, terms: Sequence[Term], seed: int) -> Measured:
-    pubs, shots = [term.pub() for term in terms], backend.shots or 1
-    with open_run(backend, lambda: describe(terms)) as run:
-        outputs = run.pub_engine(seed, lambda: [(pubs, 1)]).run(pubs, "probabilities")
+def _measure(engine: PubEngine, terms: Sequence[Term]) -> Measured:
+    pubs = [term.pub() for term in terms]
+    shots = engine.backend.shots or 1
+    with engine.open(lambda: describe(terms)):
+        engine.begin(engine.seed, Consent(lambda: [(pubs, 1)]))
+        outputs = engine.run(pubs, "probabilities")
     value = variance = 0.0
     for term, (chances,) in zip(terms, outputs, strict=True):
         value += term.weight * float(chances @ term.scores)
@@ -72,29 +75,32 @@ def _measure(backend: Backend, terms: Sequence[Term], seed: int) -> Measured:
 @shows_options(ShotOptions)
 def measure_fidelity(network: Network, state: Any, target: Any, **options: Any) -> Measured:
     """The fidelity of the network's output with a pure target."""
-    backend, seed, reuse = _open(options)
+    engine = _engine(options)
+    reuse = engine.can_reuse_qubits()
     states = (as_density_matrix(state, "the input"), as_density_matrix(target, "the target"))
-    return _measure(backend, list(fidelity_terms(network, *states, 1.0, reuse)), seed)
+    return _measure(engine, list(fidelity_terms(network, *states, 1.0, reuse)))
 
 
 @shows_options(ShotOptions)
 def measure_score(network: Network, data: StateGraph, **options: Any) -> Measured:
     """`Network.score` from shots, in one job."""
     network.score(data)  # refuses data that does not fit, or has nothing to test
-    backend, seed, reuse = _open(options)
+    engine = _engine(options)
+    reuse = engine.can_reuse_qubits()
     share = 1 / len(data.test)
     terms = [
         term
         for at in data.test
         for term in fidelity_terms(network, data.inputs[at], data.targets[at], share, reuse)
     ]
-    return _measure(backend, terms, seed)
+    return _measure(engine, terms)
 
 
 @shows_options(ShotOptions)
 def measure_distance(network: Network, first: Any, second: Any, **options: Any) -> Measured:
     """The Hilbert-Schmidt distance tr((a - b)^2) between the outputs for two inputs, by three swap tests."""
-    backend, seed, reuse = _open(options)
+    engine = _engine(options)
+    reuse = engine.can_reuse_qubits()
     a, b = as_density_matrix(first), as_density_matrix(second)
     pairs = ((a, a, 1.0), (b, b, 1.0), (a, b, -2.0))
-    return _measure(backend, [term for pair in pairs for term in overlap_terms(network, *pair, reuse)], seed)
+    return _measure(engine, [term for pair in pairs for term in overlap_terms(network, *pair, reuse)])

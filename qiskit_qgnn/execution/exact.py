@@ -1,17 +1,22 @@
 """The engine of the compiled simulator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.execution.engine import Engine, Evaluation, Method, Reduce, Slopes
+from qiskit_qgnn.execution.folders import Task
+from qiskit_qgnn.execution.options import BackendOptions
+from qiskit_qgnn.execution.pub_engine import PubEngine
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.readings import Output, Reading, packed_states
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.simulator.batch import Batch, split_batches
+from qiskit_qgnn.simulator.batch import Batch, check_state_fits, split_batches
+from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.cluster import run_tasks
+from qiskit_qgnn.support.cluster import open_cluster, run_tasks
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.threads import map_threads
@@ -29,19 +34,16 @@ def simulate(
     only_marginals: bool = False,
 ) -> list[Any]:
     """One value for each window. `read` gets a batch of states and their positions, on any thread."""
-
-    prepare, angles = (
-        model.ansatz.marginal_states if only_marginals else model.ansatz.states,
-        model.all_angles,
-    )
+    prepare = model.ansatz.marginal_states if only_marginals else model.ansatz.states
+    angles = model.all_angles
 
     def run(positions: list[int]) -> Any:
         chosen = [windows[position] for position in positions]
         return read(prepare(chosen, angles, precision), positions)
 
     batches = split_batches(windows)
-    wide = sum(len(windows[batch[0]]) > _WIDEST_SHARED for batch in batches)
-    outcomes = [run(batch) for batch in batches[:wide]] + map_threads(run, batches[wide:])
+    alone = sum(len(windows[batch[0]]) > _WIDEST_SHARED for batch in batches)
+    outcomes = [run(batch) for batch in batches[:alone]] + map_threads(run, batches[alone:])
     values: dict[int, Any] = {}
     for positions, outcome in zip(batches, outcomes, strict=True):
         values.update(zip(positions, outcome, strict=True))
@@ -55,21 +57,49 @@ def _outputs(states: Batch, output: Output) -> Floats:
 class ExactEngine(Engine):
     """Exact outputs or, given `shots`, their estimate from that many samples of the exact state.
 
-    With a Dask client as `cluster`, each batch is shared among its workers, and the results are the same.
+    With a Dask `scheduler`, each batch of an open task is shared among its workers, and the results are the same.
     """
 
     name = "exact"
+    is_cheap = True
+    amplitudes_between_checks = 2**22
 
-    def __init__(
-        self, *, shots: int | None = None, seed: int = 0, cluster: Any = None, precision: str = "double"
-    ) -> None:
-        self._shots, self._seed, self._cluster, self._precision = shots, seed, cluster, precision
+    def __init__(self, *, shots: int | None = None, scheduler: Any = None, precision: str = "double") -> None:
+        self._shots = shots and int(shots)
+        self._scheduler = scheduler
+        self._precision = precision
+        self._cluster: Any = None
+
+    def check_width(self, num_qubits: int) -> None:
+        check_state_fits(num_qubits)
+
+    def warm_up(self, model: Model, width: int) -> None:
+        sizes = [size for size in (narrow.MAX_QUBITS + 1, wide.MIN_QUBITS) if size <= width]
+        twin = ExactEngine(shots=self._shots and 1, precision=self._precision)
+        twin.marginals(model, [Window([0] * size) for size in (2, *sizes)])
+
+    def for_gradient(self, asked: Method | None) -> tuple[Engine, Method]:
+        """Shifted circuits run on Aer."""
+        if asked in (None, "adjoint") and self._shots is None:
+            return self, "adjoint"
+        from qiskit_aer.primitives import EstimatorV2
+
+        options = BackendOptions(backend="aer" if self._shots else EstimatorV2(), shots=self._shots)
+        return PubEngine(options).for_gradient(asked)
+
+    def description(self) -> dict[str, Any]:
+        return {**super().description(), "shots": self._shots}
+
+    @contextmanager
+    def open(self, describe: Callable[[], Task], *, counts_jobs: bool = False) -> Iterator[None]:
+        with open_cluster(self._scheduler) as self._cluster:
+            yield
 
     def measure(
         self, model: Model, windows: Sequence[Window], output: Output, reduce: Reduce | None = None
     ) -> Evaluation:
         self.level += 1
-        settings = output, self._precision, self._shots, (self._seed, self.level)
+        settings = output, self._precision, self._shots, (self.seed, self.level)
         if self._cluster is None or reduce:
             pairs = _measure(model, windows, 0, *settings, reduce)
         else:
@@ -104,16 +134,6 @@ class ExactEngine(Engine):
         return Evaluation(
             simulate(model, windows, read, self._precision, only_marginals=output == "marginals")
         )
-
-    def jacobians(self, model: Model, windows: Sequence[Window], mixes: Sequence[Floats]) -> Evaluation:
-        rows = [row for mix in mixes for row in mix]
-        repeated = [window for window, mix in zip(windows, mixes, strict=True) for _ in mix]
-
-        def slopes(_: Floats, positions: list[int]) -> tuple[Floats, Floats]:
-            return np.zeros(len(positions)), np.array([rows[position] for position in positions])
-
-        found = np.array(self.gradients(model, repeated, "marginals", slopes).values)[:, 1:]
-        return Evaluation(np.split(found, np.cumsum([len(mix) for mix in mixes])[:-1]))
 
 
 def _measure(

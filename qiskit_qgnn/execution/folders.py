@@ -41,7 +41,7 @@ def begun_runs(backend: Backend, task: Task) -> Iterator[tuple[Path, dict[str, A
     given = backend.options.run_dir
     if given is not None:
         folders = [Path(given).absolute()]
-    elif backend.spends:
+    elif backend.place.is_paid:
         folders = sorted(Path(RUNS_FOLDER).expanduser().glob(f"{_prefix(backend)}-*"))
     else:
         return
@@ -51,9 +51,8 @@ def begun_runs(backend: Backend, task: Task) -> Iterator[tuple[Path, dict[str, A
             continue
         theirs: Task = {**facts["task"], "model": None}
         ours: Task = {**task, "model": None}
-        if backend.options.shots is None and is_of_first_format(
-            theirs
-        ):  # it did not record a primitive's own shots
+        if backend.options.shots is None and is_of_first_format(theirs):
+            # It did not record a primitive's own shots.
             ours["where"] = {**task["where"], "shots": theirs["where"]["shots"]}
         if identity(theirs) == identity(ours) and (given is not None or _seed(theirs) == _seed(ours)):
             yield folder, facts
@@ -63,7 +62,7 @@ def folder_of(backend: Backend, task: Task) -> Path | None:
     """The same for all search settings, so that they share their circuits. Another seed is a new attempt."""
     if backend.options.run_dir is not None:
         return Path(backend.options.run_dir).absolute()
-    if not backend.spends:
+    if not backend.place.is_paid:
         return None
     for folder, facts in begun_runs(backend, task):
         if digest_of(facts["task"].get("model")) == digest_of(task.get("model")):

@@ -1,93 +1,54 @@
-"""Open a backend for one task: its journal, its budget, and the engine that works within them."""
+"""A task's journal on a backend: the budget and the profile that it holds, and the sender that works within them."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.execution.backend import Backend
-from qiskit_qgnn.execution.engine import Engine
-from qiskit_qgnn.execution.exact import ExactEngine
 from qiskit_qgnn.execution.folders import Task, folder_of, identity
-from qiskit_qgnn.execution.pub_engine import PubEngine
 from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS, Budget
 from qiskit_qgnn.jobs.journal import Journal
-from qiskit_qgnn.jobs.journalled import JournalledRunner, Sender
+from qiskit_qgnn.jobs.journalled import Sender
 from qiskit_qgnn.jobs.setting import add_classical_seconds, note_setting
 from qiskit_qgnn.jobs.storage import reporting_damage
-from qiskit_qgnn.support.cluster import open_cluster
+from qiskit_qgnn.jobs.tariff import Estimate
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.stored import digest_of
 
-if TYPE_CHECKING:
-    from qiskit_qgnn.jobs.tariff import Estimate, Repeated
-
-Forecast = Callable[[], Iterable["Repeated"]]
-
 
 @dataclass
-class OpenBackend:
-    """A task on a backend. `backend` has the budget and the profile that the run's journal holds."""
+class OpenTask:
+    """`backend` has the budget and the profile that the journal holds."""
 
     backend: Backend
-    journal: Journal | None
-    _stack: ExitStack
-    _has_higher_budget: bool = False
+    journal: Journal
+    has_higher_budget: bool
     has_sent: bool = False
-    on_approval: Callable[[], None] = lambda: None
 
-    def engine(
-        self,
-        seed: int,
-        forecast: Forecast,
-        *,
-        scheduler: Any = None,
-        precision: str = "double",
-        notes: Sequence[str] = (),
-    ) -> Engine:
-        """`forecast` gives the levels to price, and `notes` go with that price, if the user is to be asked."""
-        if self.backend.place.runs_circuits:
-            return self.pub_engine(seed, forecast, notes)
-        cluster = self._stack.enter_context(open_cluster(scheduler))
-        return ExactEngine(shots=self.backend.shots, seed=seed, cluster=cluster, precision=precision)
-
-    def pub_engine(self, seed: int, forecast: Forecast, notes: Sequence[str] = ()) -> PubEngine:
-        backend, journal = self.backend, self.journal
-        if journal is None:
-            return PubEngine(backend.place.engine, backend.runner, seed)
-        may_strand = self._has_higher_budget or not backend.place.is_device
-        runner = JournalledRunner(
-            journal,
-            lambda: self._sender(journal, lambda: backend.estimate(forecast(), notes)),
-            backend.shots or 1,
-            may_strand,
-        )
-        return PubEngine(backend.place.engine, self._stack.enter_context(closing(runner)), seed)
-
-    def stop_sending(self) -> None:
-        """Close the engines and their sessions. The journal stays open."""
-        self._stack.close()
-
-    def _sender(self, journal: Journal, estimate: Callable[[], "Estimate"]) -> Sender:
+    def sender(self, estimate: Callable[[], Estimate], on_approval: Callable[[], None]) -> Sender:
         from qiskit_qgnn.execution.local_sender import LocalSender
         from qiskit_qgnn.execution.vendor_sender import VendorSender
         from qiskit_qgnn.ibm.cost import TimeTariff
         from qiskit_qgnn.ibm.sender import ServiceSender
 
-        backend, options = self.backend, self.backend.options
-        runner, tariff = backend.runner, backend.tariff
+        backend = self.backend
+        journal = self.journal
+        options = backend.options
+        runner = backend.runner
+        tariff = backend.tariff
         budget = Budget(journal, backend.budget, backend.max_shots)
         if journal.folder:
             note_setting(
                 journal,
-                is_paid=backend.spends,
+                is_paid=backend.place.is_paid,
                 calibrated_at=runner.device.calibrated_at if runner.device else None,
             )
         self.has_sent = True
-        if not backend.spends:
+        if not backend.place.is_paid:
             return LocalSender(runner, tariff, journal, budget)
 
         def approve() -> None:
@@ -98,7 +59,7 @@ class OpenBackend:
                 if not (isinstance(answer, bool | np.bool_) and answer):  # "n" would count as true
                     raise InputError("the cost was not confirmed with True, so nothing was submitted")
             _store_spending(backend, journal)
-            self.on_approval()
+            on_approval()
 
         on_wait = options.on_wait or (lambda _: None)
         if isinstance(tariff, TimeTariff):
@@ -111,7 +72,7 @@ class OpenBackend:
             budget,
             approve=approve,
             on_wait=on_wait,
-            may_pay_again=self._has_higher_budget,
+            may_pay_again=self.has_higher_budget,
         )
 
 
@@ -149,29 +110,19 @@ def _resumed(backend: Backend, journal: Journal) -> tuple[Backend, bool]:
     if backend.place.is_device:
         journal.remember("profile", lambda: backend.runner.device and backend.runner.device.profile.stored())
     is_first_shot_budget = backend.place.bills_shots and approved_shots is None
-    if not (
-        backend.spends and (is_raised or is_first_shot_budget)
-    ):  # such a budget is kept only once it is approved
+    needs_approval = backend.place.is_paid and (is_raised or is_first_shot_budget)
+    if not needs_approval:
         _store_spending(backend, journal)
     return backend, is_raised
 
 
 @contextmanager
-def open_run(
-    backend: Backend, describe: Callable[[], Task], *, counts_jobs: bool = False
-) -> Iterator[OpenBackend]:
-    """The described task, with its journal if this backend and its options call for one.
-
-    With `counts_jobs` there always is one, if only in memory.
-    """
-    with ExitStack() as stack:
-        if not (backend.keeps_journal or counts_jobs):
-            yield OpenBackend(backend, None, stack)
-            return
-        started = time.monotonic()
-        task = {**describe(), "where": backend.description()}
-        folder = folder_of(backend, task)
-        journal = stack.enter_context(closing(Journal(folder)))
+def open_task(backend: Backend, described: Task) -> Iterator[OpenTask]:
+    """The task's journal, in its folder if it has one, and otherwise in memory."""
+    started = time.monotonic()
+    task = {**described, "where": backend.description()}
+    folder = folder_of(backend, task)
+    with closing(Journal(folder)) as journal:
         if digest_of(journal.fact("task")) != digest_of(task):
             journal.forget_unsent_run()
         if identity(journal.remember("task", lambda: task)) != identity(task):
@@ -179,14 +130,13 @@ def open_run(
                 f"{folder} belongs to another problem, model, backend or number of shots; choose a new run folder"
             )
         resumed, is_raised = _resumed(backend, journal)
-        run = OpenBackend(resumed, journal, ExitStack(), is_raised)
+        opened = OpenTask(resumed, journal, is_raised)
         try:
-            with run._stack:
-                yield run
+            yield opened
         except (JobError, KeyboardInterrupt) as error:
             if folder is not None:
                 error.add_note(f"{folder} keeps this run: repeat the call, or use qgnn resume, to carry on")
             raise
         finally:
-            if run.has_sent:  # a replay does the same work again, and adds nothing to the record
+            if opened.has_sent:  # a replay does the same work again, and adds nothing to the record
                 add_classical_seconds(journal, time.monotonic() - started - journal.seconds_waited)

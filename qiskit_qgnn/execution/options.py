@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds
+from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_seconds
 from qiskit_qgnn.support.stored import PathName
 
 if TYPE_CHECKING:
@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 DEFAULT_SHOTS = 2000
 MAX_SHOTS = 10_000_000
 
+# Why a backend has no use for an option.
+NO_JOBS = {"run_dir": "runs no jobs", "max_shots": "runs no jobs"}
+NO_DEVICE = {"profile": "has no physical qubits", "max_qpu_seconds": "uses no QPU time"}
+NO_MODE = {"mode": "is not on IBM's service"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class BackendOptions:
@@ -23,8 +28,8 @@ class BackendOptions:
 
     Attributes:
         backend: "exact", "aer", a fake device such as "fake_boston", a real one such as "ibm_kingston",
-            a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. An object counts as paid unless it is
-            known to be local, or is wrapped in `backends.free`.
+            your own `Engine`, a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. Those three count as
+            paid unless known to be local, or wrapped in `backends.free`.
         shots: For each circuit. By default 2,000; none on "exact"; and your own primitive's own shots or precision.
         profile: A transpile profile's name or file. By default, that of the device's family.
         mode: "job", "batch" or "session", on IBM hardware.
@@ -54,3 +59,9 @@ class BackendOptions:
             check_seconds("max_qpu_seconds", self.max_qpu_seconds)
         if self.max_shots is not None:
             check_count("max_shots", self.max_shots, 0)
+
+    def refuse_unused(self, name: str, reasons: dict[str, str]) -> None:
+        """`reasons` says of each option why the backend of this name has no use for it."""
+        for option, reason in reasons.items():
+            if getattr(self, option) != getattr(BackendOptions, option):
+                raise InputError(f"the backend {name} {reason}, so {option} has no effect; leave it out")

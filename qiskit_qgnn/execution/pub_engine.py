@@ -1,21 +1,43 @@
 """The engine of everything that runs circuits: primitives, rehearsals and devices."""
 
-from collections.abc import Sequence
+import math
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.circuits.shifts import shifted_pub
 from qiskit_qgnn.circuits.templates import Pub, group_rows, window_pub
-from qiskit_qgnn.execution.engine import Engine, Evaluation, Method, Reduce, Slopes
+from qiskit_qgnn.execution.adapters.places import Rehearsal
+from qiskit_qgnn.execution.backend import Backend
+from qiskit_qgnn.execution.engine import Consent, Engine, Evaluation, Method, Reduce, Slopes
+from qiskit_qgnn.execution.folders import Task, begun_runs
+from qiskit_qgnn.execution.opening import OpenTask, open_task
+from qiskit_qgnn.execution.options import BackendOptions
+from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.jobs.journalled import Level, Runner
+from qiskit_qgnn.jobs.budget import Budget
+from qiskit_qgnn.jobs.journalled import JournalledRunner, Level, Runner, Sender
 from qiskit_qgnn.jobs.readings import Output
-from qiskit_qgnn.models import Model
+from qiskit_qgnn.jobs.tariff import Estimate, Repeated
+from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.memory import check_memory
 
 _SPSA_STEP = 0.05
+_NO_ADJOINT = "the adjoint gradient needs the exact backend and no shots; choose parameter-shift"
+NEEDS_SHOTS = "this needs shots; choose aer, a device or a Sampler"
+UNJOURNALLED = (
+    "this backend counts as paid, so it needs a journal and a budget; use solve or train, or if it "
+    "costs nothing, pass qiskit_qgnn.backends.free(backend)"
+)
 
 
 def plain_pubs(model: Model, windows: Sequence[Window]) -> list[Pub]:
@@ -28,7 +50,7 @@ def gradient_pubs(
     """Each window's rows, and weights[angle, row] that turn those rows' values into a gradient."""
     ansatz, angles = model.ansatz, model.all_angles
     if method == "adjoint":
-        raise InputError("the adjoint gradient needs the exact backend and no shots; choose parameter-shift")
+        raise InputError(_NO_ADJOINT)
     if method == "spsa":
         direction = rng.choice([-1.0, 1.0], len(angles))
         pubs = []
@@ -56,8 +78,121 @@ class PubEngine(Engine):
     On shots, a loss that is not linear takes its slope at the measured output, which biases it by O(1/shots).
     """
 
-    def __init__(self, name: str, runner: Runner, seed: int) -> None:
-        self.name, self._runner, self._seed = name, runner, seed
+    def __init__(self, options: BackendOptions) -> None:
+        self._use(Backend.of(options))
+        self._task: OpenTask | None = None
+        self._journalled: JournalledRunner | None = None
+
+    def _use(self, backend: Backend) -> None:
+        place = backend.place
+        self.backend = backend
+        self.name = place.engine
+        self.is_noisy = place.is_noisy
+        self.is_paid = place.is_paid
+        self.pricing = Pricing(backend) if place.is_device or place.is_paid else None
+        if backend.keeps_journal or place.packs:
+            self.amplitudes_between_checks = math.inf  # a job stays whole
+
+    def _change_options(self, **changes: Any) -> None:
+        self._use(replace(self.backend, options=replace(self.backend.options, **changes)))
+
+    def keep_budget_between_tasks(self) -> None:
+        """A budget needs a journal that outlives one task, so give it a folder if it has none."""
+        if self.backend.keeps_journal and not self.is_paid and self.backend.options.run_dir is None:
+            folder = tempfile.mkdtemp(prefix="qgnn-")
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            self._change_options(run_dir=folder)
+
+    def can_reuse_qubits(self) -> bool:
+        """Whether a circuit of shots may reset a qubit. A backend that gives no shots is refused."""
+        runner = self.backend.runner
+        if not runner.adapted.samples:
+            raise InputError(NEEDS_SHOTS)
+        return runner.adapted.can_reset and (runner.device is None or "reset" in runner.device.backend.target)
+
+    def warm_up(self, model: Model, width: int) -> None:
+        if isinstance(self.backend.place, Rehearsal):
+            _ = self.backend.runner  # loading the device is like reading a file
+            _compile_rehearsals()
+
+    def for_gradient(self, asked: Method | None) -> tuple[Engine, Method]:
+        if asked == "adjoint":
+            raise InputError(_NO_ADJOINT)
+        return self, asked or "parameter-shift"
+
+    def description(self) -> dict[str, Any]:
+        return self.backend.description()
+
+    def estimate(
+        self, levels: Iterable[Repeated], notes: Sequence[str] = (), validate: bool = False
+    ) -> Estimate:
+        if not (self.pricing and (tariff := self.backend.tariff)):
+            return super().estimate(levels)
+        if validate:
+            levels = list(levels)
+            notes = [*notes, self.pricing.validate(tariff, levels[0][0] if levels else [])]
+        return self.pricing.estimate(tariff, levels, notes)
+
+    def begun_runs(self, describe: Callable[[], Task]) -> list[dict[str, Any]]:
+        if not self.backend.keeps_journal:
+            return []
+        return [facts for _, facts in begun_runs(self.backend, {**describe(), "where": self.description()})]
+
+    @contextmanager
+    def open(self, describe: Callable[[], Task], *, counts_jobs: bool = False) -> Iterator[None]:
+        is_counted = counts_jobs and isinstance(self.backend.place, Rehearsal)
+        if not (self.backend.keeps_journal or is_counted):
+            yield
+            return
+        with open_task(self.backend, describe()) as task:
+            self._use(task.backend)
+            self._task = task
+            self.journal = task.journal if task.journal.folder else None
+            try:
+                yield
+            finally:
+                self._task = self.journal = None
+                self._stop_sending()
+            if self.backend.options.confirm and task.journal.jobs():
+                self._change_options(confirm=None)  # the budget was approved for this engine's whole life
+
+    def begin(self, seed: int, consent: Consent) -> None:
+        self.seed = seed
+        if not (task := self._task):
+            return
+        # A paid run that has begun keeps what it had until the change is approved.
+        if not (self.is_paid and task.journal.jobs()):
+            consent.on_approval()
+
+        def open_sender() -> Sender:
+            return task.sender(lambda: self.estimate(consent.forecast(), consent.notes), consent.on_approval)
+
+        may_strand = task.has_higher_budget or not self.backend.place.is_device
+        self._journalled = JournalledRunner(task.journal, open_sender, self.backend.shots or 1, may_strand)
+
+    def _stop_sending(self) -> None:
+        journalled, self._journalled = self._journalled, None
+        if journalled:
+            journalled.close()
+
+    def finish(self) -> dict[str, Any]:
+        self._stop_sending()  # a session's last seconds are billed as it closes
+        if not self._task:
+            return {}
+        journal = self._task.journal
+        spent = Budget(journal).spent()
+        return {
+            "jobs": len(journal.jobs("state = 'done'")),
+            "qpu_seconds": spent.seconds,
+            "total_shots": spent.shots,
+            "is_billed": self.is_paid,
+            "run_dir": journal.folder and str(journal.folder),
+        }
+
+    def _plain_runner(self) -> Runner:
+        if self.is_paid:
+            raise InputError(UNJOURNALLED)
+        return self.backend.runner
 
     def run(self, circuits: Sequence[Pub], output: Output, windows: Sequence[Window] = ()) -> Evaluation:
         """For each pub, [row, bit] or [row, basis state]. `windows` are those that the pubs were made from."""
@@ -68,7 +203,8 @@ class PubEngine(Engine):
         for window, (pub, rows) in zip(windows, places, strict=False):
             by_row[pub][rows.start] = window
         self.level += 1
-        found = self._runner.run(Level(merged, output, self.level, self._seed, by_row))
+        runner = self._journalled or self._plain_runner()
+        found = runner.run(Level(merged, output, self.level, self.seed, by_row))
         readings = [found[pub][rows] for pub, rows in places]
         values = [np.array([reading.corrected(output) for reading in rows]) for rows in readings]
         return Evaluation(values, [reading for rows in readings for reading in rows])
@@ -105,3 +241,10 @@ class PubEngine(Engine):
         found = self.run(pubs, "marginals")
         parts = zip(mixes, all_weights, found, strict=True)
         return Evaluation([mix @ (weights @ outputs).T for mix, weights, outputs in parts], found.readings)
+
+
+@cache
+def _compile_rehearsals() -> None:
+    """One small circuit compiles the router and the noise."""
+    path = Window([0b1100, 0b1000, 0b0001, 0b0011])
+    PubEngine(BackendOptions(backend="fake_manila", shots=1)).marginals(load_model("hardware"), [path])

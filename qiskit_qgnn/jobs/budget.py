@@ -20,6 +20,9 @@ class Cost(NamedTuple):
     seconds: float
     shots: int
 
+    def less(self, spent: "Cost") -> "Cost":
+        return Cost(self.seconds - spent.seconds, self.shots - spent.shots)
+
 
 NOTHING = Cost(0.0, 0)
 

@@ -1,19 +1,15 @@
 """The network: a circuit's marginals, a readout, and their gradients on any engine."""
 
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from qiskit_machine_learning.neural_networks import NeuralNetwork
 
 from qiskit_qgnn.circuits import Ansatz, SymKA
-from qiskit_qgnn.execution import Backend, BackendOptions, Engine, open_run
-from qiskit_qgnn.execution.pub_engine import plain_pubs
+from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
+from qiskit_qgnn.execution.pub_engine import PubEngine, plain_pubs
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.qnn.connector import mend_input_gradients
@@ -91,14 +87,13 @@ class GraphQNN(NeuralNetwork):
 
         if sampler is not None and options.setdefault("backend", sampler) is not sampler:
             raise InputError("sampler and backend both say where the circuits run; give one of them")
-        self._backend = Backend.of(as_options(BackendOptions, options))
-        if self._backend.is_free and self._backend.shots:
+        chosen = as_options(BackendOptions, options)
+        self._engine = engine_for(chosen)
+        if isinstance(self._engine, PubEngine):
+            self._engine.keep_budget_between_tasks()
+        elif chosen.shots:
             raise InputError('the exact network takes no shots; pass sampler="aer"')
-        if self._backend.keeps_journal and not self._backend.spends and options.get("run_dir") is None:
-            folder = tempfile.mkdtemp(prefix="qgnn-")  # a budget needs a journal that outlives one call
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-            self._change_options(run_dir=folder)
-        self._seed, self._level = resolve_seed(seed), 0
+        self._seed = resolve_seed(seed)
         self._last: tuple[bytes, list[Floats]] = b"", []
 
     def initial_weights(self, seed: Seed = None) -> Floats:
@@ -107,11 +102,8 @@ class GraphQNN(NeuralNetwork):
             np.arange(self.num_weights) == 0
         )
 
-    def _change_options(self, **changes: Any) -> None:
-        self._backend = replace(self._backend, options=replace(self._backend.options, **changes))
-
     @contextmanager
-    def _engine(self, model: Model, windows: list[Window]) -> Iterator[Engine]:
+    def _running(self, model: Model, windows: list[Window]) -> Iterator[Engine]:
         """Nothing stays open between calls, so a network can be copied and saved."""
         # An optimiser's calls cannot be foreseen, so each network has a journal of its own, named by its seed.
         task = {
@@ -120,13 +112,9 @@ class GraphQNN(NeuralNetwork):
             "layers": getattr(self.ansatz, "layers", None),
             "seed": self._seed,
         }
-        with open_run(self._backend, lambda: task) as run:
-            engine = run.engine(self._seed, lambda: [(plain_pubs(model, windows), 1)])
-            engine.level = self._level
-            yield engine
-            self._level = engine.level
-            if self._backend.options.confirm and run.journal and run.journal.jobs():
-                self._change_options(confirm=None)  # the budget was approved for the network's whole life
+        with self._engine.open(lambda: task):
+            self._engine.begin(self._seed, Consent(lambda: [(plain_pubs(model, windows), 1)]))
+            yield self._engine
 
     def _read(
         self, input_data: Floats | None, weights: Floats | None, *, reuse: bool
@@ -137,7 +125,7 @@ class GraphQNN(NeuralNetwork):
         windows = [decode(row, self.num_vertices) for row in input_data]
         key = np.asarray(input_data).tobytes() + np.asarray(weights).tobytes()
         if not (reuse and key == self._last[0]):  # an optimiser asks for the gradient where it has just been
-            with self._engine(model, windows) as engine:
+            with self._running(model, windows) as engine:
                 self._last = key, list(engine.marginals(model, windows))
         own = np.asarray(weights[self._num_angles :], float)
         return model, windows, [self._readout.apply(marginals, own) for marginals in self._last[1]]
@@ -158,7 +146,7 @@ class GraphQNN(NeuralNetwork):
             mend_input_gradients()
         model, windows, outputs = self._read(input_data, weights, reuse=True)
         probe, probed = self._with_own_fields(model, windows) if self.input_gradients else (model, windows)
-        with self._engine(probe, probed) as engine:
+        with self._running(probe, probed) as engine:
             # The smaller of the two: a row for each output, or for each marginal.
             are_few = [len(each.values) <= len(window) for each, window in zip(outputs, windows, strict=True)]
             mixes = [

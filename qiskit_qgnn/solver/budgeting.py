@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from qiskit_qgnn.execution import Backend
+from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.search import Settings
 
@@ -65,10 +65,10 @@ class Shortfall:
             options.append(f"max_shots={_advised(needed.shots, spent.shots)}")
         return " and ".join(options)
 
-    def note(self, backend: Backend, spent: Cost) -> str:
+    def note(self, pricing: Pricing, spent: Cost) -> str:
         """`spent` is what a higher budget for the same run must cover as well."""
         note = f"the budget made the search coarser, with {self.change}; "
-        if backend.budget is None and backend.max_shots is None:
+        if not pricing.has_budget:
             note = (
                 f"a rehearsal plans as the device does, for {self.budget.seconds:g} QPU seconds, and {note}"
             )
@@ -83,8 +83,8 @@ class Plan(NamedTuple):
     settings: Settings
     shortfall: Shortfall | None = None
 
-    def notes(self, backend: Backend, spent: Cost = NOTHING) -> tuple[str, ...]:
-        return (self.shortfall.note(backend, spent),) if self.shortfall else ()
+    def notes(self, pricing: Pricing | None, spent: Cost = NOTHING) -> tuple[str, ...]:
+        return (self.shortfall.note(pricing, spent),) if self.shortfall and pricing else ()
 
 
 def fit_one_window(settings: Settings, budget: Cost, cost_of: Callable[[Settings], Cost]) -> Plan:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qiskit_qgnn.circuits import Observable
-from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
 from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import GraphLike, Window, as_graphs
 from qiskit_qgnn.models import Model, load_model
@@ -62,7 +62,9 @@ class CliqueNumberOptions(BackendOptions):
 def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNumber]:
     """Estimate the size of each graph's largest clique from one circuit. Weights play no part."""
     chosen = as_options(CliqueNumberOptions, options)
-    model, converted, backend = load_model(chosen.model), as_graphs(graphs, weight=None), Backend.of(chosen)
+    model = load_model(chosen.model)
+    converted = as_graphs(graphs, weight=None)
+    engine = engine_for(chosen)
     if model.observable == "bits":
         raise InputError(
             "this model finds cliques, not their size; use it with solve, or choose a kw or bw model"
@@ -74,38 +76,29 @@ def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNu
                 f"and this model was checked on 1 to {most}; "
                 "use solve for larger graphs"
             )
-    rows, readout = [Window(graph.to_bits()) for graph in converted], Observable(model.observable)
-    expectations = _expectations(model, rows, backend, resolve_seed(chosen.seed))
+    windows = [Window(graph.to_bits()) for graph in converted]
+    expectations = _expectations(model, windows, engine, resolve_seed(chosen.seed))
+    classical = solve_many(converted, guide=BASELINE, seed=0, check=False)
     found = []
-    for graph, expectation, classical in zip(
-        converted, expectations, solve_many(converted, guide=BASELINE, seed=0, check=False), strict=True
-    ):
+    for graph, expectation, bounds in zip(converted, expectations, classical, strict=True):
         n = graph.num_vertices
-        value = float(model.calibration.apply(float(readout.clique_number(expectation, n)), n))
+        raw = float(Observable(model.observable).clique_number(expectation, n))
+        value = float(model.calibration.apply(raw, n))
         estimate = min(max(round(value), 1), n)
-        found.append(
-            CliqueNumber(
-                graph.name,
-                n,
-                graph.num_edges,
-                estimate,
-                value,
-                classical.size,
-                int(classical.upper_bound or n),
-            )
-        )
+        upper_bound = int(bounds.upper_bound or n)
+        found.append(CliqueNumber(graph.name, n, graph.num_edges, estimate, value, bounds.size, upper_bound))
     return found
 
 
-def _expectations(model: Model, windows: list[Window], backend: Backend, seed: int) -> Sequence[Any]:
+def _expectations(model: Model, windows: list[Window], engine: Engine, seed: int) -> Sequence[Any]:
     readout = Observable(model.observable)
     task = {
         "kind": "clique-number",
         "graphs": [each.rows for each in windows],
         "angles": model.angles.tolist(),
     }
-    with open_run(backend, lambda: task) as run:
-        engine = run.engine(seed, lambda: [(plain_pubs(model, windows), 1)])
+    with engine.open(lambda: task):
+        engine.begin(seed, Consent(lambda: [(plain_pubs(model, windows), 1)]))
         if model.observable == "kw":  # it counts ones, so the marginals are enough
             return engine.measure(model, windows, "marginals", lambda rows, _: rows.sum(axis=1))
         return engine.measure(

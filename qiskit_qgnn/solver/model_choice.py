@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from qiskit_qgnn.execution import Backend
-from qiskit_qgnn.execution.folders import begun_runs, is_of_first_format
+from qiskit_qgnn.execution import Engine
+from qiskit_qgnn.execution.folders import is_of_first_format
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.solver import stored
@@ -18,33 +18,27 @@ _USUAL_NAME = re.compile(r"(default|hardware)(-dense|-0\.1)?")  # under which an
 _UNNAMED = "of the stored run"  # early journals hold the model, and not its name
 # Full coupling pays where conflicts are common, since it then has few more gates, if the device can bear it.
 _DENSE_CONFLICTS = 0.35
-_LEAST_DENSE_FIDELITY = 0.1
 
 
-def _usual_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backend) -> str:
-    if not backend.levels_are_dear:
+def _usual_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine) -> str:
+    if not engine.pricing:
         return "default"
     largest = max((graph.num_vertices for graph in graphs), default=0)
     pairs = sum(graph.num_vertices * (graph.num_vertices - 1) // 2 for graph in graphs)
     edges = sum(graph.num_edges for graph in graphs)
     conflicts = pairs - edges if options.problem == "clique" else edges
-    if (
-        not 2 < largest <= min(options.width or DEVICE_WIDTH, DEFAULT_WIDTH)
-        or conflicts < _DENSE_CONFLICTS * pairs
-    ):
+    fits_a_window = 2 < largest <= min(options.width or DEVICE_WIDTH, DEFAULT_WIDTH)
+    if not fits_a_window or conflicts < _DENSE_CONFLICTS * pairs:
         return "hardware"
-    fidelity = backend.fidelity(typical_pub(load_model("hardware-dense"), largest).skeleton)
-    return "hardware-dense" if fidelity >= _LEAST_DENSE_FIDELITY else "hardware"
+    dense = typical_pub(load_model("hardware-dense"), largest)
+    return "hardware-dense" if engine.pricing.bears(dense.skeleton) else "hardware"
 
 
 def _model_of_run(
-    graphs: Sequence[Graph], options: SolveOptions, backend: Backend, name: str | None
+    graphs: Sequence[Graph], options: SolveOptions, engine: Engine, name: str | None
 ) -> tuple[Model, str] | None:
     """A run owns its model. So it keeps what it paid for, though the shipped model of that name is retrained."""
-    if not backend.keeps_journal:
-        return None
-    task = {**stored.describe_problem(graphs, options), "where": backend.description()}
-    for _, facts in begun_runs(backend, task):
+    for facts in engine.begun_runs(lambda: stored.describe_problem(graphs, options)):
         _, stored_name = facts.get("guide", [None, _UNNAMED])
         was_usual = (
             stored_name == _UNNAMED or is_of_first_format(facts["task"]) or _USUAL_NAME.fullmatch(stored_name)
@@ -55,7 +49,7 @@ def _model_of_run(
     return None
 
 
-def choose_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backend) -> tuple[Model, str]:
+def choose_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine) -> tuple[Model, str]:
     """The model, and what the result calls it."""
     given = options.model
     if isinstance(options.guide, str) and options.guide in MODEL_GUIDES:
@@ -67,10 +61,10 @@ def choose_model(graphs: Sequence[Graph], options: SolveOptions, backend: Backen
     is_ours = given is None or (
         isinstance(given, str) and given in shipped_names("qiskit_qgnn.models.shipped", ".json")
     )
-    if is_ours and (earlier := _model_of_run(graphs, options, backend, given and str(given))):  # type: ignore[arg-type]
+    if is_ours and (earlier := _model_of_run(graphs, options, engine, given and str(given))):  # type: ignore[arg-type]
         return earlier
     if given is None:
-        given = _usual_model(graphs, options, backend)
+        given = _usual_model(graphs, options, engine)
     model = load_model(given)
     if model.observable != "bits":
         raise InputError(

@@ -1,11 +1,11 @@
-"""Settle a search's width, rounds and runs for its model and backend."""
+"""Settle a search's width, rounds and runs for its model and engine."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from qiskit_qgnn.circuits.templates import Pub, window_pub
-from qiskit_qgnn.execution import Backend
+from qiskit_qgnn.execution import Engine
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.models import Model
@@ -16,7 +16,7 @@ from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.support.seeds import resolve_seed
 
 DEFAULT_WIDTH = 16
-_ROUNDS_WHERE_FREE = 150
+_ROUNDS_WHERE_CHEAP = 150
 DEVICE_WIDTH = 12  # a wider window loses as much to noise as it gains, and leaves room for fewer beside it
 
 
@@ -27,44 +27,41 @@ def typical_pub(model: Model, size: int) -> Pub:
     return window_pub(model.ansatz, model.all_angles, Window(everyone ^ each for each in rivals))
 
 
+def usual_width(model: Model | None) -> int:
+    checked = model.checked_width if model else None
+    return max(min(DEFAULT_WIDTH, checked or DEFAULT_WIDTH), 2)
+
+
 def settle(
-    graphs: Sequence[Graph],
-    options: SolveOptions,
-    model: Model | None,
-    backend: Backend,
-    spent: Cost = NOTHING,
+    graphs: Sequence[Graph], options: SolveOptions, model: Model | None, engine: Engine, spent: Cost = NOTHING
 ) -> Plan:
     """`spent` is the part of the budget that this plan cannot use."""
-    given = {name: value for name, value in options.deciding().items() if name != "pick"}
-    width = options.width or max(min(DEFAULT_WIDTH, (model and model.checked_width) or DEFAULT_WIDTH), 2)
-    settings = Settings(
-        **{**given, "width": int(width), "seed": resolve_seed(options.seed)},
-        stops_at_proof=options.check,
-        may_narrow=options.width is None,
-    )
-    if backend.is_free:
-        settings = replace(settings, usual_rounds=_ROUNDS_WHERE_FREE)
-    if model is None or not backend.levels_are_dear:
+    given = options.deciding()
+    del given["pick"]
+    given.update(width=int(options.width or usual_width(model)), seed=resolve_seed(options.seed))
+    settings = Settings(**given, stops_at_proof=options.check, may_narrow=options.width is None)
+    if engine.is_cheap:
+        settings = replace(settings, usual_rounds=_ROUNDS_WHERE_CHEAP)
+    pricing = engine.pricing
+    if model is None or pricing is None:
         return Plan(settings)
-    settings = replace(settings, spare_qubits=backend.qubits_side_by_side)
+    settings = replace(settings, spare_qubits=pricing.qubits_side_by_side)
     if options.rounds is None and options.time_limit is None:
         settings = replace(settings, rounds=0)  # each round is several more jobs
     largest = max((graph.num_vertices for graph in graphs), default=0)
     if options.width is None:
-        most = max(min(width, DEVICE_WIDTH, largest), 2)
+        most = max(min(settings.width, DEVICE_WIDTH, largest), 2)
         settings = replace(
-            settings, width=backend.widest(most, lambda size: typical_pub(model, size).skeleton)
+            settings, width=pricing.widest(most, lambda size: typical_pub(model, size).skeleton)
         )
     typical = typical_pub(model, max(min(settings.width, largest), 2))
 
     @cache
     def cost_of(trial: Settings) -> Cost:
         levels = likely_levels(graphs, replace(trial, spare_qubits=0), model)
-        return backend.rough_cost(typical, [list(map(len, level)) for level in levels])
+        return pricing.rough_cost(typical, [list(map(len, level)) for level in levels])
 
-    if backend.place.bills_shots and backend.max_shots is None:  # only an estimate gets here
+    if engine.is_paid and not pricing.has_budget:  # only an estimate gets here
         settings = replace(settings, runs=settings.runs or 1)
-    whole = backend.planned_budget
-    budget = Cost(whole.seconds - spent.seconds, whole.shots - spent.shots)
     fit = fit_one_window if largest <= settings.width else fit_many_windows
-    return fit(settings, budget, cost_of)
+    return fit(settings, pricing.budget.less(spent), cost_of)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.jobs.budget import NOTHING, Budget, Cost
 from qiskit_qgnn.jobs.journal import Journal
@@ -84,7 +85,10 @@ def last_options(journal: Journal) -> dict[str, Any]:
 
 
 def plan_of_run(
-    journal: Journal, options: SolveOptions, budget: Cost, settle: Callable[[SolveOptions, Cost], Plan]
+    journal: Journal,
+    options: SolveOptions,
+    pricing: Pricing | None,
+    settle: Callable[[SolveOptions, Cost], Plan],
 ) -> Plan:
     """The run's own plan, so that a recalibrated device keeps its width.
 
@@ -96,9 +100,12 @@ def plan_of_run(
         earlier = stored and Plan(_stored_settings(stored), shortfall and Shortfall.from_stored(**shortfall))
         is_same_call = bool(earlier and journal.jobs() and last_options(journal) == options.deciding())
     spent = Budget(journal).spent() if is_same_call else NOTHING
-    left = Cost(budget.seconds - spent.seconds, budget.shots - spent.shots)
-    if is_same_call and not (earlier.shortfall and earlier.shortfall.is_met_by(left)):
-        return earlier
+    if is_same_call:
+        can_be_finer = (
+            pricing and earlier.shortfall and earlier.shortfall.is_met_by(pricing.budget.less(spent))
+        )
+        if not can_be_finer:
+            return earlier
     # The seed and the rounding stay, so that the search meets the circuits which were already paid for.
     keeps_seed = earlier and options.seed is None
     plan = settle(replace(options, seed=earlier.settings.seed) if keeps_seed else options, spent)

@@ -5,19 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from qiskit_qgnn.backends import make_executor
-from qiskit_qgnn.execution import Backend
-from qiskit_qgnn.execution.exact import ExactEngine
-from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.families import random_graph
-from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Oversight, Settings, run_searches
 from qiskit_qgnn.search.branching import BranchAndBound
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.listing import Listing
 from qiskit_qgnn.search.lists import listed_by
 from qiskit_qgnn.search.objective import NO_PICKS
-from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.seeds import stream
 
 
@@ -47,21 +42,3 @@ def warm_up_search(*, lists: bool) -> None:
         listed_by(*objective.lists, objective.everything, NO_PICKS, 0, objective.scratch)
     endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
     _search(graphs[1:], endless, Oversight(_end_after_a_walk))
-
-
-def warm_up_simulator(model: Model, width: int, shots: int | None) -> None:
-    sizes = [size for size in (narrow.MAX_QUBITS + 1, wide.MIN_QUBITS) if size <= width]
-    engine = ExactEngine(shots=shots and 1, precision="single")
-    engine.marginals(model, [Window([0] * size) for size in (2, *sizes)])
-
-
-def warm_up_rehearsal(backend: Backend) -> None:
-    """Loading the device is like reading a file, and one small circuit compiles the router and the noise."""
-    _ = backend.runner
-    _compile_rehearsals()
-
-
-@cache
-def _compile_rehearsals() -> None:
-    path = Window([0b1100, 0b1000, 0b0001, 0b0011])
-    make_executor("fake_manila", shots=1).marginals(load_model("hardware"), [path])

@@ -11,7 +11,7 @@ import numpy as np
 
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.circuits.stored import resolve_ansatz
-from qiskit_qgnn.execution import Backend, BackendOptions, open_run
+from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
 from qiskit_qgnn.execution.engine import Method
 from qiskit_qgnn.execution.pub_engine import gradient_pubs, plain_pubs
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
@@ -62,7 +62,7 @@ class _Request(NamedTuple):
     options: TrainingOptions
     ansatz: Ansatz
     graphs: list[Graph]
-    backend: Backend
+    engine: Engine
     method: Method
 
     @classmethod
@@ -77,7 +77,8 @@ class _Request(NamedTuple):
         if options.graphs is not None and not graphs:
             raise InputError("graphs is empty; give some to train on")
         ansatz = resolve_ansatz(recipe.ansatz, options.ansatz)
-        return cls(recipe, options, ansatz, graphs, *Backend.of(options).for_gradient(options.gradient))
+        engine, method = engine_for(options, precision=recipe.precision).for_gradient(options.gradient)
+        return cls(recipe, options, ansatz, graphs, engine, method)
 
     def levels(self) -> Iterator[Repeated]:
         """Each stage's jobs, with its first batch standing for the others."""
@@ -99,7 +100,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
     On a primitive or a device, validation runs there too.
     """
     request = _Request.of(recipe, options)
-    recipe, chosen, ansatz, graphs, backend, method = request
+    recipe, chosen, ansatz, graphs, engine, method = request
     loss = chosen.loss or recipe.loss
     _check_fit(recipe, loss, method)
     start = None if chosen.start is None else load_model(chosen.start, ansatz=chosen.ansatz)
@@ -119,14 +120,10 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
         ]
         setting["graphs"] = digest_of(contents)
     path = Path(chosen.checkpoint) if chosen.checkpoint else None
-    state = Checkpoint.open(path, recipe, {**setting, **backend.description()})
+    state = Checkpoint.open(path, recipe, {**setting, **engine.description()})
 
-    with open_run(
-        backend, lambda: {"kind": "train", "recipe": state.recipe.model_dump(mode="json"), **setting}
-    ) as run:
-        engine = run.engine(
-            resolve_seed(stream(recipe.seed, SHOTS)), request.levels, precision=recipe.precision
-        )
+    with engine.open(lambda: {"kind": "train", "recipe": state.recipe.model_dump(mode="json"), **setting}):
+        engine.begin(resolve_seed(stream(recipe.seed, SHOTS)), Consent(request.levels))
         trainer = Trainer(state, path, ansatz, engine, method, chosen.loss, chosen.progress, graphs)
         best = trainer.finish(None if start is None else start.all_angles)
 
@@ -156,7 +153,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
 def estimate_training(recipe: PathName | Recipe, **options: Any) -> Estimate:
     """What `train` would cost on a real or fake device. Nothing is submitted or stored."""
     request = _Request.of(recipe, options)
-    return request.backend.estimate(request.levels())
+    return request.engine.estimate(request.levels())
 
 
 def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) -> list[Recipe]:
@@ -179,10 +176,8 @@ def cross_validate(
     recipe: PathName | Recipe, folds: int = 5, repeats: int = 2, **options: Any
 ) -> list[Model]:
     """One model for each of `fold_recipes`. Its score on its fold is `provenance["validation"]["score"]`."""
-    if (
-        Backend.of(as_options(TrainingOptions, options)).spends
-        or {"seed", "checkpoint", "run_dir"} & options.keys()
-    ):
+    is_paid = engine_for(as_options(TrainingOptions, options)).is_paid
+    if is_paid or {"seed", "checkpoint", "run_dir"} & options.keys():
         raise InputError(
             "each run needs its own seed, checkpoint and budget; call train on each of fold_recipes"
         )

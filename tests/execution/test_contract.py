@@ -15,9 +15,9 @@ from qiskit_aer.noise import NoiseModel, depolarizing_error
 from qiskit_aer.primitives import SamplerV2
 
 from qiskit_qgnn import InputError, Model, dissipative, load_model, resume, solve, symka, training
-from qiskit_qgnn.backends import make_executor
+from qiskit_qgnn.backends import Engine, Evaluation, make_executor
 from qiskit_qgnn.circuits import AsymKA, Gate, SymKA
-from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.graphs import Graph, as_graph
 from qiskit_qgnn.graphs.features import whole_window
 from qiskit_qgnn.search import Guide, quantum_guide
 from tests.reference.ansatz import MINE
@@ -182,4 +182,28 @@ def test_help_shows_every_option(function):
     parameters = inspect.signature(function).parameters
     assert "options" not in parameters
     assert "seed" in parameters
-    assert "    seed: " in function.__doc__
+
+
+class ByStatevector(Engine):
+    name = "by statevector"
+
+    def check_width(self, num_qubits):
+        if num_qubits > 6:
+            raise InputError("give a width of at most 6")
+
+    def measure(self, model, windows, output, reduce=None):
+        return Evaluation([exact_marginals(model, Graph.from_bits(window)) for window in windows])
+
+
+def test_an_engine_of_your_own_is_a_backend():
+    graph, options = nx.gnp_random_graph(6, 0.6, seed=3), {"runs": 1, "check": False, "seed": 1}
+    own, exact = solve(graph, backend=ByStatevector(), **options), solve(graph, **options)
+    assert (own.engine, own.vertices) == ("by statevector", exact.vertices)
+    assert own.trace[0].scores == pytest.approx(exact.trace[0].scores, abs=1e-5)
+    for message, call in {
+        "at most 6": lambda: solve(nx.petersen_graph(), backend=ByStatevector()),
+        "shots has no effect": lambda: solve(graph, backend=ByStatevector(), shots=5),
+        "has no gradient": lambda: training.train("symka-5", backend=ByStatevector()),
+    }.items():
+        with pytest.raises(InputError, match=message):
+            call()

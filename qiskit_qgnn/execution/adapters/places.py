@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.execution.adapters.locality import Free, is_local
-from qiskit_qgnn.execution.options import DEFAULT_SHOTS
+from qiskit_qgnn.execution.options import DEFAULT_SHOTS, NO_DEVICE, NO_MODE
 from qiskit_qgnn.ibm.accounts import billed_instance
 from qiskit_qgnn.support.errors import InputError
 
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     from qiskit_qgnn.transpile import Device, Profile
 
 
-class Place:
-    """The compiled simulator, and what the other places have in common.
+class Place(ABC):
+    """Where a `PubEngine` sends its circuits.
 
     Attributes:
         name: What the journal calls it.
@@ -24,20 +25,22 @@ class Place:
         is_paid: Whether its jobs may be billed: by time on IBM's service, and otherwise, as `bills_shots`, by the shot.
         protects: Whether it applies a profile's twirling and decoupling.
         packs: Whether it can run circuits side by side. A user's simulator would have to hold them all at once.
+        unused: The options that it has no use for, each with the reason.
     """
 
-    name = engine = "exact"
-    is_device = is_paid = is_noisy = protects = packs = has_own_mode = bills_shots = False
-    runs_circuits = False
-    usual_shots: int | None = None
+    name: str
+    engine: str
+    unused: dict[str, str]
+    is_device = is_paid = is_noisy = protects = packs = bills_shots = False
+    usual_shots: int | None = DEFAULT_SHOTS
 
-    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
-        raise InputError("this needs shots; choose aer, a device or a Sampler")
+    @abstractmethod
+    def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]: ...
 
 
 class Aer(Place):
     name = engine = "aer"
-    runs_circuits, usual_shots = True, DEFAULT_SHOTS
+    unused = NO_DEVICE | NO_MODE
 
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
         from qiskit_aer.primitives import SamplerV2
@@ -50,8 +53,8 @@ class Aer(Place):
 class Rehearsal(Place):
     """One of IBM's fake devices, under this package's own noise simulator."""
 
-    is_device = is_noisy = protects = packs = runs_circuits = True
-    usual_shots = DEFAULT_SHOTS
+    is_device = is_noisy = protects = packs = True
+    unused = NO_MODE
 
     def __init__(self, name: str, machine: Any = None) -> None:
         self.name, self.engine, self._machine = name, f"rehearsal of {name}", machine
@@ -70,8 +73,8 @@ class Rehearsal(Place):
 
 
 class IbmDevice(Place):
-    is_device = is_paid = is_noisy = protects = packs = runs_circuits = True
-    usual_shots = DEFAULT_SHOTS
+    is_device = is_paid = is_noisy = protects = packs = True
+    unused = {}
 
     def __init__(self, name: str, machine: Any = None) -> None:
         self.name, self.engine, self._machine = name, name, machine
@@ -92,7 +95,7 @@ class IbmDevice(Place):
 class UsersPrimitive(Place):
     """The user's Sampler or Estimator, with its own backend, shots and options."""
 
-    is_noisy = runs_circuits = True
+    is_noisy = True
 
     def __init__(self, primitive: Any, *, is_free: bool) -> None:
         from qiskit_qgnn.execution.adapters.primitives import adapt
@@ -115,7 +118,13 @@ class UsersPrimitive(Place):
         if self.bills_shots:  # its cost cannot be held to a budget without a number of shots
             self.usual_shots = self.usual_shots or self._adapted.shots_of_precision() or DEFAULT_SHOTS
         self.packs = self._is_ibms
-        self.has_own_mode = self._is_ibms and primitive.mode is not None
+        self.unused = {} if self.is_device else dict(NO_DEVICE)
+        if self.bills_shots:
+            self.unused["max_qpu_seconds"] = "reports no QPU time and takes max_shots"
+        if not self._is_ibms:
+            self.unused |= NO_MODE
+        elif primitive.mode is not None:
+            self.unused["mode"] = "has a mode of its own"
 
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
         from qiskit_qgnn.transpile import Device
@@ -126,9 +135,8 @@ class UsersPrimitive(Place):
         if self._is_ibms:
             billed_instance(self._adapted.machine)
         device = Device(self._adapted.machine, profile)
-        if (
-            profile is None
-        ):  # the family's routing serves, but the primitive's own options protect the circuit
+        if profile is None:
+            # The family's routing serves, but the primitive's own options protect the circuit.
             device.profile = device.profile.model_copy(
                 update={"twirling": Twirling(), "dynamical_decoupling": DynamicalDecoupling()}
             )
@@ -164,8 +172,8 @@ def place_of(given: Any) -> Place:
 
 def _place_of(given: Any, *, is_free: bool) -> Place:
     if isinstance(given, str):
-        if given in ("exact", "aer"):
-            return Place() if given == "exact" else Aer()
+        if given == "aer":
+            return Aer()
         if given.startswith(("fake_", "ibm_")):
             return Rehearsal(given) if given.startswith("fake_") else IbmDevice(given)
         raise InputError(
