@@ -1,5 +1,6 @@
 """A table's cells, held so that a rule can be checked against millions of rows."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,14 @@ from qiskit_qgnn.support.arrays import Floats, Ints
 
 # The kinds of cell. A gap is NA or the like, and a marked word starts as a comment does.
 EMPTY, GAP, WHOLE, FRACTION, WORD, MARKED = range(6)
+
+
+def first_verdict(rules: Iterable[Callable[..., Any]], *facts: Any) -> Any:
+    """Try the rules in order. Each gives a verdict, refuses the table, or returns None to pass it on."""
+    for rule in rules:
+        if (verdict := rule(*facts)) is not None:
+            return verdict
+    return None
 
 
 @dataclass(frozen=True)
