@@ -58,10 +58,16 @@ def _payload_attributes(payload: Any, name: str) -> Attributes:
     return {name: getattr(payload, name)} if hasattr(payload, name) else {"payload": payload}
 
 
+def _is_from(library: str, given: Any, *classes: str) -> bool:
+    """A library that was never imported cannot have made the object, so none is imported to check."""
+    module = sys.modules.get(library)
+    return module is not None and any(isinstance(given, getattr(module, name)) for name in classes)
+
+
 def _vertex_attributes(graph: GraphLike, name: str) -> list[Attributes]:
-    if (nx := sys.modules.get("networkx")) and isinstance(graph, nx.Graph):
+    if _is_from("networkx", graph, "Graph"):
         return [attributes for _, attributes in graph.nodes(data=True)]
-    if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
+    if _is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
         payloads = graph.nodes()
         are_indices = all(type(each) is int for each in payloads) and payloads == list(graph.node_indices())
         return [] if are_indices else [_payload_attributes(payload, name) for payload in payloads]
@@ -72,7 +78,13 @@ def _vertex_attributes(graph: GraphLike, name: str) -> list[Attributes]:
 
 def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     check_threshold(threshold)
-    if (converted := _from_graph_object(graph)) is None:
+    if isinstance(graph, Graph):
+        converted = graph
+    elif _is_from("networkx", graph, "Graph"):
+        converted = _from_networkx(graph)
+    elif _is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
+        converted = _from_rustworkx(graph)
+    else:
         try:
             return _from_table(graph, threshold)
         except NeedsThresholdError as error:
@@ -82,19 +94,8 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     return converted
 
 
-def _from_graph_object(graph: GraphLike) -> Graph | None:
-    if isinstance(graph, Graph):
-        return graph
-    # A library that was never imported cannot have made the object, so none is imported to check.
-    if (nx := sys.modules.get("networkx")) and isinstance(graph, nx.Graph):
-        return _from_networkx(graph)
-    if (rx := sys.modules.get("rustworkx")) and isinstance(graph, rx.PyGraph | rx.PyDiGraph):
-        return _from_rustworkx(graph, directed=isinstance(graph, rx.PyDiGraph))
-    return None
-
-
 def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
-    if (pd := sys.modules.get("pandas")) and isinstance(graph, pd.DataFrame):
+    if _is_from("pandas", graph, "DataFrame"):
         return from_frame(graph, threshold)
     if hasattr(graph, "columns"):
         raise InputError(f"cannot read a graph from {type(graph).__name__}; convert it with to_pandas()")
@@ -177,14 +178,14 @@ def _with_edge_attributes(
     return graph
 
 
-def _from_rustworkx(graph: Any, directed: bool) -> Graph:
+def _from_rustworkx(graph: Any) -> Graph:
     # Payloads may repeat or be unhashable, so the labels are the node indices, as in rustworkx itself.
     check_size(graph.num_nodes(), graph.num_edges())
     indices = list(graph.node_indices())
     edges = np.searchsorted(indices, np.asarray(graph.edge_list()))
     payloads = [each for each in graph.edges() if isinstance(each, Mapping | Real)]
     records = [each if isinstance(each, Mapping) else {USUAL: each} for each in payloads]
-    return _with_edge_attributes(indices, edges, records, directed=directed)
+    return _with_edge_attributes(indices, edges, records, directed=_is_from("rustworkx", graph, "PyDiGraph"))
 
 
 def _from_matrix(matrix: Any, threshold: float | None) -> Graph:

@@ -37,10 +37,6 @@ def maximum_cliques(graph: BitGraph) -> list[int]:
     return sorted(best)
 
 
-def clique_number(graph: BitGraph) -> int:
-    return maximum_cliques(graph)[0].bit_count()
-
-
 def all_cliques(graph: BitGraph) -> list[int]:
     """Every clique as a bit mask, the empty one included."""
     cliques = [0]

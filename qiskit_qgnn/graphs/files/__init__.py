@@ -161,15 +161,6 @@ def read_each(paths: Iterable[PathName], options: ReadOptions) -> Iterator[list[
                 yield graphs
 
 
-def read_all(paths: Iterable[PathName], options: ReadOptions) -> list[Graph]:
-    graphs = []
-    for outcome in read_each(paths, options):
-        if isinstance(outcome, InputError):
-            raise outcome
-        graphs += outcome
-    return graphs
-
-
 def read_graphs(
     path: PathName,
     *,
@@ -194,6 +185,10 @@ def read_graphs(
         InputError: The message names the file, the line and the cause. Where a file has two readings, it
             shows both, each with the option that chooses it.
     """
-    return read_all(
-        [path], ReadOptions(format=format, columns=columns, header=header, threshold=threshold, weight=weight)
-    )
+    options = ReadOptions(format=format, columns=columns, header=header, threshold=threshold, weight=weight)
+    graphs = []
+    for outcome in read_each([path], options):
+        if isinstance(outcome, InputError):
+            raise outcome
+        graphs += outcome
+    return graphs
