@@ -26,11 +26,14 @@ GraphLike = Any
 
 
 def as_graph(graph: GraphLike, *, threshold: float | None = None, weight: Weight = USUAL) -> Graph:
-    """The simple undirected graph, with the vertices in the input's own order.
+    """The input as a simple undirected `Graph`, with the vertices in the input's own order.
 
-    A DataFrame is a matrix if its rows and columns have the same labels, and otherwise has an edge in each row.
-    In a matrix or a DataFrame, a `threshold` keeps only the pairs whose value is at least that.
-    `weight` gives the vertices' weights: an attribute's name, a mapping, a sequence, or None for no weights.
+    Args:
+        graph: A `Graph`, a networkx or rustworkx graph, a dense or sparse [vertex, vertex] matrix, or a DataFrame.
+            That is a matrix if its rows and columns have the same labels, and otherwise has an edge in each row.
+        threshold: In a matrix or a DataFrame, a pair is an edge only if its value is at least this.
+        weight: The vertices' weights: an attribute's name, a mapping from labels, a sequence in the vertices'
+            order, or None for no weights. By default they are the input's own, if it has any.
     """
     converted = _edges_of(graph, threshold)
     if weight is None:
@@ -100,11 +103,12 @@ def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
     if hasattr(graph, "columns"):
         raise InputError(f"cannot read a graph from {type(graph).__name__}; convert it with to_pandas()")
     _refuse_path(graph)
-    if isinstance(graph, list) and graph and is_one_graph(graph[0]) and not isinstance(graph[0], str):
+    first = graph[0] if isinstance(graph, list) and graph else None
+    if is_one_graph(first) and not isinstance(first, str):
         raise InputError(
             "expected one graph and got a list of them; take the first with [0], or use solve_many"
         )
-    if isinstance(graph, list) and graph and isinstance(graph[0], tuple) and len(graph[0]) == 2:
+    if isinstance(first, tuple) and len(first) == 2:
         raise InputError(
             "a list of pairs could be edges or a matrix; wrap it in networkx.Graph or numpy.array"
         )
@@ -122,12 +126,14 @@ def is_one_graph(given: Any) -> bool:
 
 
 def as_graphs(graphs: Iterable[GraphLike], *, weight: Weight = USUAL) -> list[Graph]:
+    """Each of `graphs` as `as_graph` converts it with this `weight`. The size limits hold for all together."""
     _refuse_path(graphs)
     if is_one_graph(graphs):
         raise InputError(
             f"expected several graphs and got a {type(graphs).__name__}; put the graph in a list"
         )
-    converted, vertices, edges = [], 0, 0
+    converted = []
+    vertices = edges = 0
     for given in graphs:
         graph = as_graph(given, weight=weight)
         converted.append(graph)

@@ -42,7 +42,8 @@ def distinct(values: Ints) -> Ints:
 
 def numbered_by_first_use(left: Ints, right: Ints, empty: int | None = None) -> tuple[Ints, Ints]:
     """The distinct values of two columns, row by row, and [row, 2] positions among them. `empty` gets -1."""
-    lowest, highest = int(min(left.min(), right.min())), int(max(left.max(), right.max()))
+    lowest = int(min(left.min(), right.min()))
+    highest = int(max(left.max(), right.max()))
     if highest - lowest > 4 * len(left):  # too spread out for a table with a place for each
         import pandas as pd
 
@@ -73,10 +74,14 @@ def numbered_by_first_use(left: Ints, right: Ints, empty: int | None = None) -> 
 class Graph:
     """A simple undirected graph. Vertex i is `labels[i]`, and qubit i of its circuits.
 
-    `neighbours[offsets[i]:offsets[i + 1]]` lists the neighbours of i in increasing order.
-    `notes` says what was changed or ignored to make the input a simple graph, and `name` which file it
-    came from. `weights` holds each vertex's weight, as integers or floats, if it has any. Where a file's
-    weights cannot be used, `weight_fault` says why, and whatever needs them refuses the graph.
+    Attributes:
+        labels: Each vertex's name in the input. A *position* is an index into this.
+        offsets: [vertex + 1]: where each vertex's part of `neighbours` starts.
+        neighbours: [2 * edge]: `neighbours[offsets[i]:offsets[i + 1]]` has those of i, in increasing order.
+        notes: What was changed or ignored to make the input a simple graph.
+        name: The file that it came from, if any.
+        weights: [vertex]: integers or floats, or None if it has no weights.
+        weight_fault: Why its file's weights cannot be used, if so. Whatever needs them refuses the graph.
     """
 
     labels: Sequence[Hashable]
@@ -91,7 +96,14 @@ class Graph:
     def from_edges(
         cls, labels: Sequence[Hashable], edges: ArrayLike, *, directed: bool = False, weighted: bool = False
     ) -> Graph:
-        """Build from pairs of positions in `labels`. Loops are dropped and repeats merged."""
+        """The graph with these edges. Loops are dropped and repeats merged, and its `notes` say so.
+
+        Args:
+            labels: The vertices' names.
+            edges: [edge, 2]: positions in `labels`.
+            directed: Whether to note that the pairs were arcs.
+            weighted: Whether to note that the pairs had weights, which are ignored.
+        """
         n = len(labels)
         pairs = np.asarray(edges).reshape(-1, 2)
         pairs = pairs if pairs.dtype.kind == "i" else pairs.astype(np.int64)
@@ -131,19 +143,22 @@ class Graph:
 
     @classmethod
     def from_bits(cls, bits: BitGraph) -> Graph:
-        """Build from a `BitGraph`, with the labels 0 to n - 1."""
+        """The graph on the labels 0 to n - 1 that joins i and j if bit j of `bits[i]` is set, for j < i."""
         edges = [(i, j) for i, row in enumerate(bits) for j in range(i) if row >> j & 1]
         return cls.from_edges(range(len(bits)), edges)
 
     @property
     def num_vertices(self) -> int:
+        """The number of vertices, isolated ones included."""
         return len(self.labels)
 
     @property
     def num_edges(self) -> int:
+        """The number of edges, each counted once."""
         return len(self.neighbours) // 2
 
     def degrees(self) -> Ints:
+        """[vertex]: how many neighbours each has."""
         return self.offsets[1:] - self.offsets[:-1]
 
     def edges(self) -> Ints:
@@ -153,27 +168,29 @@ class Graph:
         return np.column_stack([sources[once], self.neighbours[once]])
 
     def edges_among(self, vertices: Sequence[int]) -> int:
-        """How many edges have both ends among these positions."""
+        """How many edges have both ends among `vertices`, which are positions."""
         chosen = np.zeros(self.num_vertices, bool)
         chosen[vertices] = True
         return int(np.count_nonzero(chosen[self.neighbours] & chosen.repeat(self.degrees()))) // 2
 
     def to_bits(self) -> BitGraph:
-        neighbours, offsets = self.neighbours.tolist(), self.offsets.tolist()
+        """One integer for each vertex, in which bit j is set if vertex j is its neighbour."""
+        neighbours = self.neighbours.tolist()
+        offsets = self.offsets.tolist()
         return tuple(
             sum(1 << other for other in neighbours[offsets[vertex] : offsets[vertex + 1]])
             for vertex in range(self.num_vertices)
         )
 
     def to_networkx(self) -> nx.Graph:
+        """A networkx graph with the same labels, and any weights in the node attribute `weight`."""
         import networkx as nx
 
         graph = nx.Graph()
         graph.add_nodes_from(self.labels)
         if self.weights is not None:
-            nx.set_node_attributes(
-                graph, dict(zip(self.labels, self.weights.tolist(), strict=True)), "weight"
-            )
+            weights = dict(zip(self.labels, self.weights.tolist(), strict=True))
+            nx.set_node_attributes(graph, weights, "weight")
         graph.add_edges_from((self.labels[i], self.labels[j]) for i, j in self.edges().tolist())
         return graph
 

@@ -28,7 +28,8 @@ from qiskit_qgnn.support.stored import PathName
 
 
 def _read_table(source: Source) -> list[Graph]:
-    table, options = parse_table(source), source.options
+    table = parse_table(source)
+    options = source.options
     if options.format != "edge-list" and not options.columns:
         square = without_text_columns(table)
         if options.format == "adjacency" or is_matrix(square):
@@ -82,9 +83,10 @@ def _detect_format(source: Source, head: str) -> str:
         if source.suffix in suffixes.split():
             return name
     lines = [line.strip() for line in head.split("\n") if line.strip()]
-    if all(map(graph6.LINE.fullmatch, lines)) and not (lines and all("|" in line for line in lines)):
+    is_barred_table = lines and all("|" in line for line in lines)
+    if all(map(graph6.LINE.fullmatch, lines)) and not is_barred_table:
         return "graph6"
-    is_lgl = _LGL.match(head) and len(lines[1].split()) + (lines[1][0] != "#") > 1
+    is_lgl = _LGL.match(head) and (len(lines[1].split()) > 1 or not lines[1].startswith("#"))
     if source.suffix in _OTHER_SUFFIXES or _OTHER_START.match(head) or is_lgl:
         raise source.error(f"not a format that can be read; save the graph as one of {', '.join(READERS)}")
     return "gset" if gset.START.match(head) else "edge-list"
@@ -112,9 +114,8 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
     graphs = READERS[format](source)
     if not graphs:
         raise source.error("the file holds no graph")
-    if options.weight not in (None, USUAL) and any(
-        each.weights is None and not each.weight_fault and each.num_vertices for each in graphs
-    ):
+    lacks_weights = (each.weights is None and not each.weight_fault and each.num_vertices for each in graphs)
+    if options.weight not in (None, USUAL) and any(lacks_weights):
         raise source.error(
             f"no vertex has a weight named {options.weight!r}; a column of edge weights is not used, "
             "and a file of vertex weights goes with --weights"
@@ -174,12 +175,13 @@ def read_graphs(
 
     Args:
         path: A plain or compressed file, a folder of them, or "-" for standard input.
-        format: The format's name. By default it is detected.
+        format: A name from the manual's table of formats, such as "dimacs". By default it is detected.
         columns: The two columns of a list of edges that hold the ends, by name or by position from 1.
             A third names the column of values.
         header: Whether a table has a header. By default the content decides.
         threshold: A pair is an edge only if its value is at least this.
         weight: The vertex attribute that holds the weights in GML and GraphML, or None to read no weights.
+            In METIS, "2" takes the second of a vertex's weights.
 
     Raises:
         InputError: The message names the file, the line and the cause. Where a file has two readings, it

@@ -30,9 +30,9 @@ class LabelledGraphs:
 
     Attributes:
         graphs: All of them, in the files' order.
-        labels: Each graph's class or real target, or None if the folder has neither. [graph, column] if
+        labels: [graph]: each one's class or real target, or None if the folder has neither. [graph, column] if
             each has several.
-        vertex_labels: For each graph, its vertices' classes, or None. [vertex, column] if each has several.
+        vertex_labels: For each graph, [vertex] classes, or None. [vertex, column] if each vertex has several.
         features: For each graph, [vertex, feature]: each vertex label as one-hot columns, then its attributes.
         left_out: How many graphs `up_to` left out.
     """
@@ -44,15 +44,15 @@ class LabelledGraphs:
     left_out: int = 0
 
     def up_to(self, num_vertices: int) -> "LabelledGraphs":
-        """Only the graphs of at most this size."""
+        """A copy with only the graphs of at most `num_vertices` vertices, and their labels and features."""
         check_count("num_vertices", num_vertices, 1)
         kept = [at for at, graph in enumerate(self.graphs) if graph.num_vertices <= num_vertices]
         return LabelledGraphs(
-            [self.graphs[at] for at in kept],
-            None if self.labels is None else self.labels[kept],
-            self.vertex_labels and [self.vertex_labels[at] for at in kept],
-            [self.features[at] for at in kept],
-            self.left_out + len(self.graphs) - len(kept),
+            graphs=[self.graphs[at] for at in kept],
+            labels=None if self.labels is None else self.labels[kept],
+            vertex_labels=self.vertex_labels and [self.vertex_labels[at] for at in kept],
+            features=[self.features[at] for at in kept],
+            left_out=self.left_out + len(self.graphs) - len(kept),
         )
 
     def __repr__(self) -> str:
@@ -76,9 +76,8 @@ def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bo
         if not found and math.isnan(values[0]) and fields[0].lower() != "nan":
             continue
         columns = columns or len(values)
-        if len(values) != columns or not all(
-            value.is_integer() if whole else abs(value) < np.inf for value in values
-        ):
+        are_valid = all(map(float.is_integer if whole else math.isfinite, values))
+        if len(values) != columns or not are_valid:
             kind = "whole" if whole else "finite"
             raise source.error(f"expected {columns} {kind} numbers, found {quoted(' '.join(fields))}", number)
         found.append(values)
@@ -100,7 +99,11 @@ def _flat_if_single(columns: Any) -> Any:
 
 
 def read_tudataset(folder: PathName) -> LabelledGraphs:
-    """Read one data set's folder, such as MUTAG, with its graph labels and vertex labels. No graph is left out."""
+    """All graphs of one TUDataset, such as MUTAG, with their labels and their vertices' features.
+
+    Args:
+        folder: It holds `NAME_A.txt` and `NAME_graph_indicator.txt`, and any files of labels and attributes.
+    """
     indicators = indicator_files(Path(folder)) if Path(folder).is_dir() else []
     if len(indicators) != 1:
         raise InputError(
@@ -113,18 +116,18 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
         path = files.get(f"{name}_{part}.txt".lower())
         return path and _numbers(read_source(path, ReadOptions(), Totals()), rows, columns, whole=whole)
 
-    owners, arcs = read("graph_indicator", None, 1)[:, 0], read("A", None, 2)
+    owners = read("graph_indicator", rows=None, columns=1)[:, 0]
+    arcs = read("A", rows=None, columns=2)
     if arcs is None or not len(owners) or owners[0] < 1 or (np.diff(owners) < 0).any():
         raise InputError(
             f"{folder}: needs {name}_A.txt, and an indicator that numbers the graphs from 1, in order"
         )
     arcs -= 1
-    if len(arcs) and (
-        arcs.min() < 0 or arcs.max() >= len(owners) or (owners[arcs[:, 0]] != owners[arcs[:, 1]]).any()
-    ):
+    names_no_vertex = ((arcs < 0) | (arcs >= len(owners))).any()
+    if names_no_vertex or (owners[arcs[:, 0]] != owners[arcs[:, 1]]).any():
         raise InputError(f"{folder}: {name}_A.txt has an edge that joins two graphs, or names no vertex")
     target_part = "graph_labels" if f"{name}_graph_labels.txt".lower() in files else "graph_attributes"
-    labels = read(target_part, None, None, whole=target_part == "graph_labels")
+    labels = read(target_part, rows=None, columns=None, whole=target_part == "graph_labels")
     # A graph without vertices is a number that the indicator leaves out, so only its label shows one at the end.
     count = int(owners[-1]) if labels is None else len(labels)
     is_one_a_vertex = count == len(owners) != owners[-1]
@@ -144,16 +147,16 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
             graph = replace(graph, notes=("has a label, and no vertex in the indicator",))
         graphs.append(replace(graph, name=f"{folder}, graph {number}", notes=(*graph.notes, *notes)))
 
-    classes = read("node_labels", len(owners), None)
-    attributes = read("node_attributes", len(owners), None, whole=False)
+    classes = read("node_labels", rows=len(owners), columns=None)
+    attributes = read("node_attributes", rows=len(owners), columns=None, whole=False)
     columns: list[Floats] = [np.zeros((len(owners), 0))]
     if classes is not None:
         columns += map(_one_hot, classes.T)
     if attributes is not None:
         columns.append(attributes)
     return LabelledGraphs(
-        graphs,
-        _flat_if_single(labels),
-        None if classes is None else np.split(_flat_if_single(classes), starts[1:-1]),
-        np.split(np.hstack(columns), starts[1:-1]),
+        graphs=graphs,
+        labels=_flat_if_single(labels),
+        vertex_labels=None if classes is None else np.split(_flat_if_single(classes), starts[1:-1]),
+        features=np.split(np.hstack(columns), starts[1:-1]),
     )
