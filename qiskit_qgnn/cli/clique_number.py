@@ -4,12 +4,13 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from qiskit_qgnn.cli import shared
 
 
 def clique_number(
+    context: Context,
     paths: shared.Paths,
     model: Annotated[str, Option(help="A Kw or Bw model's name or file.")] = "clique-number",
     format: shared.Format = None,
@@ -30,8 +31,8 @@ def clique_number(
     """Estimate the size of each graph's largest clique from one circuit, beside classical bounds."""
     from qiskit_qgnn import clique_numbers
 
-    graphs, status = shared.read_inputs(paths, format, columns, header, threshold, "none")
-    options = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
+    graphs, status = shared.read_inputs(context, paths, weight="none")
+    options = shared.backend_options(context)
     with shared.watched("estimating", yes) as (_, watching):
         found = clique_numbers(graphs, model=model, seed=seed, **options, **watching)
     for each in found:

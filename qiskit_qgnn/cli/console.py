@@ -1,14 +1,11 @@
 """Progress and notices, on standard error."""
 
-import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.text import printable
 
@@ -17,13 +14,6 @@ _SECONDS_BETWEEN_LOG_LINES = 5
 
 def notify(message: str) -> None:
     print(f"qgnn: {printable(message)}", file=sys.stderr)
-
-
-def check_writable(path: Path) -> None:
-    """Refuse an output path now, and not after the work."""
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"{path}: cannot write a file there; choose another path")
 
 
 class Display:

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.support.errors import InputError, Interrupted, check_count
@@ -20,6 +20,7 @@ _SEED_FILE = "seed"
 
 
 def train(
+    context: Context,
     layers: Annotated[str, Option(help="The qubits in each layer, with r for a residual one, as in 2,3r,2.")],
     data: Annotated[str, Option(help="line, clusters, unitary, or a .npz file.")],
     vertices: Annotated[int | None, Option(help="By default 8, or those of the file.")] = None,
@@ -61,7 +62,7 @@ def train(
     from qiskit_qgnn.support.stored import write_atomically
 
     check_count("--repeats", repeats, 1, 10_000)
-    where = shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
+    where = shared.backend_options(context)
     engine = engine_for(BackendOptions(**where))
     is_exact = engine.name == "exact"
     if not is_exact and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
@@ -91,9 +92,7 @@ def train(
             for at, each in enumerate(_data_sets(data, vertices, labelled, ends, repeats, seed))
         ]
         given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate}
-        options: dict[str, Any] = {
-            name: value for name, value in given.items() if value not in (None, "auto")
-        }
+        options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         options["seed"] = resolve_seed(stream(seed, 2))
         if dry_run:
             estimate = dissipative.estimate_fit(layers, data_sets[0], **options, **where)
@@ -105,32 +104,23 @@ def train(
                 write_atomically(kept / _SEED_FILE, str(seed))
             display.update(at)
 
-        started, stop = time.perf_counter(), None
+        options["progress"] = report_progress
+        started = time.perf_counter()
+        stop = None
         try:
-            with shared.watched("training", yes, "the same command carries on" * bool(kept or is_stored)) as (
-                display,
-                watching,
-            ):
+            with shared.watched("training", yes, resumes=bool(kept or is_stored)) as (display, watching):
                 if is_exact:
                     options |= {"perceptron": perceptron or "generic", "convention": convention}
-                    options |= {"checkpoint": kept and kept / "state.npz", "progress": report_progress}
+                    options["checkpoint"] = kept and kept / "state.npz"
                     networks = dissipative.fit_many(layers, data_sets, **options)
                 else:
-                    options |= {
-                        **where,
-                        **watching,
-                        "progress": report_progress,
-                        "run_dir": run_dir if is_stored else kept,
-                    }
+                    options |= {**where, **watching, "run_dir": run_dir if is_stored else kept}
                     networks = [dissipative.fit_on_shots(layers, data_sets[0], **options)]
         except Interrupted as interrupted:
-            networks, stop = interrupted.results, interrupted
-        report = {
-            "layers": str(shape),
-            "data": data,
-            "seed": seed,
-            "train_seconds": time.perf_counter() - started,
-        }
+            networks = interrupted.results
+            stop = interrupted
+        seconds = time.perf_counter() - started
+        report = {"layers": str(shape), "data": data, "seed": seed, "train_seconds": seconds}
         _print({**report, **_summary(networks, data_sets), "stopped": stop and "interrupted"}, as_json)
         if stop:
             raise stop
@@ -144,9 +134,9 @@ def _earlier_seed(kept: Path | None) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-def _gamma(text: str) -> float | str:
+def _gamma(text: str) -> float | None:
     try:
-        return "auto" if text.lower() == "auto" else float(text)
+        return None if text.lower() == "auto" else float(text)
     except ValueError:
         raise InputError(f"--gamma is {text!r}; give auto, or a number such as -0.5") from None
 
@@ -160,8 +150,9 @@ def _data_sets(
 
     streams = [stream(seed, 0, repeat) for repeat in range(repeats)]
     if name in DATA_SETS:
-        counts = 8 if vertices is None else vertices, 3 if labelled is None else labelled
-        return [DATA_SETS[name](*counts, qubits=qubits, seed=rng) for rng in streams]
+        vertices = 8 if vertices is None else vertices
+        labelled = 3 if labelled is None else labelled
+        return [DATA_SETS[name](vertices, labelled, qubits=qubits, seed=rng) for rng in streams]
     if not Path(name).is_file():
         raise InputError(f"--data is {name!r}; choose one of {', '.join(DATA_SETS)}, or give a .npz file")
     data = read_data(name)
@@ -176,6 +167,7 @@ def _summary(networks: list[Any], data_sets: list[Any]) -> dict[str, Any]:
         network.score(data) for network, data in zip(networks, data_sets, strict=True) if len(data.test)
     ]
     labelled = [history[-1] for network in networks if (history := network.history["labelled_fidelity"])]
+    constants = (data.constant_baseline() for data in data_sets)
     return {
         "vertices": len(data_sets[0].inputs),
         "labelled": len(data_sets[0].labelled),
@@ -184,9 +176,7 @@ def _summary(networks: list[Any], data_sets: list[Any]) -> dict[str, Any]:
         "labelled_fidelity": statistics.fmean(labelled) if labelled else None,
         "test_fidelity": statistics.fmean(scores) if scores else None,
         "test_fidelity_sem": statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else None,
-        "constant_baseline": statistics.fmean(data.constant_baseline() for data in data_sets)
-        if scores
-        else None,
+        "constant_baseline": statistics.fmean(constants) if scores else None,
     }
 
 
@@ -199,6 +189,7 @@ def _print(report: dict[str, Any], as_json: bool) -> None:
         for name, value in report.items()
         if "fidelity" in name or "baseline" in name
     }
+    with_graph_term = [gamma for gamma in report["gammas"] if gamma]
     error = "" if report["test_fidelity_sem"] is None else f" ± {shown['test_fidelity_sem']} (standard error)"
     print(
         f"network            {report['layers']}, on {report['vertices']:,} vertices "
@@ -206,6 +197,6 @@ def _print(report: dict[str, Any], as_json: bool) -> None:
         f"test fidelity      {shown['test_fidelity']}{error}\n"
         f"constant baseline  {shown['constant_baseline']}\n"
         f"labelled fidelity  {shown['labelled_fidelity']}\n"
-        f"graph term         used in {sum(map(bool, report['gammas']))} of {report['repeats']} repeats\n"
+        f"graph term         used in {len(with_graph_term)} of {report['repeats']} repeats\n"
         f"cost               {report['train_seconds']:.1f} s, seed {report['seed']}"
     )

@@ -5,15 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import progress_bar
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.text import plural, printable
 
 
 def evaluate(
+    context: Context,
     model: Annotated[str, Argument(metavar="MODEL", help="A shipped model's name, or a model file.")],
     files: Annotated[
         list[str] | None, Argument(metavar="FILE", help="Your own graphs, in place of random ones.")
@@ -40,28 +41,23 @@ def evaluate(
 ) -> int:
     """Compare a model with the baselines, size by size, with 95% intervals."""
     from qiskit_qgnn import load_model, training
-    from qiskit_qgnn.support.errors import check_count
     from qiskit_qgnn.support.seeds import resolve_seed
     from qiskit_qgnn.training.evaluation import TEST_SEED
 
     loaded = load_model(model)
     shared.check_plot(plot, overwrite)
-    for_random = {"--sizes": sizes, "--graphs": graphs, "--seed": seed}
-    for_files = {
-        "--format": format,
-        "--columns": columns,
-        "--header": header,
-        "--threshold": threshold,
-        "--weight": weight,
-    }
-    for name, value in (for_random if files else for_files).items():
-        if value is not None:
-            raise InputError(f"{name} applies only {'without' if files else 'to'} graph files; leave it out")
+    for_random = ("sizes", "graphs", "seed")
+    for_files = ("format", "columns", "header", "threshold", "weight")
+    for name in for_random if files else for_files:
+        if context.params[name] is not None:
+            needs = "without" if files else "to"
+            raise InputError(f"--{name} applies only {needs} graph files; leave it out")
     status = 0
     if files:
-        examples, status = shared.read_inputs(files, format, columns, header, threshold, weight)
+        examples, status = shared.read_inputs(context, files, weight)
     else:
-        check_count("--graphs", count := 200 if graphs is None else graphs, 1, 100_000)
+        count = 200 if graphs is None else graphs
+        check_count("--graphs", count, 1, 100_000)
         data = training.paper_test_data(_sizes("7-16" if sizes is None else sizes), count)
         examples = training.make_examples(data, TEST_SEED if seed is None else resolve_seed(seed))
     contenders = None if against is None else [name.strip() for name in against.split(",")]
@@ -80,13 +76,11 @@ def evaluate(
             continue
         is_search = score.metric == "best found"
         if at == 0 or score.vertices != scores[at - 1].vertices or is_search:
-            print(
-                f"{'one pass on up to ' * is_search}{score.vertices:,} vertices, {plural(score.graphs, 'graph')}"
-            )
+            scope = "one pass on up to " if is_search else ""
+            print(f"{scope}{score.vertices:,} vertices, {plural(score.graphs, 'graph')}")
         whose = "baseline" if score.is_baseline else "model"
-        print(
-            f"  {whose:<9} {printable(score.metric):<{width}} {score.mean:.3f}  ({score.low:.3f} to {score.high:.3f})"
-        )
+        figures = f"{score.mean:.3f}  ({score.low:.3f} to {score.high:.3f})"
+        print(f"  {whose:<9} {printable(score.metric):<{width}} {figures}")
     if plot:
         from qiskit_qgnn import plots
 
@@ -95,10 +89,10 @@ def evaluate(
 
 
 def _sizes(text: str) -> list[int]:
-    spans = [part.strip().split("-") for part in text.split(",")]
-    if not all(
-        len(span) <= 2 and all(end.isdecimal() for end in span) and 2 <= int(span[0]) <= int(span[-1]) <= 28
-        for span in spans
-    ):
-        raise InputError(f"--sizes is {text!r}; give counts from 2 to 28, such as 8,10 or 7-16")
-    return sorted({n for span in spans for n in range(int(span[0]), int(span[-1]) + 1)})
+    sizes: set[int] = set()
+    for part in text.split(","):
+        ends = [int(end) if end.isdecimal() else 0 for end in part.strip().split("-", 1)]
+        if not 2 <= ends[0] <= ends[-1] <= 28:
+            raise InputError(f"--sizes is {text!r}; give counts from 2 to 28, such as 8,10 or 7-16")
+        sizes.update(range(ends[0], ends[-1] + 1))
+    return sorted(sizes)

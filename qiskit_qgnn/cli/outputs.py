@@ -1,5 +1,6 @@
 """The file that a command writes, which must not replace anyone's work by accident."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,10 +9,16 @@ from typing import Annotated
 
 from typer import Option
 
-from qiskit_qgnn.cli.console import check_writable
 from qiskit_qgnn.support.errors import InputError
 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path now, and not after the work."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{path}: cannot write a file there; choose another path")
 
 
 def check_output(path: Path, overwrite: bool) -> None:

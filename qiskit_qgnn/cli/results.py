@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import printable
 
 Style = Callable[[list[Any]], str]
@@ -41,19 +42,21 @@ _COLUMNS = [
 ]
 
 
-def as_summaries(results: list[Any]) -> str:
-    return "\n\n".join(map(str, results))
-
-
-def as_json_lines(results: list[Any]) -> str:
-    return "\n".join(json.dumps(result.to_dict()) for result in results)
+def choose_style(as_json: bool, as_csv: bool) -> Style:
+    if as_json and as_csv:
+        raise InputError("--json and --csv are two ways to print the results; choose one")
+    if as_json:
+        return lambda results: "\n".join(json.dumps(result.to_dict()) for result in results)
+    if as_csv:
+        return _as_table
+    return lambda results: "\n\n".join(map(str, results))
 
 
 def _cell(value: Any) -> Any:
     return _FORMULA_START.sub(r"\1'", printable(value)) if isinstance(value, str) else value
 
 
-def as_table(results: list[Any]) -> str:
+def _as_table(results: list[Any]) -> str:
     """CSV in which no text starts a formula. The vertices are a JSON list, so their labels stay exact."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -61,9 +64,8 @@ def as_table(results: list[Any]) -> str:
     for result in results:
         row = result.to_dict()
         row["bound"] = row.get("upper_bound", row.get("lower_bound"))
-        row |= {
-            f"{whose}_{key}": value for whose in ("best", "baseline") for key, value in row[whose].items()
-        }
+        for whose in ("best", "baseline"):
+            row |= {f"{whose}_{key}": value for key, value in row[whose].items()}
         for name in ("vertices", "best_vertices", "alternatives"):
             row[name] = json.dumps(row[name], ensure_ascii=False).replace(";", r"\u003b")
         row["notes"] = "; ".join(row["notes"])

@@ -15,6 +15,10 @@ from qiskit_qgnn.cli.outputs import check_replaceable
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import plural
 
+# A command only declares these. The functions below read their values from its context.
+_READING_OPTIONS = ("format", "columns", "header", "threshold")
+_BACKEND_OPTIONS = ("backend", "shots", "profile", "mode", "run_dir", "max_qpu_seconds", "max_shots")
+
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH", help="Graph files, folders of them, or - for standard input.")
 ]
@@ -65,27 +69,23 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend without asking.")]
 
 
-def read_inputs(
-    paths: list[str],
-    format: Format,
-    columns: Columns,
-    header: Header,
-    threshold: Threshold,
-    weight: str | None = None,
-) -> tuple[list[Any], int]:
+def read_inputs(context: typer.Context, paths: list[str], weight: str | None) -> tuple[list[Any], int]:
     """The graphs that can be read, and the exit status. Each bad file is reported, and gives status 2."""
     from qiskit_qgnn.graphs.files import ReadOptions, read_each
 
-    chosen = None if columns is None else columns.split(",")
-    name = "weight" if weight is None else None if weight.lower() == "none" else weight
-    options = ReadOptions(format=format, columns=chosen, header=header, threshold=threshold, weight=name)
-    graphs, status = [], 0
+    given: dict[str, Any] = {name: context.params.get(name) for name in _READING_OPTIONS}
+    if given["columns"] is not None:
+        given["columns"] = given["columns"].split(",")
+    if weight is not None:
+        given["weight"] = None if weight.lower() == "none" else weight
+    options = ReadOptions(**given)
+    graphs = []
+    status = 0
     with progress_bar("reading") as display:
         for outcome in read_each(paths, options):
-            if isinstance(outcome, list) and (
-                faults := [each.weight_fault for each in outcome if each.weight_fault]
-            ):
-                outcome = InputError(faults[0])
+            if isinstance(outcome, list):
+                faults = [each.weight_fault for each in outcome if each.weight_fault]
+                outcome = InputError(faults[0]) if faults else outcome
             if isinstance(outcome, InputError):
                 with display.paused():
                     notify(f"error: {outcome}")
@@ -109,25 +109,13 @@ def backend_named(name: str) -> Any:
         raise InputError(f"--backend is {name!r}, which cannot be loaded: {error}") from None
 
 
-def backend_options(
-    backend: BackendName,
-    shots: Shots,
-    profile: Profile,
-    mode: Mode,
-    run_dir: RunDir,
-    max_qpu_seconds: Budget,
-    max_shots: MaxShots,
-) -> dict[str, Any]:
+def backend_options(context: typer.Context) -> dict[str, Any]:
     """The options that every command which runs circuits takes, as keywords for the library."""
-    return {
-        "backend": backend_named(backend),
-        "shots": shots,
-        "profile": profile,
-        "mode": mode,
-        "run_dir": run_dir,
-        "max_qpu_seconds": max_qpu_seconds,
-        "max_shots": max_shots,
-    }
+    options = {name: context.params[name] for name in _BACKEND_OPTIONS}
+    options["backend"] = backend_named(options["backend"])
+    if options["run_dir"] is not None:  # the context holds a path as its text
+        options["run_dir"] = Path(options["run_dir"])
+    return options
 
 
 def check_plot(path: Path | None, overwrite: bool) -> None:
@@ -141,7 +129,7 @@ def check_plot(path: Path | None, overwrite: bool) -> None:
 
 
 @contextmanager
-def watched(activity: str, yes: bool, after_ctrl_c: str = "") -> Iterator[tuple[Display, dict[str, Any]]]:
+def watched(activity: str, yes: bool, resumes: bool = False) -> Iterator[tuple[Display, dict[str, Any]]]:
     """A progress display, and the backend options that report to it and ask before spending."""
 
     def confirm(estimate: object) -> bool:
@@ -150,7 +138,8 @@ def watched(activity: str, yes: bool, after_ctrl_c: str = "") -> Iterator[tuple[
             if yes:
                 return True
             print("Submit these jobs? [y/N] ", end="", file=sys.stderr, flush=True)
-            if not (answer := sys.stdin.readline() if sys.stdin else ""):
+            answer = sys.stdin.readline() if sys.stdin else ""
+            if not answer:
                 print(file=sys.stderr)
                 raise InputError("there is no one to confirm the cost, so nothing was submitted; pass --yes")
             return answer.strip().lower() in ("y", "yes")
@@ -159,5 +148,6 @@ def watched(activity: str, yes: bool, after_ctrl_c: str = "") -> Iterator[tuple[
         with progress_bar(activity) as display:
             yield display, {"confirm": confirm, "on_wait": display.say}
     except KeyboardInterrupt as interrupt:
-        notify("; ".join(["stopped", *getattr(interrupt, "__notes__", after_ctrl_c and [after_ctrl_c])]))
+        advice = ["the same command carries on"] if resumes else []
+        notify("; ".join(["stopped", *getattr(interrupt, "__notes__", advice)]))
         raise

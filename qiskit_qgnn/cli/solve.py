@@ -3,20 +3,26 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import notify
-from qiskit_qgnn.cli.results import Style, as_json_lines, as_summaries, as_table
+from qiskit_qgnn.cli.results import Style, choose_style
 from qiskit_qgnn.support.errors import InputError, Interrupted
+
+# The options that go to the library as they are.
+_GUIDE_OPTIONS = ("model", "guide", "pick", "width")
+_SEARCH_OPTIONS = ("problem", "top", "check", "runs", "rounds", "time_limit", "seed", "scheduler")
 
 Csv = Annotated[bool, Option("--csv", help="Print a table, with one row for each graph.")]
 
 
 def solve(
+    context: Context,
     paths: shared.Paths,
     problem: shared.Problem = "clique",
     weight: shared.WeightName = None,
@@ -83,7 +89,7 @@ def solve(
     """Find a large clique or independent set, or a small vertex cover, beside a classical baseline."""
     from qiskit_qgnn import solver
 
-    style = _style(as_json, as_csv)
+    style = choose_style(as_json, as_csv)
     if as_csv and dry_run:
         raise InputError("--csv prints results, and a dry run has none; use --json or neither")
     if validate and not dry_run:
@@ -93,9 +99,7 @@ def solve(
     if weights and (weight or "").lower() == "none":
         raise InputError("--weights gives weights, and --weight none leaves them out; give one of them")
     shared.check_plot(plot, overwrite)
-    graphs, status = shared.read_inputs(
-        paths, format, columns, header, threshold, "none" if weights else weight
-    )
+    graphs, status = shared.read_inputs(context, paths, "none" if weights else weight)
     if weights:
         from qiskit_qgnn.graphs.files.weight_table import with_weights_from
 
@@ -104,22 +108,13 @@ def solve(
         graphs = [with_weights_from(weights, graphs[0], weight)]
     if plot and len(graphs) > 1:
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
-    options: dict[str, Any] = {"problem": problem, "model": model, "guide": guide, "pick": pick, "seed": seed}
-    options |= {
-        "top": top,
-        "check": check,
-        "runs": runs,
-        "rounds": rounds,
-        "time_limit": time_limit,
-        "width": width,
-        "scheduler": scheduler,
-    }
-    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
+    options = shared.backend_options(context)
+    options |= {name: context.params[name] for name in _GUIDE_OPTIONS + _SEARCH_OPTIONS}
     if dry_run:
         estimate = solver.estimate(graphs, validate=validate, **options)
         print(json.dumps(asdict(estimate)) if as_json else estimate)
         return status
-    results = _run_and_print(lambda **watching: solver.solve_many(graphs, **options, **watching), yes, style)
+    results = _run_and_print(partial(solver.solve_many, graphs, **options), yes, style)
     if plot:
         from qiskit_qgnn import plots
         from qiskit_qgnn.plots.cliques import describe_answer
@@ -149,15 +144,8 @@ def resume(
         changes["mode"] = mode
     if backend:
         changes["backend"] = shared.backend_named(backend)
-    _run_and_print(
-        lambda **watching: solver.resume(folder, **changes, **watching), yes, _style(as_json, as_csv)
-    )
-
-
-def _style(as_json: bool, as_csv: bool) -> Style:
-    if as_json and as_csv:
-        raise InputError("--json and --csv are two ways to print the results; choose one")
-    return as_json_lines if as_json else as_table if as_csv else as_summaries
+    style = choose_style(as_json, as_csv)
+    _run_and_print(partial(solver.resume, folder, **changes), yes, style)
 
 
 def _run_and_print(run: Callable[..., list[Any]], yes: bool, style: Style) -> list[Any]:

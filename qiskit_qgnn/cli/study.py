@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qiskit_qgnn.cli import shared
-from qiskit_qgnn.cli.console import check_writable
+from qiskit_qgnn.cli import outputs, shared
 
 
 def study(
@@ -23,7 +22,7 @@ def study(
     """Reproduce an experiment from the papers. After Ctrl-C or a crash, the same command carries on."""
     from qiskit_qgnn.studies import run_study
 
-    check_writable(out / "study.csv")
-    with shared.watched(name, True, "the same command carries on") as (display, _):
+    outputs.check_writable(out / "study.csv")
+    with shared.watched(name, yes=True, resumes=True) as (display, _):
         written = run_study(name, out, quick=quick, scheduler=scheduler, progress=display.update)
     print(*written, sep="\n")

@@ -1,9 +1,9 @@
 """qgnn train."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from qiskit_qgnn.cli import outputs, shared
 from qiskit_qgnn.cli.console import notify
@@ -11,6 +11,7 @@ from qiskit_qgnn.support.errors import InputError
 
 
 def train(
+    context: Context,
     recipe: Annotated[str, Option(help="A shipped recipe's name, or a TOML file.")],
     out: Annotated[Path, Option(help="The model file to write, ending in .json.")],
     files: Annotated[
@@ -36,10 +37,9 @@ def train(
     from qiskit_qgnn import training
 
     outputs.check_output(out, overwrite)
-    options: dict[str, Any] = {"seed": seed, "gradient": gradient, "start": start}
-    options |= shared.backend_options(backend, shots, profile, mode, run_dir, max_qpu_seconds, max_shots)
+    options = {"seed": seed, "gradient": gradient, "start": start, **shared.backend_options(context)}
     if files:
-        options["graphs"], status = shared.read_inputs(files, None, None, None, None, weight)
+        options["graphs"], status = shared.read_inputs(context, files, weight)
         if status:
             raise InputError(
                 "some files could not be read, so nothing was trained; mend them or leave them out"
@@ -52,13 +52,14 @@ def train(
     with outputs.claimed(out, overwrite) as checkpoint:
         if checkpoint.exists():
             notify(f"found {checkpoint}")
-        with shared.watched("training", yes, "the same command carries on") as (display, watching):
+        with shared.watched("training", yes, resumes=True) as (display, watching):
             model = training.train(
                 recipe, checkpoint=checkpoint, progress=display.update, **options, **watching
             )
         model.save(out)
         checkpoint.unlink()
-    validation, metric = model.provenance["validation"], model.provenance["recipe"]["validation"]["metric"]
+    validation = model.provenance["validation"]
+    metric = model.provenance["recipe"]["validation"]["metric"]
     value = -validation["score"] if metric == "loss" else validation["score"]
     print(
         f"Wrote {out}: {len(model.all_angles)} angles, "
