@@ -20,22 +20,24 @@ def duration_of(target: Target, name: str, qubits: tuple[int, ...]) -> float:
     return getattr(_properties(target, name, qubits), "duration", None) or 0.0
 
 
+def placed_pair_gates(target: Target) -> list[tuple[str, tuple[int, ...]]]:
+    """The name and the qubits of each two-qubit gate that the target ties to an edge."""
+    return [(name, on) for name in target for on in target[name] or () if on and len(on) == 2]
+
+
 def two_qubit_errors(target: Target) -> dict[frozenset[int], float]:
     """The worst error among each edge's gates, since the circuit may use any of them."""
     errors: dict[frozenset[int], float] = defaultdict(float)
-    for name in target:
-        for qubits in target[name]:
-            if qubits is not None and len(qubits) == 2:
-                errors[frozenset(qubits)] = max(errors[frozenset(qubits)], error_of(target, name, qubits))
+    for name, qubits in placed_pair_gates(target):
+        errors[frozenset(qubits)] = max(errors[frozenset(qubits)], error_of(target, name, qubits))
     return errors
 
 
 def live_target(target: Target, max_error: float, fractional_gates: bool) -> Target:
     """The target without dead edges and the edges of dead qubits, and without RZZ unless it is asked for."""
-    coupling = target.build_coupling_map()
-    if coupling is None:  # a simulator: everything works, and all pairs are coupled
+    if target.build_coupling_map() is None:  # a simulator: everything works, and all pairs are coupled
         return target
-    entanglers = {name for name in target if any(qubits and len(qubits) == 2 for qubits in target[name])}
+    entanglers = {name for name, _ in placed_pair_gates(target)}
     dropped = set() if fractional_gates or entanglers == {"rzz"} else {"rzz"}
     dead = {
         qubit
@@ -45,9 +47,10 @@ def live_target(target: Target, max_error: float, fractional_gates: bool) -> Tar
     timing = ("dt", "granularity", "min_length", "pulse_alignment", "acquire_alignment", "qubit_properties")
     live = Target(num_qubits=target.num_qubits, **{key: getattr(target, key) for key in timing})
     for name in target.operation_names:
-        operation, properties = target.operation_from_name(name), copy.copy(target[name])
         if name in dropped:
             continue
+        operation = target.operation_from_name(name)
+        properties = copy.copy(target[name])
         if name in entanglers:
             properties = {
                 qubits: entry

@@ -16,7 +16,7 @@ from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.transpile.calibration import duration_of, error_of, live_target
+from qiskit_qgnn.transpile.calibration import duration_of, error_of, live_target, placed_pair_gates
 from qiskit_qgnn.transpile.packing import Packed, Packing, Seat, coupling_layers, pack, unpacked
 from qiskit_qgnn.transpile.pass_manager import generate_pass_manager
 from qiskit_qgnn.transpile.passes import ROUTE
@@ -36,6 +36,12 @@ class _Tally(NamedTuple):
     measured: dict[int, int]  # the qubit of each classical bit
 
 
+def _most_steps(skeleton: Skeleton) -> float:
+    """A bound on the two-qubit depth once it is routed."""
+    layers = coupling_layers(skeleton)
+    return layers[0] * 4 * skeleton.num_qubits if layers else math.inf
+
+
 class Device:
     """A backend with its profile. A template is transpiled once, and serves every row of values.
 
@@ -49,9 +55,8 @@ class Device:
         self.profile = load_profile(profile or default_profile_name(backend))
         decoupling = self.profile.dynamical_decoupling
         self.flips = protects and self.profile.twirling.measurements
-        self._decoupler = (
-            Decoupler(backend.target, decoupling.sequence) if protects and decoupling.enable else None
-        )
+        decouples = protects and decoupling.enable
+        self._decoupler = Decoupler(backend.target, decoupling.sequence) if decouples else None
         self._manager = generate_pass_manager(backend, self.profile)
         self.place = lru_cache(maxsize=_KEPT_PLACEMENTS)(self._place)
         self.gate_error = cache(partial(error_of, backend.target))
@@ -72,35 +77,20 @@ class Device:
 
     def parts(self, skeleton: Skeleton | Packed, measured: bool = True) -> list[Placement]:
         """The placement of each circuit that runs side by side."""
-        return [
-            self.place(each, measured)
-            for each in (skeleton.seats if isinstance(skeleton, Packed) else [skeleton])
-        ]
+        seats = skeleton.seats if isinstance(skeleton, Packed) else [skeleton]
+        return [self.place(each, measured) for each in seats]
 
     def shot_seconds(self, skeleton: Skeleton | Packed, measured: bool, least: float) -> float:
         """The length of a shot, or `least` if that is more. A bound often shows so without transpiling."""
         skeletons = [seat.skeleton for seat in skeleton.seats] if isinstance(skeleton, Packed) else [skeleton]
-        steps = [
-            (layers[0] if (layers := coupling_layers(each)) else math.inf) * 4 * each.num_qubits
-            for each in skeletons
-        ]
-        if max(steps) * self._step_seconds < least:
+        if max(map(_most_steps, skeletons)) * self._step_seconds < least:
             return least
         return max(least, *(part.seconds for part in self.parts(skeleton, measured)))
 
     @cached_property
     def _step_seconds(self) -> float:
         """Twice the slowest two-qubit gate, which allows for the one-qubit gates around it."""
-        target = self.backend.target
-        return 2 * max(
-            (
-                duration_of(target, name, on)
-                for name in target
-                for on in target[name] or ()
-                if on and len(on) == 2
-            ),
-            default=0,
-        )
+        return 2 * max((self.duration(*gate) for gate in placed_pair_gates(self.backend.target)), default=0)
 
     def _place(self, what: Skeleton | Seat | Packed, measured: bool = True, /) -> Placement:
         if isinstance(what, Packed):
@@ -122,7 +112,8 @@ class Device:
             raise InputError(
                 f"a circuit of {skeleton.num_qubits} qubits cannot run on {self.backend.name}: {error.message}"
             ) from None
-        circuit.global_phase, circuit.metadata = 0, {}
+        circuit.global_phase = 0
+        circuit.metadata = {}
         sources = name_folded_angles(circuit) if "rzz" in circuit.count_ops() else tuple(circuit.parameters)
         ends = circuit.layout.final_index_layout() if circuit.layout else list(range(skeleton.num_qubits))
         read_qubits = [ends[qubit] for qubit in skeleton.read_qubits]
@@ -149,7 +140,9 @@ class Device:
 
     def _tally(self, circuit: QuantumCircuit) -> _Tally:
         place_of = {qubit: at for at, qubit in enumerate(circuit.qubits)}
-        fidelity, two_qubit_gates, measured = 1.0, 0, {}
+        fidelity = 1.0
+        two_qubit_gates = 0
+        measured = {}
         reached = [(0.0, 0, 0)] * circuit.num_qubits  # each qubit's time, depth and two-qubit depth so far
         for instruction in circuit.data:
             name = instruction.name

@@ -16,7 +16,7 @@ from qiskit.transpiler.preset_passmanagers import generate_unroll_3q
 
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.transpile.calibration import live_target
+from qiskit_qgnn.transpile.calibration import live_target, placed_pair_gates
 from qiskit_qgnn.transpile.folding import FoldRzz
 from qiskit_qgnn.transpile.plugins import layout_stage, routing_stage
 from qiskit_qgnn.transpile.profile import Profile, default_profile_name, load_profile
@@ -32,23 +32,17 @@ def _translation(backend: BackendV2, level: int) -> StagedPassManager:
 
 def _coupled_target(backend: BackendV2) -> Target:
     """Aer has a coupling map, and yet its target's gates seem to serve every pair."""
-    if any(qubits and len(qubits) == 2 for name in backend.target for qubits in backend.target[name] or ()):
+    if placed_pair_gates(backend.target):
         return backend.target
     standard = get_standard_gate_name_mapping()
-    names = [
-        name
-        for name in backend.target.operation_names
-        if name in standard and standard[name].num_qubits in (1, 2)
-    ]
+    names = [name for name, gate in standard.items() if name in backend.target and gate.num_qubits in (1, 2)]
     return Target.from_configuration(sorted(names), coupling_map=backend.coupling_map)
 
 
 def _has_uniform_all_to_all_gates(backend: BackendV2) -> bool:
     """As an ion trap's target, which says of no gate where it runs or how well."""
-    n = backend.num_qubits
-    return backend.target.build_coupling_map() is None and len(backend.coupling_map.get_edges()) == n * (
-        n - 1
-    )
+    all_pairs = backend.num_qubits * (backend.num_qubits - 1)
+    return backend.target.build_coupling_map() is None and len(backend.coupling_map.get_edges()) == all_pairs
 
 
 def translated(circuit: QuantumCircuit, backend: BackendV2) -> QuantumCircuit:
@@ -74,7 +68,8 @@ def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None
             f"backend is {backend!r}; pass a BackendV2, such as FakeBoston() or service.backend(name)"
         )
     chosen = load_profile(profile or default_profile_name(backend))
-    routing, level = chosen.routing, chosen.optimisation.level
+    routing = chosen.routing
+    level = chosen.optimisation.level
     if routing.fractional_gates and "rzz" not in backend.target.operation_names:
         raise InputError(
             f"the profile asks for fractional gates and {backend.name} has no RZZ; "
@@ -99,13 +94,12 @@ def generate_pass_manager(backend: BackendV2, profile: PathName | Profile | None
     manager = generate_preset_pass_manager(level, target=target, layout_method="sabre", seed_transpiler=0)
     if routing.method == "swap-network":
         config = PassManagerConfig(target=target, coupling_map=coupling, seed_transpiler=0)
-        manager.init = generate_unroll_3q(
-            target
-        )  # the higher levels' own start would merge RZZ into unitaries
-        manager.layout, manager.routing = layout_stage(config, level), routing_stage(config, level)
+        # The higher levels' own start would merge RZZ into unitaries.
+        manager.init = generate_unroll_3q(target)
+        manager.layout = layout_stage(config, level)
+        manager.routing = routing_stage(config, level)
     if "rzz" in target.operation_names and (routing.fractional_gates or target.gate_has_angle_bounds("rzz")):
         translate = BasisTranslator(SessionEquivalenceLibrary, None, target=target)
-        manager.post_optimization = PassManager(
-            [FoldRzz(), translate, Optimize1qGatesDecomposition(target=target)]
-        )
+        merge = Optimize1qGatesDecomposition(target=target)
+        manager.post_optimization = PassManager([FoldRzz(), translate, merge])
     return manager
