@@ -18,10 +18,11 @@ def fit_calibration(
     raw: Sequence[float], vertices: Sequence[int], sizes: Sequence[int], *, by_parity: bool
 ) -> Calibration:
     """Least squares, with a prior that keeps the fit sensible on as little as one graph a size."""
-    features, errors = np.column_stack([raw, vertices, np.ones(len(raw))]), np.subtract(sizes, raw)
+    features = np.column_stack([raw, vertices, np.ones(len(raw))])
+    errors = np.subtract(sizes, raw)
     lines = []
     for parity in (0, 1):
-        used = (np.array(vertices) % 2 == parity) | (not by_parity)
+        used = np.array(vertices) % 2 == parity if by_parity else slice(None)
         change = np.linalg.lstsq(np.vstack([features[used], _PRIOR]), np.append(errors[used], np.zeros(3)))[0]
         lines.append((1 + float(change[0]), float(change[1]), float(change[2])))
     return Calibration(even=lines[0], odd=lines[1])

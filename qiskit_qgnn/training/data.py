@@ -36,19 +36,7 @@ class DataSet(Record):
     Then each window on a pass of the search is one, labelled by the whole graph.
     """
 
-    family: Literal[
-        "random",
-        "regular",
-        "planted",
-        "overlapping",
-        "communities",
-        "window",
-        "geometric",
-        "scale-free",
-        "circulant",
-        "all",
-        "files",
-    ] = "random"
+    family: Literal[*FAMILIES, "all", "files"] = "random"  # type: ignore[valid-type]
     vertices: list[Annotated[int, Field(ge=2, le=_MAX_DRAWN_VERTICES)]] = []
     densities: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.5], min_length=1)
     count: int = Field(default=100, ge=1, le=100_000)
@@ -61,7 +49,8 @@ class DataSet(Record):
 
     @model_validator(mode="after")
     def _has_a_source(self) -> "DataSet":
-        if (self.family == "files") != bool(self.files) or bool(self.files) == bool(self.vertices):
+        has_files = bool(self.files)
+        if has_files != (self.family == "files") or has_files == bool(self.vertices):
             raise ValueError('give either vertices, or files with family = "files"')
         if self.family == "all" and max(self.vertices) > 7:
             raise ValueError('family "all" reaches 7 vertices')
@@ -72,40 +61,29 @@ class DataSet(Record):
     def examples(self, rng: np.random.Generator, graphs: Sequence[Graph] = ()) -> list[Example]:
         """Of the given graphs, or else of its own."""
         passes = _PASSES_A_GIVEN_GRAPH if graphs or self.files else 1
-        drawn = (
-            example for graph in graphs or self._graphs(rng) for example in self._label(graph, passes, rng)
-        )
+        source = graphs or self._graphs(rng)
+        drawn = (example for graph in source for example in self._label(graph, passes, rng))
         return [example for example in drawn if rng.random() < self.keep_easy or example.is_hard]
 
     def _label(self, graph: Graph | BitGraph, passes: int, rng: np.random.Generator) -> list[Example]:
-        size, has_weights = (
-            (graph.num_vertices, graph.weights is not None)
-            if isinstance(graph, Graph)
-            else (len(graph), False)
-        )
-        if size <= MAX_WHOLE_VERTICES and not (
-            has_weights or self.weights or self.width or self.problem != "clique"
-        ):
-            return [Example.label(small_graph(graph) if isinstance(graph, Graph) else graph)]
-        graph = graph if isinstance(graph, Graph) else Graph.from_bits(graph)
+        wants_windows = self.weights or self.width or self.problem != "clique"
+        if not isinstance(graph, Graph):
+            if len(graph) <= MAX_WHOLE_VERTICES and not wants_windows:
+                return [Example.label(graph)]
+            graph = Graph.from_bits(graph)
+        if is_whole(graph) and not wants_windows:
+            return [Example.label(small_graph(graph))]
         if self.weights:
-            graph = replace(graph, weights=draw_weights(self.weights, size, rng))
-        met = (
-            each
-            for _ in range(passes)
-            for each in examples_on_a_pass(graph, self.problem, self.width or _USUAL_WIDTH, rng)
-        )
+            graph = replace(graph, weights=draw_weights(self.weights, graph.num_vertices, rng))
+        width = self.width or _USUAL_WIDTH
+        met = (each for _ in range(passes) for each in examples_on_a_pass(graph, self.problem, width, rng))
         return list(dict.fromkeys(met))
 
     def _graphs(self, rng: np.random.Generator) -> Iterator[Graph | BitGraph]:
         is_new = GraphClasses().add if self.distinct else lambda _: True
         if self.family == "files":
             for graph in (as_graph(graph) for file in self.files for graph in read_graphs(file)):
-                if (
-                    graph.num_vertices > MAX_WHOLE_VERTICES
-                    or graph.weights is not None
-                    or is_new(graph.to_bits())
-                ):
+                if not is_whole(graph) or is_new(graph.to_bits()):
                     yield graph
         elif self.family == "all":
             from networkx import graph_atlas_g
@@ -115,6 +93,11 @@ class DataSet(Record):
             for n, density in product(self.vertices, self.densities):
                 draws = (FAMILIES[self.family](n, density, rng) for _ in range(_DRAWS_A_GRAPH * self.count))
                 yield from islice(filter(is_new, draws), self.count)
+
+
+def is_whole(graph: Graph) -> bool:
+    """Whether one circuit without fields takes all of the graph."""
+    return graph.num_vertices <= MAX_WHOLE_VERTICES and graph.weights is None
 
 
 def small_graph(graph: Graph) -> BitGraph:

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from qiskit_qgnn.circuits.observables import ObservableName
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.convert import GraphLike, as_graph, is_one_graph
@@ -20,7 +21,7 @@ from qiskit_qgnn.support.errors import InputError, check_choice, check_type
 from qiskit_qgnn.support.intervals import share_interval
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.training.data import MAX_WHOLE_VERTICES, make_examples, paper_test_data, small_graph
+from qiskit_qgnn.training.data import is_whole, make_examples, paper_test_data, small_graph
 from qiskit_qgnn.training.example import Example
 from qiskit_qgnn.training.metrics import output_metrics, random_guess, raw_clique_number, size_metrics
 from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
@@ -60,8 +61,8 @@ def model_metrics(
         for probabilities, position in zip(states.probabilities(), positions, strict=True):
             rows.append(output_metrics(model.observable, probabilities, examples[position]))
             if model.observable != "bits":
-                rows[-1]["raw"] = raw = raw_clique_number(model.observable, probabilities)
-                estimate = model.calibration.apply(raw, states.num_qubits)
+                rows[-1]["raw"] = raw_clique_number(model.observable, probabilities)
+                estimate = model.calibration.apply(rows[-1]["raw"], states.num_qubits)
                 rows[-1]["calibrated"] = size_metrics(estimate, examples[position])["expectation"]
         return rows
 
@@ -73,10 +74,9 @@ def model_metrics(
             model, [Window(graph) for graph in smaller], lambda states, _: states.marginals(), precision
         )
         known.update(zip(smaller, found, strict=True))
+        scores = {graph: known[graph] for graph in met}
         for pick in ("top", "sample"):
-            for row, chance in zip(
-                rows, success_chances(graphs, {graph: known[graph] for graph in met}, pick), strict=True
-            ):
+            for row, chance in zip(rows, success_chances(graphs, scores, pick), strict=True):
                 row[f"R {pick}"] = chance
     return rows
 
@@ -84,10 +84,8 @@ def model_metrics(
 def baseline_metrics(observable: str, examples: Sequence[Example]) -> list[dict[str, float]]:
     """For each example: a random guess, and one pass of R(.) with each classical guide that applies."""
     graphs = [example.graph for example in examples]
-    rows = [
-        {"random guess": random_guess("bits" if observable == "bits" else "kw", example)}
-        for example in examples
-    ]
+    readout: ObservableName = "bits" if observable == "bits" else "kw"
+    rows = [{"random guess": random_guess(readout, example)} for example in examples]
     met = subgraphs_met(graphs)
     for name, guide in CLASSICAL_GUIDES.items():
         if observable == "bits" or name == "max-degree":
@@ -117,24 +115,22 @@ def _search_scores(
     model: Model, contenders: Sequence[Contender], graphs: list[Graph], problem: Problem, progress: OnProgress
 ) -> list[Score]:
     """One pass of each in the same search. The best known is the exact check's answer, or a contender's if better."""
-    weights = {}
-    for done, contender in enumerate([model, *contenders]):
+    # A cover is scored as the independent set that it leaves, so that more is better.
+    kind: Problem = "clique" if problem == "clique" else "independent-set"
+    one_pass = partial(solve_many, graphs, problem=kind, runs=1, rounds=0, seed=TEST_SEED)
+    progress(Progress(0, 1 + len(contenders), "whole searches"))
+    own_results = one_pass(model=model, check=True)
+    known = [result.best.weight for result in own_results]
+    weights = {"": [result.weight for result in own_results]}
+    for done, contender in enumerate(contenders, 1):
         progress(Progress(done, 1 + len(contenders), "whole searches"))
-        is_guide = isinstance(contender, Guide) or contender in CLASSICAL_GUIDES
-        chosen: dict[str, Any] = {"guide": contender} if is_guide else {"model": load_model(contender)}  # type: ignore[arg-type]
-        own_name = (
-            contender.name
-            if isinstance(contender, Guide)
-            else f"model {done}"
-            if isinstance(contender, Model)
-            else contender
-        )
-        # A cover is scored as the independent set that it leaves, so that more is better.
-        kind: Problem = "clique" if problem == "clique" else "independent-set"
-        results = solve_many(graphs, problem=kind, runs=1, rounds=0, seed=TEST_SEED, check=not done, **chosen)
-        weights[f" {own_name}" if done else ""] = [result.weight for result in results]
-        if not done:
-            known = [result.best.weight for result in results]
+        if isinstance(contender, Guide) or contender in CLASSICAL_GUIDES:
+            name = contender.name if isinstance(contender, Guide) else contender
+            results = one_pass(guide=contender, check=False)
+        else:
+            name = f"model {done}" if isinstance(contender, Model) else str(contender)
+            results = one_pass(model=load_model(contender), check=False)
+        weights[f" {name}"] = [result.weight for result in results]
     best = [max(each) for each in zip(known, *weights.values(), strict=True)]
     scores = []
     for name, found in weights.items():
@@ -166,21 +162,23 @@ def evaluate(
         problem: As for `solve`.
         progress: Called before each size and each search.
     """
-    model, report = load_model(model), progress or (lambda _: None)
+    model = load_model(model)
+    report = progress or (lambda _: None)
     check_choice("problem", problem, PROBLEMS)
     check_type("against", against, list | tuple | None, "a list of guides and models")
     if is_one_graph(graphs):
         raise InputError(
             "expected several graphs and got one, or a path; give a list, such as read_graphs returns"
         )
-    by_size, searched = defaultdict(list), []
+    by_size = defaultdict(list)
+    searched = []
+    searches_all = against is not None or problem != "clique"
     for given in make_examples(paper_test_data(), TEST_SEED) if graphs is None else graphs:
-        if isinstance(given, Example) and against is None and problem == "clique":
+        if isinstance(given, Example) and not searches_all:
             by_size[len(given.graph)].append(given)
             continue
         graph = Graph.from_bits(given.graph) if isinstance(given, Example) else as_graph(given)
-        is_small = graph.num_vertices <= MAX_WHOLE_VERTICES and graph.weights is None
-        if against is None and problem == "clique" and (is_small or model.observable != "bits"):
+        if not searches_all and (is_whole(graph) or model.observable != "bits"):
             by_size[graph.num_vertices].append(Example.label(small_graph(graph)))
         else:
             searched.append(graph)
@@ -190,7 +188,6 @@ def evaluate(
         scores += _scores(n, False, model_metrics(model, group))
         scores += _scores(n, True, baseline_metrics(model.observable, group))
     if searched:
-        scores += _search_scores(
-            model, _USUAL_RIVALS if against is None else against, searched, problem, report
-        )
+        contenders = _USUAL_RIVALS if against is None else against
+        scores += _search_scores(model, contenders, searched, problem, progress=report)
     return scores

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,8 @@ def split_data(
     recipe: Recipe, stage: int, graphs: Sequence[Graph] = ()
 ) -> tuple[list[Example], list[Example]]:
     """A stage's training examples and its validation examples, from the recipe's graphs or the given ones."""
-    seed, validation = recipe.seed if recipe.data_seed is None else recipe.data_seed, recipe.validation
+    seed = recipe.seed if recipe.data_seed is None else recipe.data_seed
+    validation = recipe.validation
     examples = make_examples(recipe.stages[stage].data, seed, DATA, stage, graphs=graphs)
     if validation.data and not graphs:
         parts = examples, make_examples(validation.data, seed, VALIDATION)
@@ -53,18 +55,14 @@ def split_data(
         if len(numbers) < validation.folds:
             groups = list(range(len(examples)))
         folds = stream(seed, FOLDS, stage).permutation(len(set(groups)))[groups] % validation.folds
-        held_out = (folds == validation.fold).tolist()
-        parts = (
-            [example for example, held in zip(examples, held_out, strict=True) if not held],
-            [example for example, held in zip(examples, held_out, strict=True) if held],
-        )
+        is_held_out = folds == validation.fold
+        parts = list(compress(examples, ~is_held_out)), list(compress(examples, is_held_out))
     if not all(parts):
         raise InputError(
             f"stage {stage + 1} has no graph to train on, or none to validate on; raise count or keep_easy"
         )
-    if not all(example.cliques for part in parts for example in part) and (
-        recipe.loss.reads != "marginals" or validation.metric != "loss"
-    ):
+    needs_cliques = recipe.loss.reads != "marginals" or validation.metric != "loss"
+    if needs_cliques and not all(example.cliques for part in parts for example in part):
         raise InputError(
             f"stage {stage + 1} has windows of weighted or larger graphs, which label only good picks; "
             'use the pick loss and the metric "loss"'
@@ -76,10 +74,8 @@ def batch_of(recipe: Recipe, fit: tuple[int, int], step: int, examples: list[Exa
     """Each epoch deals all the examples into batches of nearly the stage's batch size."""
     batches = max(1, round(len(examples) / recipe.stages[fit[0]].batch_size))
     epoch, batch = divmod(step, batches)
-    return [
-        examples[at]
-        for at in stream(recipe.seed, BATCHES, *fit, epoch).permutation(len(examples))[batch::batches]
-    ]
+    order = stream(recipe.seed, BATCHES, *fit, epoch).permutation(len(examples))
+    return [examples[at] for at in order[batch::batches]]
 
 
 @dataclass
@@ -129,16 +125,17 @@ class Trainer:
         )
 
     def _score(self, stage: int, angles: Floats, examples: list[Example]) -> float:
-        metric, observable = self.state.recipe.validation.metric, observable_of(self._loss(stage))
+        metric = self.state.recipe.validation.metric
         if metric == "loss":
             return -float(self._losses(stage, angles, examples).mean())
-        measure = partial(mean_metrics, observable, metric.split("-"))
+        measure = partial(mean_metrics, observable_of(self._loss(stage)), metric.split("-"))
         return float(
             measure_examples(self.engine, self._model(angles), examples, "probabilities", measure).mean()
         )
 
     def _begin(self, stage: int, restart: int, start: list[float]) -> Fit:
-        recipe, kept = self.state.recipe, None
+        recipe = self.state.recipe
+        kept = None
         self.engine.level = self.state.fits[-1].calls if self.state.fits else 0
         if (share := recipe.stages[stage].keep_worst) < 1:
             losses = self._losses(stage, np.array(start), self.data(stage)[0])
@@ -157,9 +154,8 @@ class Trainer:
 
     def _fit(self, stage: int, restart: int, start: list[float]) -> Fit:
         fits = self.state.fits
-        at = next(
-            (at for at, fit in enumerate(fits) if (fit.stage, fit.restart) == (stage, restart)), len(fits)
-        )
+        begun = [(fit.stage, fit.restart) for fit in fits]
+        at = begun.index((stage, restart)) if (stage, restart) in begun else len(fits)
         if at == len(fits):
             fits.append(self._begin(stage, restart, start))
         saved = time.monotonic()
@@ -169,13 +165,16 @@ class Trainer:
                 self.state.save(self.path)
                 saved = time.monotonic()
             if self.progress:
-                done, detail = sum(len(fit.history) for fit in fits), f"loss {fits[at].history[-1].loss:.4f}"
+                done = sum(len(fit.history) for fit in fits)
+                detail = f"loss {fits[at].history[-1].loss:.4f}"
                 self.progress(TrainingProgress(done, self._total, detail, fit=fits[at]))
         return fits[at]
 
     def _step(self, fit: Fit) -> Fit:
-        recipe, adam = self.state.recipe, fit.adam()
-        stage, (examples, validation) = recipe.stages[fit.stage], self.data(fit.stage)
+        recipe = self.state.recipe
+        adam = fit.adam()
+        stage = recipe.stages[fit.stage]
+        examples, validation = self.data(fit.stage)
         examples = examples if fit.kept is None else [examples[at] for at in fit.kept]
         batch = batch_of(recipe, (fit.stage, fit.restart), adam.steps, examples)
         self.engine.level = fit.calls
@@ -197,6 +196,5 @@ class Trainer:
             if fit.best_score is None or score > fit.best_score:
                 changes |= {"best_angles": adam.angles.tolist(), "best_score": score, "best_step": adam.steps}
         record = StepRecord(loss=loss, gradient_size=float(np.abs(gradient).mean()), score=score)
-        return fit.model_copy(
-            update={**changes, "calls": self.engine.level, "history": [*fit.history, record]}
-        )
+        changes |= {"calls": self.engine.level, "history": [*fit.history, record]}
+        return fit.model_copy(update=changes)

@@ -70,7 +70,8 @@ class PickLoss(Record):
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         weights = np.exp(self.sharpness * (outputs - outputs.max(axis=1, keepdims=True)))
         good = weights * np.array([example.good_picks for example in examples])
-        on_all, on_good = weights.sum(axis=1, keepdims=True), good.sum(axis=1, keepdims=True)
+        on_all = weights.sum(axis=1, keepdims=True)
+        on_good = good.sum(axis=1, keepdims=True)
         return np.log(on_all / on_good)[:, 0], self.sharpness * (weights / on_all - good / on_good)
 
 
@@ -126,9 +127,8 @@ class KwLoss(_OnProbabilities):
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         errors, diagonal = _errors(KW, outputs, examples)
         sizes = np.array([[example.clique_number] for example in examples])
-        logs, slopes = _log_wrong(
-            outputs, (hamming_weights(len(examples[0].graph)) != sizes).astype(float), self.epsilon
-        )
+        wrong = hamming_weights(len(examples[0].graph)) != sizes
+        logs, slopes = _log_wrong(outputs, wrong.astype(float), self.epsilon)
         rest = 1 - self.alpha
         values = rest * errors**2 + self.alpha * logs
         return values, rest * 2 * errors[:, None] * diagonal + self.alpha * slopes
@@ -144,7 +144,7 @@ class BwLoss(_OnProbabilities):
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         errors, diagonal = _errors(BW, outputs, examples)
         is_outside = abs(errors) > 1 / len(examples[0].graph)
-        return errors**2 + self.alpha * is_outside, 2 * errors[:, None] * diagonal
+        return errors**2 + np.where(is_outside, self.alpha, 0), 2 * errors[:, None] * diagonal
 
 
 NamedLoss = Annotated[

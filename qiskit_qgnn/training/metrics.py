@@ -30,7 +30,8 @@ _TIE = 1e-5  # relative; wide enough for single precision
 
 
 def _ranked(chances: Floats, right: list[int]) -> dict[str, float]:
-    of_right, of_wrong = chances[right], np.delete(chances, right)
+    of_right = chances[right]
+    of_wrong = np.delete(chances, right)
     top_wrong = of_wrong.max(initial=0)
     tied = max(of_right.max(), top_wrong) * (1 - _TIE)
     tied_right = np.count_nonzero(of_right >= tied)
@@ -43,12 +44,14 @@ def _ranked(chances: Floats, right: list[int]) -> dict[str, float]:
 
 def raw_clique_number(observable: ObservableName, probabilities: Floats) -> float:
     """A Kw or Bw model's estimate, before calibration and rounding."""
-    n, readout = len(probabilities).bit_length() - 1, Observable(observable)
+    n = len(probabilities).bit_length() - 1
+    readout = Observable(observable)
     return float(readout.clique_number(np.einsum("s,s->", probabilities, readout.diagonal(n)), n))
 
 
 def size_metrics(estimate: float, example: Example) -> dict[str, float]:
-    estimate, size = min(max(estimate, 1.0), len(example.graph)), example.clique_number
+    estimate = min(max(estimate, 1.0), len(example.graph))
+    size = example.clique_number
     return {
         "approximation": min(estimate, size) / max(estimate, size),
         "expectation": float(round(estimate) == size),

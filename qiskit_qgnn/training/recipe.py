@@ -77,14 +77,12 @@ class Recipe(Record):
         """A validated copy with some fields replaced. A dictionary changes only the keys that it names."""
         fields = self.model_dump()
         for name, value in changes.items():
-            merges = isinstance(value, dict) and name in ("ansatz", "validation")
-            if (
-                merges
-                and {fields[name].get("name"), value.get("name")} & {"custom", "qaoa"}
-                and "name" in value
-            ):
-                merges = False  # those share no key with the paper's ansätze
-            fields[name] = {**fields[name], **value} if merges else value
+            if isinstance(value, dict) and name in ("ansatz", "validation"):
+                # A custom ansatz and QAOA share no key with the paper's ansätze.
+                is_foreign = {fields[name].get("name"), value.get("name")} & {"custom", "qaoa"}
+                if not (is_foreign and "name" in value):
+                    value = {**fields[name], **value}
+            fields[name] = value
         return validate(Recipe, fields, "recipe")
 
 
