@@ -59,11 +59,10 @@ class CircuitRecord:
     def of(cls, reading: Reading, **known: Any) -> "CircuitRecord":
         origin = reading.origin._asdict()
         del origin["key"]
-        marginals = reading.marginals()
         return cls(
             **origin,
             shots=reading.shots,
-            marginals=tuple(marginals.tolist()),
+            marginals=tuple(reading.marginals().tolist()),
             scores=tuple(reading.corrected("marginals").tolist()),
             reading=reading,
             **known,
@@ -107,10 +106,8 @@ def _time(seconds: float) -> str:
 
 
 def job_records(journal: Journal) -> tuple[JobRecord, ...]:
-    charges = {
-        name: rest
-        for name, *rest in journal.read("SELECT name, seconds, cap, resource_units, shots FROM charges")
-    }
+    rows = journal.read("SELECT name, seconds, cap, resource_units, shots FROM charges")
+    charges = {name: rest for name, *rest in rows}
     circuits = dict(journal.read("SELECT tag, count(*) FROM circuits GROUP BY tag"))
     is_paid = is_paid_run(journal)
     records = []
@@ -159,25 +156,26 @@ class Signal:
         distinct = {(each.scores, each.ideal) for each in records if each.ideal}  # graphs may share a circuit
         pairs = [(np.array(scores), np.array(ideal)) for scores, ideal in sorted(distinct)]
         unchecked = len({(each.job_id, each.scores) for each in records if not each.ideal})
+        if not pairs and not unchecked:
+            return None
         if not pairs:
-            return cls(0.0, False, 0, 0, 0.0, unchecked) if unchecked else None
-        measured, expected = (
-            np.concatenate([row - row.mean() for row in rows]) for rows in zip(*pairs, strict=True)
-        )
+            return cls(0.0, is_clear=False, circuits=0, matches=0, chance_matches=0.0, unchecked=unchecked)
+        measured = np.concatenate([scores - scores.mean() for scores, _ in pairs])
+        expected = np.concatenate([ideal - ideal.mean() for _, ideal in pairs])
         scale = math.sqrt((measured @ measured) * (expected @ expected))
         agreement = float(measured @ expected / scale) if scale > 1e-9 else 0.0
         freedom = len(measured) - len(pairs) - 1
         statistic = agreement * math.sqrt(max(freedom, 0) / max(1 - agreement**2, 1e-12))
         is_clear = freedom > 0 and stdtr(freedom, -statistic) < _CHANCE_OF_FALSE_SIGNAL
         tops = [ideal >= ideal.max() - _TIE for _, ideal in pairs]
-        matches = sum(top[scores.argmax()] for top, (scores, _) in zip(tops, pairs, strict=True))
+        hits = [top[scores.argmax()] for top, (scores, _) in zip(tops, pairs, strict=True)]
         return cls(
-            agreement,
-            bool(is_clear),
-            len(pairs),
-            int(matches),
-            float(sum(top.mean() for top in tops)),
-            unchecked,
+            agreement=agreement,
+            is_clear=bool(is_clear),
+            circuits=len(pairs),
+            matches=int(np.count_nonzero(hits)),
+            chance_matches=float(sum(top.mean() for top in tops)),
+            unchecked=unchecked,
         )
 
     def __str__(self) -> str:

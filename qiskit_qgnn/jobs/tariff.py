@@ -115,7 +115,7 @@ class Tariff:
         widest = max(
             skeletons, key=lambda each: (each.num_qubits, len(each.gates)), default=Skeleton(0, (), ())
         )
-        gates = sum(len(qubits) == 2 for _, qubits in widest.gates)
+        gates = sum(1 for _, qubits in widest.gates if len(qubits) == 2)
         fidelity = None
         if self.device and skeletons:
             placement = self.device.place(widest, self.is_measured)

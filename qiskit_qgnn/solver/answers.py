@@ -63,7 +63,7 @@ def _known_answers(outcome: Outcome) -> list[_Known]:
 
 def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> Result:
     instance, own, baselines, check = outcome
-    graph, is_cover = instance.graph, instance.is_cover
+    graph = instance.graph
     ranked = _known_answers(outcome)
     solutions: dict[frozenset[int], Solution] = {}
 
@@ -91,6 +91,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     limit = best.weight if best.optimal else instance.weight_bound(bound)
     are_all_optimal = len(alternatives) == own.answers.top and alternatives[-1].optimal
     is_quantum = own.guide.is_quantum or own.shots > 0
+    quantum_picks = own.guided_picks if is_quantum else 0
     if is_quantum and own.stopped and own.classical_picks and not own.guided_picks:
         notes += ("no circuit finished before the stop, so a greedy rule made the guide's answer",)
     return Result(
@@ -106,14 +107,14 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         alternatives=tuple(alternatives),
         alternatives_proved=are_all_optimal or bool(check and check.has_listed_all),
         runs=tuple(runs),
-        upper_bound=None if is_cover else limit,
-        lower_bound=limit if is_cover else None,
+        upper_bound=None if instance.is_cover else limit,
+        lower_bound=limit if instance.is_cover else None,
         guide=own.guide.name,
         width=own.shape.width,
-        circuits=len(own.asked) * is_quantum,
+        circuits=len(own.asked) if is_quantum else 0,
         shots=own.shots,
-        quantum_picks=own.guided_picks * is_quantum,
-        classical_picks=own.classical_picks + own.guided_picks * (not is_quantum),
+        quantum_picks=quantum_picks,
+        classical_picks=own.classical_picks + own.guided_picks - quantum_picks,
         baseline=baseline,
         uniform=uniform,
         stopped=own.stopped or baselines[0].stopped,

@@ -75,9 +75,8 @@ class Report:
             bill = f"{job.shots:,} shots"
             if job.qpu_seconds:
                 bill += f", {job.qpu_seconds:.1f} QPU seconds" + ("" if job.is_billed else " (estimated)")
-            lines.append(
-                f"job {job.job_id}: {job.state}, sent {job.sent_at}, {plural(job.circuits, 'circuit')}, {bill}"
-            )
+            circuits = plural(job.circuits, "circuit")
+            lines.append(f"job {job.job_id}: {job.state}, sent {job.sent_at}, {circuits}, {bill}")
         for number, circuit in enumerate(self.circuits[:_MOST_SHOWN], 1):
             lines += [" ", *_circuit_lines(number, circuit)]
         if max(len(self.jobs), len(self.circuits)) > _MOST_SHOWN:
@@ -86,16 +85,14 @@ class Report:
 
 
 def _describe_profile(profile: dict[str, Any]) -> str:
-    routing, decoupling = profile["routing"], profile["dynamical_decoupling"]
-    twirled = " and ".join(name for name, is_on in profile["twirling"].items() if is_on) or "none"
-    facts = [
-        f"{routing['method']} routing",
-        *(["fractional gates"] if routing["fractional_gates"] else []),
-        f"optimisation level {profile['optimisation']['level']}",
-        f"decoupling {decoupling['sequence'] if decoupling['enable'] else 'none'}",
-        f"twirling {twirled}",
-    ]
-    return ", ".join(facts)
+    routing = profile["routing"]
+    gates = ", fractional gates" if routing["fractional_gates"] else ""
+    decoupling = profile["dynamical_decoupling"]
+    twirled = " and ".join(name for name, is_on in profile["twirling"].items() if is_on)
+    return (
+        f"{routing['method']} routing{gates}, optimisation level {profile['optimisation']['level']}, "
+        f"decoupling {decoupling['sequence'] if decoupling['enable'] else 'none'}, twirling {twirled or 'none'}"
+    )
 
 
 def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
@@ -123,7 +120,8 @@ def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
 def report(run_dir: PathName) -> Report:
     """Read a run folder, which may be read-only, unfinished or still in use."""
     with reading_run(run_dir) as journal:
-        labels, uses = restored_labels(journal.fact("names") or []), defaultdict(list)
+        labels = restored_labels(journal.fact("names") or [])
+        uses = defaultdict(list)
         for graph, key, vertices, text in journal.read("SELECT * FROM picks ORDER BY graph, rowid"):
             details = json.loads(text)
             known = {name: details[name] and tuple(details[name]) for name in ("weights", "ideal")}

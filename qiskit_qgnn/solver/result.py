@@ -167,13 +167,15 @@ class Result:
         }
 
     def _worth(self, answer: "Solution | Result") -> str:
-        return f"weight {_number(answer.weight)}, " * self.is_weighted + f"size {answer.size:,}"
+        size = f"size {answer.size:,}"
+        return f"weight {_number(answer.weight)}, {size}" if self.is_weighted else size
 
     def _proof(self, is_optimal: bool) -> str:
         if is_optimal:
             return "proved optimal"
-        side, bound = ("most", self.upper_bound) if self.lower_bound is None else ("least", self.lower_bound)
-        return f"not proved optimal (at {side} {_number(bound or 0)})"
+        if self.lower_bound is None:
+            return f"not proved optimal (at most {_number(self.upper_bound or 0)})"
+        return f"not proved optimal (at least {_number(self.lower_bound or 0)})"
 
     def _answer_lines(self) -> list[tuple[str, str]]:
         own = f"{self._worth(self)}, {self._proof(self.optimal)}"
@@ -189,19 +191,16 @@ class Result:
                 ("guide", f"{self._worth(self)} with the {self.guide} guide: {_names(self.vertices)}"),
             ]
         for rank, each in enumerate(self.alternatives[1:], 2):
-            lines.append(
-                (f"answer {rank}", f"{self._worth(each)}, by the {each.found_by}: {_names(each.vertices)}")
-            )
+            text = f"{self._worth(each)}, by the {each.found_by}: {_names(each.vertices)}"
+            lines.append((f"answer {rank}", text))
         if len(self.alternatives) > 1:
-            is_whole = (
-                "no better answer is missing" if self.alternatives_proved else "better answers may be missing"
-            )
-            lines.append(("list", is_whole))
+            gap = "no better answer is" if self.alternatives_proved else "better answers may be"
+            lines.append(("list", f"{gap} missing"))
         return lines
 
     def _runs_line(self) -> str:
         finished = [each for each in self.runs if each.is_finished]
-        best = sum(each.weight == self.best.weight for each in finished)
+        best = [each.weight for each in finished].count(self.best.weight)
         cut_short = len(self.runs) - len(finished)
         line = f"{best:,} of {len(self.runs):,} reached the best answer known"
         return f"{line}; {cut_short:,} cut short" if cut_short else line
@@ -209,6 +208,8 @@ class Result:
     def __str__(self) -> str:
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
         cost = f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s"
+        picks = f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)"
+        bill = describe_cost(self.qpu_seconds, self.total_shots, self.is_billed)
         lines = [
             ("file", self.name),
             ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
@@ -216,18 +217,11 @@ class Result:
             ("runs", len(self.runs) > 1 and self._runs_line()),
             ("baseline", f"{self._worth(self.baseline)} with the {BASELINE.name} guide in the same search"),
             ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
-            (
-                "picks",
-                f"{self.quantum_picks:,} quantum, {self.classical_picks:,} classical ({self.guide} guide)",
-            ),
+            ("picks", picks),
             ("signal", self.signal),
             ("engine", self.engine and f"{self.engine}, with the model {self.model}"),
             ("cost", f"{cost}, seed {self.seed}"),
-            (
-                "jobs",
-                self.jobs
-                and f"{self.jobs:,}, {describe_cost(self.qpu_seconds, self.total_shots, self.is_billed)}",
-            ),
+            ("jobs", self.jobs and f"{self.jobs:,}, {bill}"),
             ("journal", self.run_dir),
             ("stopped", self.stopped),
             ("notes", "; ".join(self.notes)),

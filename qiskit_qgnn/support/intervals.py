@@ -19,15 +19,15 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float]:
 
     if len(values) < 2:
         return math.nan, math.nan
-    half = (
-        float(stdtrit(len(values) - 1, 0.975)) * statistics.stdev(map(float, values)) / math.sqrt(len(values))
-    )
+    quantile = float(stdtrit(len(values) - 1, 0.975))
+    half = quantile * statistics.stdev(map(float, values)) / math.sqrt(len(values))
     return statistics.fmean(values) - half, statistics.fmean(values) + half
 
 
 def share_interval(values: Sequence[float]) -> tuple[float, float]:
     """For values in [0, 1]: Student's interval, or Wilson's where most are 0 or 1 and Student's would be too narrow."""
-    if len(values) < 2 or 2 * sum(min(value, 1 - value) < 1e-9 for value in values) > len(values):
+    extremes = [value for value in values if min(value, 1 - value) < 1e-9]
+    if len(values) < 2 or 2 * len(extremes) > len(values):
         return wilson_interval(min(sum(values), len(values)), len(values))
     low, high = mean_interval(values)
     return max(low, 0.0), min(high, 1.0)
