@@ -33,12 +33,17 @@ if TYPE_CHECKING:
 
 
 class Calibration(Record):
-    """clique number = scale * raw + drift * vertices + offset, as (scale, drift, offset) for each parity."""
+    """A correction to a model's estimate of the clique number: scale * raw + drift * vertices + offset.
+
+    Attributes:
+        even: (scale, drift, offset) for an even number of vertices, and `odd` for an odd one.
+    """
 
     even: tuple[float, float, float] = (1.0, 0.0, 0.0)
     odd: tuple[float, float, float] = (1.0, 0.0, 0.0)
 
     def apply(self, raw: float, num_vertices: int) -> float:
+        """The corrected estimate, unrounded, from the `raw` one for a graph of `num_vertices`."""
         scale, drift, offset = self.odd if num_vertices % 2 else self.even
         return scale * raw + drift * num_vertices + offset
 
@@ -71,7 +76,7 @@ class Model:
 
     Attributes:
         ansatz: The shape of the circuit.
-        angles: Its angles, read-only.
+        angles: Its angles, read-only, of shape [ansatz.num_angles].
         checked_width: The most vertices that it was validated on. A search's default width stays within it.
         provenance: How it was made: the recipe, the seed, the versions and the validation scores.
         observable: "bits" for a model that finds cliques, and "kw" or "bw" for one that estimates their size.
@@ -99,6 +104,7 @@ class Model:
 
     @classmethod
     def of_all_angles(cls, ansatz: Ansatz, all_angles: Floats, **rest: Any) -> Model:
+        """The model of `ansatz` whose `all_angles` are the given vector. `rest` sets its other attributes."""
         angles, for_fields = np.split(np.asarray(all_angles, float), [ansatz.num_angles])
         shaped = for_fields.reshape(cls(ansatz, angles).layers, -1) if len(for_fields) else None
         return cls(ansatz, angles, field_angles=shaped, **rest)
@@ -118,7 +124,7 @@ class Model:
         return self.provenance.get("works_up_to", self.checked_width)
 
     def doubt_at(self, num_qubits: int) -> str | None:
-        """Why a circuit of this width cannot be trusted, if it cannot."""
+        """Why a circuit on `num_qubits` cannot be trusted, or None if it is within `known_width`."""
         if self.known_width is None or num_qubits <= self.known_width:
             return None
         return (
@@ -127,7 +133,7 @@ class Model:
         )
 
     def check_width(self, num_qubits: int) -> None:
-        """Refuse a search past a limit that was measured. Trying your own model on more is an experiment."""
+        """Refuse `num_qubits` past a limit that was measured. Your own model may be tried on more."""
         if "works_up_to" in self.provenance and (doubt := self.doubt_at(num_qubits)):
             raise InputError(f"{doubt}; give a width of at most {self.known_width}, or train a wider model")
 
@@ -158,18 +164,22 @@ class Model:
 
     @classmethod
     def from_dict(cls, content: dict[str, Any], ansatz: Ansatz | None = None) -> Model:
+        """The model that `to_dict` gave this `content` for. `ansatz` is as for `load_model`."""
         fields = dict(validate(_ModelFile, content, "model"))
         del fields["format_version"]
         return cls(**{**fields, "ansatz": resolve_ansatz(fields["ansatz"], ansatz)})
 
     def save(self, path: PathName) -> None:
+        """Write its JSON file at `path`, in place of any that is there."""
         write_atomically(path, json.dumps(self.to_dict(), indent=1) + "\n")
 
 
 def load_model(model: PathName | Model = "default", *, ansatz: Ansatz | None = None) -> Model:
-    """A shipped model by name, or a model file by path.
+    """A trained `Model`.
 
-    A file never holds code. So one that was made with your own ansatz needs that `ansatz` again.
+    Args:
+        model: A shipped name, the path of a model file, or a `Model`, which is returned as it is.
+        ansatz: Your own ansatz, if the file was made with one. A file never holds code.
     """
     if isinstance(model, Model):
         return model

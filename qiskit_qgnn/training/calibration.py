@@ -29,7 +29,12 @@ def fit_calibration(
 
 
 def calibrate(model: Model, examples: Sequence[Example]) -> Model:
-    """The model with a shift fitted to these graphs: one line for Kw, and one for each parity for Bw."""
+    """A copy of the model with a `Calibration` fitted by least squares to its exact outputs.
+
+    Args:
+        model: A "kw" model, which gets one line, or a "bw" model, which gets one for each parity.
+        examples: Whole graphs, of the sizes that it will be used on.
+    """
     if model.observable == "bits" or not examples:
         raise InputError("calibration needs a kw or bw model, and at least one graph")
     raw = [row["raw"] for row in model_metrics(model, examples)]

@@ -27,13 +27,18 @@ _PASSES_A_GIVEN_GRAPH = 10
 
 
 class DataSet(Record):
-    """`count` graphs of a random family for each size and density, or "all" graphs of each size, or "files".
-
-    With `distinct`, no two are isomorphic, so small sizes may give fewer than `count`. Every hard graph
-    is kept, and the share `keep_easy` of the others.
+    """Graphs to train or test on.
 
     A graph is one example, unless it has weights, more than 28 vertices, a `width` or another `problem`.
     Then each window on a pass of the search is one, labelled by the whole graph.
+
+    Attributes:
+        family: A random family; "all" graphs of each size up to 7; or "files", the graphs in `files`.
+        count: How many to draw for each size in `vertices` and each density in `densities`.
+        distinct: Whether to drop isomorphic repeats, so that small sizes may give fewer than `count`.
+        keep_easy: The share that is kept of the examples that are not `Example.is_hard`.
+        problem: As for `solve`, as is `width`, which is 16 by default.
+        weights: The kind of random vertex weights to draw, if any.
     """
 
     family: Literal[*FAMILIES, "all", "files"] = "random"  # type: ignore[valid-type]
@@ -59,7 +64,7 @@ class DataSet(Record):
         return self
 
     def examples(self, rng: np.random.Generator, graphs: Sequence[Graph] = ()) -> list[Example]:
-        """Of the given graphs, or else of its own."""
+        """The examples of the given `graphs`, or else of its own. `rng` makes every draw."""
         passes = _PASSES_A_GIVEN_GRAPH if graphs or self.files else 1
         source = graphs or self._graphs(rng)
         drawn = (example for graph in source for example in self._label(graph, passes, rng))
@@ -113,7 +118,13 @@ def small_graph(graph: Graph) -> BitGraph:
 def make_examples(
     data: Sequence[DataSet], seed: int, *task: int, graphs: Sequence[Graph] = ()
 ) -> list[Example]:
-    """The examples of several data sets, each drawn from its own stream. Given `graphs` replace those of the first."""
+    """The labelled examples of several data sets, in one list.
+
+    Args:
+        data: The data sets, each drawn from a random stream of its own.
+        seed: Fixes the graphs. Further whole numbers, `task`, give other streams of the same seed.
+        graphs: Your own graphs. They are then the only ones, labelled as the first data set says.
+    """
     if graphs:
         return data[0].model_copy(update={"weights": None}).examples(stream(seed, *task, 0), graphs)
     examples = []
@@ -133,7 +144,12 @@ def _remembered(part: str, seed: int, *task: int) -> list[Example]:
 
 
 def paper_test_data(sizes: Sequence[int] = range(2, 17), count: int = 200) -> list[DataSet]:
-    """The paper's Table 2: every graph of up to 6 vertices, and distinct random ones of density 0.5 above."""
+    """A data set for each size, as in the clique paper's Table 2. Up to 6 vertices it holds every graph.
+
+    Args:
+        sizes: The numbers of vertices.
+        count: How many distinct random graphs of density 0.5 each larger size gets.
+    """
     return [
         DataSet(family="all" if n <= 6 else "random", vertices=[n], count=count, distinct=True) for n in sizes
     ]

@@ -34,9 +34,14 @@ _USUAL_RIVALS = ("max-degree", "max-triangles", "control")
 
 @dataclass(frozen=True)
 class Score:
-    """A metric's mean over the graphs of one size, with its 95% interval.
+    """One metric's mean over a group of graphs.
 
-    The metrics of whole searches pool all their graphs, and `vertices` is then the largest size.
+    Attributes:
+        vertices: Their size. The metrics of whole searches pool all sizes, and give the largest.
+        metric: Its name. "Models and training" in the manual defines each.
+        is_baseline: Whether it scores something that the model is compared with.
+        graphs: Their number.
+        mean: From 0 to 1, where higher is better. Its 95% interval is `low` to `high`.
     """
 
     vertices: int
@@ -150,14 +155,14 @@ def evaluate(
     problem: Problem = "clique",
     progress: OnProgress | None = None,
 ) -> list[Score]:
-    """The model's metrics beside the baselines', on exact outputs. On your graphs, or the paper's test set.
+    """A `Score` for each size and metric, of the model and of the baselines, on exact outputs.
 
     Graphs that have weights or over 28 vertices are scored by one pass of the search: how often it finds the
     best answer known, and what share of its weight. So are all graphs, if `against` or `problem` is given.
 
     Args:
         model: A shipped name, a file or a `Model`.
-        graphs: By default, the paper's test set.
+        graphs: Graphs or examples. By default, those of `paper_test_data`.
         against: Guides and models to compare with. By default max-degree, max-triangles and the control.
         problem: As for `solve`.
         progress: Called before each size and each search.

@@ -14,10 +14,13 @@ from qiskit_qgnn.support.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Example:
-    """A graph and all its maximum cliques, each a bit mask and so also a basis state.
+    """A small graph with its exact labels. A set of vertices is a bit mask, and so also a basis state.
 
-    A window that a search met has no `cliques`. Its mask `good` holds the vertices that lie in a best answer
-    for all the candidates, and `source` tells the graph that it came from.
+    Attributes:
+        graph: What the circuit sees.
+        cliques: All its maximum cliques. Empty for a window that a search met.
+        good: For such a window, the vertices that lie in a best answer for all the search's candidates.
+        source: Shared by the windows of one pass, so that they stay in one fold.
     """
 
     graph: Window
@@ -27,6 +30,7 @@ class Example:
 
     @classmethod
     def label(cls, graph: BitGraph) -> "Example":
+        """The example of a whole `graph`, given as bit rows, with its maximum cliques found exactly."""
         return cls(Window(graph), tuple(maximum_cliques(graph)))
 
     @property
@@ -40,6 +44,7 @@ class Example:
 
     @cached_property
     def all_cliques(self) -> Ints:
+        """The mask of every clique, of any size."""
         return np.array(all_cliques(self.graph))
 
     @property

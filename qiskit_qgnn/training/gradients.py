@@ -33,7 +33,14 @@ def loss_and_gradient(
     method: Method = "adjoint",
     rng: np.random.Generator | None = None,
 ) -> tuple[float, Floats]:
-    """The mean loss, and its gradient in the model's `all_angles`."""
+    """The mean loss, and its gradient, which has the shape of `model.all_angles`.
+
+    Args:
+        engine: Runs the `model` on the `examples`, which may differ in size.
+        loss: Any `Loss`.
+        method: As `gradient` in `TrainingOptions`.
+        rng: Makes the draws of "sampled-shift" and "spsa".
+    """
 
     def slopes(outputs: Floats, places: list[int]) -> tuple[Floats, Floats]:
         return loss(outputs, [examples[at] for at in places])

@@ -34,7 +34,11 @@ _SECONDS_BETWEEN_CHECKPOINTS = 10
 
 @dataclass(frozen=True)
 class TrainingProgress(Progress):
-    """Where training stands after a step. `done` and `total` count steps over the whole recipe."""
+    """Where training stands after a step. `done` and `total` count steps over the whole recipe.
+
+    Attributes:
+        fit: The `stage` and `restart` under way, with each step's loss in `history`, and the `best_score`.
+    """
 
     fit: Fit = field(kw_only=True)
 

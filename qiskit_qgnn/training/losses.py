@@ -24,10 +24,14 @@ class Loss(Protocol):
 
     @property
     def reads(self) -> Output:
-        """Whether `outputs` is [graph, vertex] or [graph, basis state]."""
+        """What `outputs` holds: "marginals", [graph, vertex], or "probabilities", [graph, basis state]."""
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
-        """Each graph's loss, and its derivative in `outputs`. The graphs are all of one size."""
+        """Each graph's loss, of shape [graph], and its derivative in `outputs`, of their shape.
+
+        Args:
+            outputs: One row for each of the `examples`, whose graphs are all of one size.
+        """
 
 
 def observable_of(loss: Loss) -> ObservableName:
@@ -61,7 +65,11 @@ class _OnProbabilities(Record):
 
 
 class PickLoss(Record):
-    """Minus the log of the share of softmax(sharpness * marginals) on vertices of a maximum clique."""
+    """Minus the log of the share of softmax(sharpness * marginals) on `Example.good_picks`.
+
+    Attributes:
+        sharpness: The higher it is, the more the loss looks at the top marginal alone.
+    """
 
     name: Literal["pick"] = "pick"
     sharpness: float = Field(default=20.0, gt=0, le=500)
@@ -86,7 +94,11 @@ class DistributionLoss(_OnProbabilities):
 
 
 class LogWrongLoss(_OnProbabilities):
-    """log(epsilon + the probability of any state that is not a maximum clique) (Definition 5.12)."""
+    """log(epsilon + the probability of any state that is not a maximum clique) (Definition 5.12).
+
+    Attributes:
+        epsilon: Keeps the loss finite.
+    """
 
     name: Literal["log-wrong"] = "log-wrong"
     epsilon: float = Field(default=_EPSILON, gt=0)
@@ -106,7 +118,11 @@ class ArgmaxLoss(_OnProbabilities):
 
 
 class MseLoss(_OnProbabilities):
-    """The squared distance of the observable's expectation from its target (Definition 5.14)."""
+    """(the observable's expectation - its target)², as in Definition 5.14.
+
+    Attributes:
+        observable: "kw", whose target is the clique number k, or "bw": 1 - (2k - 1) / n on n vertices.
+    """
 
     name: Literal["mse"] = "mse"
     observable: Literal["kw", "bw"] = "kw"
@@ -117,7 +133,12 @@ class MseLoss(_OnProbabilities):
 
 
 class KwLoss(_OnProbabilities):
-    """(1 - alpha) MSE + alpha LogWrong, where a state of the wrong weight is wrong (Definition 5.15)."""
+    """(1 - alpha) MSE + alpha log(epsilon + wrong), with the `MseLoss` of "kw" (Definition 5.15).
+
+    Attributes:
+        alpha: The weight on wrong, the chance that a shot's count of 1s is not the clique number.
+        epsilon: Keeps the loss finite.
+    """
 
     name: Literal["kw"] = "kw"
     alpha: float = Field(default=0.5, ge=0, le=1)
@@ -135,7 +156,11 @@ class KwLoss(_OnProbabilities):
 
 
 class BwLoss(_OnProbabilities):
-    """MSE, plus alpha if the expectation is outside its bin (Definition 5.16). That step has no gradient."""
+    """The `MseLoss` of "bw", plus a penalty (Definition 5.16).
+
+    Attributes:
+        alpha: Added where the expectation misses its target by over 1 / vertices. That step has no gradient.
+    """
 
     name: Literal["bw"] = "bw"
     alpha: float = Field(default=0.5, ge=0)

@@ -1,16 +1,4 @@
-"""How good a circuit's raw output is. Each metric lies in [0, 1], and higher is better.
-
-The paper names these metrics but defines only the first two. The others are this project's own.
-
-- distribution: the chance that one sample is right.
-- argmax: whether the likeliest outcome is right. A tie counts by its share of right outcomes.
-- sureness: the chance of a right outcome that is likelier than every wrong one.
-- approximation: for Bits, a sample's expected size over the clique number, where a non-clique counts 0.
-  For Kw and Bw, the smaller of the estimate and the clique number over the larger.
-- expectation: for Kw and Bw, whether the rounded expectation is the clique number.
-
-An outcome is a set of vertices for Bits, and a count for Kw. Bw has only the last two metrics.
-"""
+"""How good a circuit's raw output is. The paper defines only "distribution" and "argmax"; the rest are ours."""
 
 from collections.abc import Sequence
 from math import comb
@@ -59,7 +47,22 @@ def size_metrics(estimate: float, example: Example) -> dict[str, float]:
 
 
 def output_metrics(observable: ObservableName, probabilities: Floats, example: Example) -> dict[str, float]:
-    """The observable's metrics for one graph's 2**n probabilities."""
+    """One graph's metrics by name, each from 0 to 1, where higher is better.
+
+    - distribution: the chance that one sample is right.
+    - argmax: whether the likeliest outcome is right. A tie counts by its share of right outcomes.
+    - sureness: the chance of a right outcome that is likelier than every wrong one.
+    - approximation: for Bits, a sample's expected size over the clique number, where a non-clique counts 0.
+      For Kw and Bw, the smaller of the estimate and the clique number over the larger.
+    - expectation: for Kw and Bw, whether the rounded expectation is the clique number.
+
+    An outcome is a set of vertices for Bits, and a count for Kw. Bw has only the last two metrics.
+
+    Args:
+        observable: "bits", "kw" or "bw".
+        probabilities: Of the 2**n basis states, in Qiskit's order.
+        example: The graph of n vertices, with its maximum cliques.
+    """
     if observable == "bits":
         cliques = example.all_cliques
         ratio = float((probabilities[cliques] * np.bitwise_count(cliques)).sum()) / example.clique_number
@@ -80,6 +83,11 @@ def mean_metrics(
 
 
 def random_guess(observable: ObservableName, example: Example) -> float:
-    """The chance that a uniformly random bit string is right: as a set for Bits, and otherwise by its weight."""
+    """The chance that a uniformly random bit string is right.
+
+    Args:
+        observable: For "bits" it must be a maximum clique, and otherwise have as many 1s as one has vertices.
+        example: The graph, with its maximum cliques.
+    """
     n = len(example.graph)
     return (len(example.cliques) if observable == "bits" else comb(n, example.clique_number)) / 2**n

@@ -12,10 +12,14 @@ from qiskit_qgnn.training.losses import NamedLoss, PickLoss
 
 
 class Stage(Record):
-    """A run of Adam. The rate follows a cosine down to `final_learning_rate`, if that is given.
+    """A run of the Adam optimiser, from the best angles of the stage before.
 
-    With `keep_worst` below 1, the stage trains on that share of its data, those with the highest loss
-    at its start, and on a tenth of the rest. With `loss`, it uses that in place of the recipe's.
+    Attributes:
+        data: The graphs that it trains on.
+        steps: How many it takes, each on about `batch_size` examples.
+        learning_rate: The first rate. It follows a cosine down to `final_learning_rate`, if that is given.
+        keep_worst: Train on this share of the data, with the highest loss at the start, and a tenth of the rest.
+        loss: Other settings of the recipe's loss.
     """
 
     data: list[DataSet] = Field(min_length=1)
@@ -30,8 +34,10 @@ class Stage(Record):
 class Validation(Record):
     """Graphs that choose among steps and restarts, and take no part in the gradient.
 
-    They are `data` if that is given, and otherwise fold number `fold` of each stage's own data.
-    The earliest step with the best `metric` wins. "sureness-argmax" is the mean of those two metrics.
+    Attributes:
+        data: The graphs. By default, each stage's own are cut into `folds`, and number `fold` is held out.
+        metric: The earliest step with the best value wins. "sureness-argmax" is the mean of those two.
+        every: The steps between two scores. A stage's last step is always scored.
     """
 
     data: list[DataSet] = []
@@ -48,10 +54,15 @@ class Validation(Record):
 
 
 class Recipe(Record):
-    """The first stage runs `restarts` times from random angles, and the best goes on to the later stages.
+    """Everything that decides a trained model.
 
-    `data_seed` fixes the graphs and the folds while `seed` varies. `calibration` holds graphs that fit
-    a Kw or Bw model's shift afterwards, on the simulator.
+    Attributes:
+        seed: Fixes every draw. With `data_seed`, that fixes the graphs and the folds while this varies.
+        restarts: How often the first stage runs from random angles. The best goes on to the later `stages`.
+        precision: That of the exact simulator.
+        ansatz: The shape of the circuit.
+        loss: What training lowers, while `validation` chooses the angles to keep.
+        calibration: Graphs to `calibrate` a "kw" or "bw" model on afterwards.
     """
 
     description: str = ""
@@ -87,7 +98,11 @@ class Recipe(Record):
 
 
 def load_recipe(recipe: PathName | Recipe) -> Recipe:
-    """A shipped recipe by name, or a recipe file by path. Its graph files are found from its own folder."""
+    """A validated `Recipe`. The graph files that a recipe file names are found from its own folder.
+
+    Args:
+        recipe: A shipped name, a TOML file, or a `Recipe`, which is returned as it is.
+    """
     if isinstance(recipe, Recipe):
         return recipe
     path = locate(recipe, "qiskit_qgnn.training.recipes", ".toml", "recipe")

@@ -95,9 +95,12 @@ class _Request(NamedTuple):
 
 @shows_options(TrainingOptions)
 def train(recipe: PathName | Recipe, **options: Any) -> Model:
-    """Run a recipe, by name, path or object, and return the angles that validated best in its last stage.
+    """Run a recipe, and return the `Model` whose angles validated best in its last stage.
 
-    On a primitive or a device, validation runs there too.
+    The options are those of `TrainingOptions`. On a primitive or a device, validation runs there too.
+
+    Args:
+        recipe: A shipped name, a TOML file or a `Recipe`.
     """
     request = _Request.of(recipe, options)
     recipe, chosen, ansatz, graphs, engine, method = request
@@ -151,13 +154,19 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
 
 @shows_options(TrainingOptions)
 def estimate_training(recipe: PathName | Recipe, **options: Any) -> Estimate:
-    """What `train` would cost on a real or fake device. Nothing is submitted or stored."""
+    """An `Estimate` of `train` with the same arguments on a real or fake device. Nothing is sent or stored."""
     request = _Request.of(recipe, options)
     return request.engine.estimate(request.levels())
 
 
 def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) -> list[Recipe]:
-    """The runs of a cross-validation: the same graphs and folds, with each fold held out from several starts."""
+    """The folds * repeats recipes of a cross-validation, with the same graphs and folds, and a seed each.
+
+    Args:
+        recipe: As for `train`.
+        folds: How many parts the graphs are cut into. Each recipe holds out one.
+        repeats: How many recipes hold out each part.
+    """
     recipe = load_recipe(recipe)
     check_count("repeats", repeats, 1)
     check_count("folds", folds, 2)
@@ -175,7 +184,11 @@ def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) ->
 def cross_validate(
     recipe: PathName | Recipe, folds: int = 5, repeats: int = 2, **options: Any
 ) -> list[Model]:
-    """One model for each of `fold_recipes`. Its score on its fold is `provenance["validation"]["score"]`."""
+    """One model for each of `fold_recipes`. Its score on its fold is `provenance["validation"]["score"]`.
+
+    The arguments are those of `fold_recipes`. The options are those of `TrainingOptions`, without `seed`,
+    `checkpoint`, `run_dir` or a paid backend.
+    """
     is_paid = engine_for(as_options(TrainingOptions, options)).is_paid
     if is_paid or {"seed", "checkpoint", "run_dir"} & options.keys():
         raise InputError(
