@@ -37,6 +37,7 @@ class CircuitRecord:
         scores: The same without the readout bias. The pick was made from these.
         ideal: The marginals of the same circuit without noise.
         pick: The vertex that the search took first.
+        reading: The raw shots, which `counts` tallies.
     """
 
     graph: int | None = None
@@ -57,6 +58,7 @@ class CircuitRecord:
 
     @classmethod
     def of(cls, reading: Reading, **known: Any) -> "CircuitRecord":
+        """The record of one `reading`. `known` sets the attributes that only the search knows."""
         origin = reading.origin._asdict()
         del origin["key"]
         return cls(
@@ -74,13 +76,24 @@ class CircuitRecord:
         return self.reading.counts() if self.reading else {}
 
     def to_dict(self) -> dict[str, Any]:
+        """Its attributes by name, with `counts` in place of `reading`."""
         shown = {name: value for name, value in vars(self).items() if name != "reading"}
         return {**shown, "counts": self.counts}
 
 
 @dataclass(frozen=True, kw_only=True)
 class JobRecord:
-    """One job. Times are UTC. Until `is_billed`, `qpu_seconds` is its estimate. A rehearsal is never billed."""
+    """One job of a run.
+
+    Attributes:
+        job_id: The service's id, or the journal's own tag until there is one.
+        state: The last that was recorded: "planned", "submitted", "empty", "done" or "failed".
+        sent_at: In UTC and ISO format, as is `finished_at`, which is None until then.
+        circuits: How many it holds, counting each window of those that run side by side.
+        shots: Of all its circuits.
+        qpu_seconds: The bill if `is_billed`, and until then an estimate. A rehearsal is never billed.
+        resource_units: The bill in IBM's units, where the service gives that.
+    """
 
     job_id: str
     state: str
@@ -151,6 +164,7 @@ class Signal:
 
     @classmethod
     def of(cls, records: Sequence[CircuitRecord]) -> "Signal | None":
+        """The signal in these `records`, with each distinct circuit counted once. None if there are none."""
         from scipy.special import stdtr
 
         distinct = {(each.scores, each.ideal) for each in records if each.ideal}  # graphs may share a circuit

@@ -30,6 +30,7 @@ class Estimate:
         circuits: How many are sent. Each holds one or more `windows`, on up to `qubits_in_use` qubits.
         shots: For each circuit.
         total_shots: Of all the circuits. The run stops at `max_shots`.
+        jobs: How many jobs carry them.
         qpu_seconds: The device's time, or None where it bills by the shot. The run stops at `max_qpu_seconds`.
         notes: What the budget changes in the search, and what these figures leave out.
     """

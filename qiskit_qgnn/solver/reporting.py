@@ -30,6 +30,8 @@ class Report:
         calibrated_at: The time, in UTC, of the calibration that its first circuits were placed by.
         profile: The transpile profile.
         versions: By package name. These last four are None or empty where the run did not record them.
+        jobs: A record of each job, and `circuits` one for each use of a circuit by a graph.
+        signal: How far the circuits followed the same circuits without noise. None if there are none.
         results: What `qgnn solve --json` printed, once the run has ended or stopped.
     """
 
@@ -118,7 +120,11 @@ def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
 
 
 def report(run_dir: PathName) -> Report:
-    """Read a run folder, which may be read-only, unfinished or still in use."""
+    """The `Report` of a stored run. It needs no connection.
+
+    Args:
+        run_dir: The run's folder, which may be read-only, unfinished or still in use.
+    """
     with reading_run(run_dir) as journal:
         labels = restored_labels(journal.fact("names") or [])
         uses = defaultdict(list)

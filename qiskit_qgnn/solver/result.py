@@ -25,7 +25,13 @@ def plain_label(label: Any) -> Any:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """How one vertex of the answer was chosen. A guide's pick keeps its window and the scores."""
+    """How one vertex of the answer was chosen.
+
+    Attributes:
+        vertex: Its label.
+        by: "guide" for a pick from the guide's scores, and "classical" for any other.
+        window: The labels of the vertices that the guide saw, and `scores` its score for each.
+    """
 
     vertex: Hashable
     by: Literal["guide", "classical"]
@@ -35,7 +41,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Solution:
-    """A set of vertices by label, and its total weight, which is its size if there are no weights."""
+    """One answer.
+
+    Attributes:
+        vertices: Their labels, in the graph's order. `size` is their number.
+        weight: Their total weight, or the size if there are no weights.
+    """
 
     vertices: tuple[Hashable, ...]
     weight: int | float
@@ -45,13 +56,19 @@ class Solution:
         return len(self.vertices)
 
     def to_dict(self) -> dict[str, Any]:
+        """Its size and attributes by name, as JSON can hold them."""
         labels = list(map(plain_label, self.vertices))
         return {"size": self.size, **vars(self), "vertices": labels}
 
 
 @dataclass(frozen=True)
 class Best(Solution):
-    """One of the best answers known, whether the bound proves it, and who found it. A tie goes to the guide."""
+    """A `Solution` that is among the best known.
+
+    Attributes:
+        optimal: True only when the bound proves that no answer is better.
+        found_by: Who found it. A tie goes to the guide.
+    """
 
     optimal: bool
     found_by: Finder
@@ -76,6 +93,8 @@ class Result:
 
     Attributes:
         name: The file that the graph came from, if any.
+        problem: "clique", "independent-set" or "vertex-cover".
+        num_vertices: Of the graph, as are `num_edges` and `is_weighted`.
         vertices: The answer of the search with the chosen guide, by label, checked against the graph.
         weight: Its total weight, or its size if there are no weights.
         optimal: True only when the bound proves it. False means that it is not known to be.
@@ -85,7 +104,7 @@ class Result:
         runs: A record of each run that made a pick.
         upper_bound: No clique or independent set weighs more. None for a cover.
         lower_bound: No vertex cover weighs less. None for the other problems.
-        model: The model that guided, if any.
+        guide: The name of the guide, and `model` that of its model, if any.
         engine: What ran its circuits.
         width: The most qubits that a circuit was allowed.
         circuits: Distinct circuits that were run for this graph.

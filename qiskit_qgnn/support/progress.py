@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` of `total` units of work are finished, and `detail` says more in a few words."""
+    """How far a long call has come.
+
+    Attributes:
+        done: The units of work that are finished, out of `total`.
+        detail: A few words on the work in hand.
+    """
 
     done: int
     total: int

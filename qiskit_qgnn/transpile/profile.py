@@ -35,7 +35,16 @@ class Packing(Record):
 
 
 class Profile(Record):
-    """The pass manager reads `routing` and `optimisation`. The next two apply on IBM's devices and their fakes."""
+    """How circuits are transpiled and protected from noise. Each part is a table of its TOML file.
+
+    Attributes:
+        routing: `method` is "swap-network" or "sabre", and `fractional_gates` uses the native RZZ. An edge or
+            a qubit with an error above `max_gate_error` counts as dead.
+        optimisation: Qiskit's `level`, from 0 to 3. The pass manager reads only this and `routing`.
+        dynamical_decoupling: Whether to `enable` it on IBM's devices and their fakes, and its `sequence`.
+        twirling: Whether `gates` and `measurements` are twirled there.
+        packing: Whether to `enable` running circuits side by side, with `idle_qubits` between them.
+    """
 
     description: str = ""
     routing: Routing = Routing()
@@ -54,7 +63,11 @@ class Profile(Record):
 
 
 def load_profile(profile: PathName | Profile) -> Profile:
-    """A shipped profile by name, or a profile file by path."""
+    """A validated `Profile`.
+
+    Args:
+        profile: A shipped name such as "heron", a TOML file, or a `Profile`, which is returned as it is.
+    """
     if isinstance(profile, Profile):
         return profile
     return read_toml(Profile, locate(profile, "qiskit_qgnn.profiles", ".toml", "profile"))
