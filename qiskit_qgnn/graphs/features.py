@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.graphs.graph import Graph
-from qiskit_qgnn.graphs.problems import Problem
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.window import Window
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import kernel
@@ -49,8 +49,8 @@ def write_weight_features(out: Floats, weight: float, rival_lightness: float) ->
 
 def whole_window(graph: Graph, problem: Problem = "clique", **numbers: Any) -> Window:
     """A whole graph as one circuit's input, with the `numbers` that `Window.of_pairs` takes."""
-    pairs = graph.edges()
-    are_conflicts = problem != "clique"
+    pairs = PROBLEMS[problem].pairs(graph).edges()
+    are_conflicts = PROBLEMS[problem].edges_conflict
     features = None
     if graph.weights is not None and (graph.weights > 0).any():
         weights = np.maximum(graph.weights, 0) / graph.weights.max()  # one below zero counts as zero

@@ -1,13 +1,29 @@
-"""The problems on a graph. In all but the clique, the pairs that can both be chosen are those without an edge."""
+"""The problems on a graph. Each asks for a heaviest set without conflicts, or for what that set leaves out."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.support.arrays import Ints
 
 Problem = Literal["clique", "independent-set", "vertex-cover"]
-PROBLEMS = ("clique", "independent-set", "vertex-cover")
+
+
+class SetProblem(NamedTuple):
+    """`pairs` makes a graph on the same vertices, whose edges are the conflicts or else all the other pairs."""
+
+    edges_conflict: bool
+    is_cover: bool = False
+    pairs: Callable[[Graph], Graph] = lambda graph: graph
+
+
+PROBLEMS: dict[Problem, SetProblem] = {
+    "clique": SetProblem(edges_conflict=False),
+    "independent-set": SetProblem(edges_conflict=True),
+    "vertex-cover": SetProblem(edges_conflict=True, is_cover=True),
+}
 
 
 def complement(offsets: Ints, neighbours: Ints) -> tuple[Ints, Ints]:

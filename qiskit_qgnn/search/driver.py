@@ -13,7 +13,8 @@ from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import BASELINE, Guide, Memo, Reply
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.lookahead import likely_windows
-from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.problems import Instance, Strategy
+from qiskit_qgnn.search.questions import Shape
 from qiskit_qgnn.search.recursion import Search, Use
 from qiskit_qgnn.search.settings import Settings
 from qiskit_qgnn.search.stopping import StopSignal
@@ -60,13 +61,9 @@ class _GuideSearches:
         self._memo, self._most_work = Memo(guide), most_work if settings.time_limit is not None else math.inf
         self.running: dict[Search, tuple[Task[None], Any]] = {}  # with the replies that each is to be sent
 
-    def begin(self, index: int) -> None:
-        search, runs = self.searches[index], self._settings.runs
-        objective = search.objective
-        # One pass nearly always settles a graph that fits a window, and the later ones reuse its circuits.
-        tries_one_first = runs is None and objective.size <= self._settings.width
-        task = objective.runs(search, runs or objective.default_runs(), tries_one_first=tries_one_first)
-        self.running[search] = task, None
+    def begin(self, index: int, strategy: Strategy) -> None:
+        search = self.searches[index]
+        self.running[search] = strategy.runs(search.objective, search, self._settings.runs), None
 
     def advance(self) -> None:
         """Take each search to its next questions, and have them all scored."""
@@ -137,40 +134,33 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
-def _set_up(
-    graphs: Sequence[Graph],
-    guide: Guide,
-    baselines: Sequence[Guide],
-    settings: Settings,
-    stop: StopSignal,
-    oversight: Oversight,
-) -> tuple[list[_GuideSearches], list[Outcome]]:
-    """Each distinct guide's searches, with the chosen guide's first, and the same searches by graph."""
-    instances = [Instance(graph, settings.problem, settings.width, settings.weight_parts) for graph in graphs]
-    objectives, seeds = [each.objective for each in instances], list(_seeds(graphs, settings.seed))
-    checks = [
-        ExactCheck(each.objective, settings.top, each.sure_worth) if settings.check else None
-        for each in instances
-    ]
-    ends = checks if settings.stops_at_proof else [None] * len(checks)
-    teams = {}
-    for each in dict.fromkeys([guide, *baselines]):
-        searches = []
-        for objective, seed, end in zip(objectives, seeds, ends, strict=True):
-            shape = settings.shape(objective, each.reads_features)
-            search = Search(objective, each, shape, settings.rounds_for(objective), settings.top, seed, end)
-            search.adds_rounds = settings.adds_rounds_for_alternatives
-            searches.append(search)
-        most_work = oversight.amplitudes_between_checks if each is guide else _CLASSICAL_WORK
-        teams[each] = _GuideSearches(searches, each, settings, stop, most_work)
-    for search in teams[guide].searches:
-        search.most_uses, search.looks_ahead = oversight.most_uses, settings.spare_qubits > 0
-    by_graph = zip(
-        instances, checks, teams[guide].searches, *(teams[each].searches for each in baselines), strict=True
-    )
-    return list(teams.values()), [
-        Outcome(instance, own, tuple(others), check) for instance, check, own, *others in by_graph
-    ]
+def _outcome(instance: Instance, seed: int, guides: Sequence[Guide], settings: Settings) -> Outcome:
+    """A search for each guide, none of which has begun. A guide that comes twice has one."""
+    objective = instance.objective
+    strategy = instance.strategy
+    check = None
+    if settings.check and strategy.check:
+        check = strategy.check(objective, settings.top, instance.sure_worth)
+    width = strategy.usual_width(objective, settings.width) if settings.may_narrow else settings.width
+    searches = {}
+    for guide in dict.fromkeys(guides):
+        searches[guide] = Search(
+            objective,
+            strategy.cut,
+            guide,
+            shape=Shape(width, guide.reads_features, settings.vertices_a_pick, settings.windows_a_pick),
+            rounds=settings.rounds_for(objective),
+            top=settings.top,
+            seed=seed,
+            check=check if settings.stops_at_proof else None,
+        )
+        searches[guide].adds_rounds = settings.adds_rounds_for_alternatives
+    own, *baselines = map(searches.__getitem__, guides)
+    return Outcome(instance, own, tuple(baselines), check)
+
+
+def _pose(graph: Graph, settings: Settings) -> Instance:
+    return Instance(graph, settings.problem, settings.width, settings.weight_parts)
 
 
 def run_searches(
@@ -179,6 +169,7 @@ def run_searches(
     settings: Settings,
     baselines: Sequence[Guide] = (BASELINE,),
     oversight: Oversight = Oversight(),  # it is frozen
+    pose: Callable[[Graph, Settings], Instance] = _pose,
 ) -> tuple[list[Outcome], str | None]:
     """Each graph's outcome, and the reason for an early stop.
 
@@ -186,7 +177,19 @@ def run_searches(
     """
     started, stop = time.monotonic(), StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
-        teams, outcomes = _set_up(graphs, guide, baselines, settings, stop, oversight)
+        outcomes = [
+            _outcome(pose(graph, settings), seed, [guide, *baselines], settings)
+            for graph, seed in zip(graphs, _seeds(graphs, settings.seed), strict=True)
+        ]
+        own_searches = [outcome.own for outcome in outcomes]
+        for search in own_searches:
+            search.most_uses = oversight.most_uses
+            search.looks_ahead = settings.spare_qubits > 0
+        teams = [_GuideSearches(own_searches, guide, settings, stop, oversight.amplitudes_between_checks)]
+        for at, baseline in enumerate(baselines):
+            if baseline is not guide:
+                searches = [outcome.baselines[at] for outcome in outcomes]
+                teams.append(_GuideSearches(searches, baseline, settings, stop, _CLASSICAL_WORK))
         # Finishing the answers takes twice as long as setting up did, and more for many small graphs.
         finishing = (3.5 if len(graphs) > _NEW_GRAPHS_A_LEVEL else 2) * (time.monotonic() - started)
         stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
@@ -223,7 +226,7 @@ def _run_levels(
                 _begin_check(check, limit, min(len(checks), _NEW_GRAPHS_A_LEVEL), stop)
             for team in teams:
                 if not team.searches[begun].finished:
-                    team.begin(begun)
+                    team.begin(begun, outcomes[begun].instance.strategy)
             begun += 1
         try:
             own.advance()

@@ -4,6 +4,7 @@ It lowers the bound, which tells a search when to stop, and keeps the best answe
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
@@ -11,7 +12,8 @@ import numpy as np
 from qiskit_qgnn.search.answers import Answers, Worth
 from qiskit_qgnn.search.branching import MAX_VERTICES
 from qiskit_qgnn.search.listing import Listing
-from qiskit_qgnn.search.objective import Objective, as_array
+from qiskit_qgnn.search.objective import SetObjective, as_array
+from qiskit_qgnn.support.arrays import Ints
 
 # A step is about one operation on a word of 64 vertices. These many take about a second.
 STEPS = 1_200_000_000
@@ -21,7 +23,7 @@ _SHARE_FOR_LISTING = 1.0  # on top of the proof's
 _BELOW_ANY_WORTH = -(2**2200)  # the sure worth of a very heavy cover is negative
 
 
-class ExactCheck:
+class ExactCheck(ABC):
     """`vertices` is the best answer known and `worth` its worth. No answer is worth more than `bound`.
 
     Once that answer is proved, it gets as many steps again to list the `top` best maximal answers.
@@ -32,7 +34,7 @@ class ExactCheck:
     """
 
     def __init__(
-        self, objective: Objective, top: int, sure_worth: Callable[[Collection[int], int], Worth]
+        self, objective: SetObjective, top: int, sure_worth: Callable[[Collection[int], int], Worth]
     ) -> None:
         self._objective = objective
         self._sure_worth = sure_worth
@@ -77,7 +79,7 @@ class ExactCheck:
                 self._listing = self._listing or self._list()
                 self._used += next(self._listing, STEPS)
             else:
-                self._proving = self._proving or self._objective.prove(self)
+                self._proving = self._proving or self._prove()
                 steps = next(self._proving, None)
                 if steps is not None:
                     self._used += steps
@@ -86,26 +88,32 @@ class ExactCheck:
         if self.is_proved:
             self._proving = None  # which frees the branches
 
+    @abstractmethod
+    def _prove(self) -> Iterator[int]:
+        """Raise the answer and lower the bound until they meet. Yields the steps of each slice of work."""
+
+    def _floor(self) -> int:
+        return max(math.floor(self.listed.floor), 0)
+
+    def _parts(self) -> Iterator[tuple[list[int], Ints]]:
+        """Members, each with the vertices that may join them. Every answer above the floor lies in one part."""
+        yield [], self._objective.everything
+
     def _list(self) -> Iterator[int]:
         objective = self._objective
-
-        def floor() -> int:
-            return max(math.floor(self.listed.floor), 0)
-
-        for held, vertices in objective.parts(floor):
+        for held, vertices in self._parts():
             if len(vertices) > MAX_VERTICES:
                 return
             base = objective.worth(held)
             listing = objective.branching(vertices, Listing)
-            listing.restart(floor() - base)
-            while not listing.is_finished and floor() < self.bound:
-                listing.raise_worth(floor() - base)
+            listing.restart(self._floor() - base)
+            while not listing.is_finished and self._floor() < self.bound:
+                listing.raise_worth(self._floor() - base)
                 used = listing.advance(SLICE_STEPS)
                 if listing.found is not None:
                     answer = held + vertices[listing.found].tolist()
-                    if not held or not objective.complete(
-                        as_array(answer)
-                    ):  # a part knows only its own vertices
+                    # A part knows only its own vertices, so its answer may still be able to grow.
+                    if not held or not objective.complete(as_array(answer)):
                         self.offer_for_list(answer)
                     used += 4 * objective.size
                 yield used + SETUP_STEPS

@@ -8,7 +8,8 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.search.guides import CLASSICAL_GUIDES
-from qiskit_qgnn.search.objective import Question, as_array
+from qiskit_qgnn.search.objective import as_array
+from qiskit_qgnn.search.questions import Question, take_step
 from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.support.arrays import Ints
 
@@ -39,7 +40,10 @@ def likely_windows(searches: Sequence[Search]) -> Iterator[tuple[Search, Ints, W
         if not queue:
             return
         surprise, _, search, question, vertex = heapq.heappop(queue)
-        after = search.objective.step(question.candidates, as_array([vertex]), 0, search.shape, 1)
+        move = as_array([vertex])
+        after = take_step(
+            search.objective, search.cut, question.candidates, move, need=0, shape=search.shape, seed=1
+        )
         if after and after.closed:
             for members, window in zip(after.members[: after.closed], after.windows, strict=False):
                 yield search, members, window

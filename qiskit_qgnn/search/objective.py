@@ -1,159 +1,104 @@
-"""What an answer is worth, what none can exceed, and which moves are forced."""
+"""A problem apart from its search: what an answer is worth, what none can exceed, and which moves are forced."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.search.branching import BranchAndBound
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.seeds import next_seed
-
-if TYPE_CHECKING:
-    from qiskit_qgnn.search.exact_check import ExactCheck
-    from qiskit_qgnn.search.lockstep import Task
-    from qiskit_qgnn.search.recursion import Search
 
 NO_PICKS: Ints = np.zeros(0, np.int32)
-
-
-def as_array(vertices: Collection[int]) -> Ints:
-    return np.fromiter(vertices, np.int32, len(vertices))
-
-
-class Shape(NamedTuple):
-    """How candidates are cut into windows.
-
-    Among sparse conflicts, a level makes one pick for each `vertices_a_pick` candidates, and chooses each
-    from `windows_a_pick` windows.
-    """
-
-    width: int
-    has_features: bool = True
-    vertices_a_pick: int = 128
-    windows_a_pick: int = 3
-
-
-class Question(NamedTuple):
-    """What one step of a pass leaves for the guide.
-
-    Attributes:
-        forced: The vertices that joined without it, and `worth` their weight.
-        candidates: Those that are left.
-        members: Each window's vertices.
-        closed: How many windows, from the first, have no rival outside. Each of them gives a pick.
-        open_picks: How many picks the other windows give together.
-    """
-
-    forced: list[int]
-    worth: int
-    candidates: Ints
-    members: list[Ints]
-    windows: list[Window]
-    closed: int = 0
-    open_picks: int = 1
-
-
-class Cut(NamedTuple):
-    """A `Question` without its forced picks."""
-
-    candidates: Ints
-    members: list[Ints]
-    windows: list[Window]
-    closed: int
-    open_picks: int = 1
-
 
 Subgraph = tuple[Ints, Ints, Ints]
 """The offsets, neighbours and weights among the candidates."""
 
 
-def make_window(rows: Ints, features: Floats, shape: Shape) -> Window:
-    return Window.unchecked(rows, features if shape.has_features else None)
+def as_array(moves: Collection[int]) -> Ints:
+    return np.fromiter(moves, np.int32, len(moves))
 
 
 class Objective(ABC):
-    """The heaviest set of compatible vertices. All weights are positive integers, and 1 to count vertices."""
+    """A whole number to make as large as possible, over `size` variables that are each 0 or 1.
 
-    moves: ModuleType  # with `forced_moves` and `complete_greedily`
+    A *move* fixes one variable: the move v sets variable v to 1, and the move ~v sets it to 0. An answer is a
+    collection of moves. The *candidates* are an array that says what is still open, `everything` at first.
+    """
+
+    size: int
+    everything: Ints
     first_bound: int  # what no answer exceeds, by the quickest argument
-
-    def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
-        self.lists, self.weights, self.size = (offsets, neighbours), weights, len(weights)
-        self.everything: Ints = np.arange(self.size, dtype=np.int32)
-        self.scratch = np.empty(self.size, np.int32)
-        self.scratch.fill(-1)
 
     @cached_property
     def bound(self) -> int:
         """The lowest bound that needs no exact check."""
         return self.first_bound
 
-    def worth(self, vertices: Collection[int]) -> int:
-        return sum(map(self.weights.item, vertices))
+    @abstractmethod
+    def worth(self, moves: Collection[int]) -> int:
+        """An answer counts only if this is above 0."""
+
+    @abstractmethod
+    def fix(self, candidates: Ints, moves: Ints, need: int, seed: int) -> tuple[list[int], int, Ints, Any]:
+        """Make these moves, and those that they force.
+
+        Returns the forced moves, the worth that they add, the candidates that are left, and whatever helps to
+        cut windows from those. That worth is -1 if a bound shows that less than `need` can be added.
+        """
+
+    @abstractmethod
+    def complete(self, moves: Ints) -> list[int]:
+        """What a quick classical rule adds to these moves, to finish an answer after a stop."""
 
     @cached_property
     def greedy(self) -> list[int]:
-        """The textbook greedy answer."""
         return self.complete(NO_PICKS)
 
-    def complete(self, picked: Ints) -> list[int]:
-        """What the textbook greedy rule adds to these vertices."""
-        added = self.moves.complete_greedily(*self.lists, self.weights, self.everything, picked, self.scratch)
+    def moves_of(self, variables: Ints, scores: Floats) -> tuple[Ints, Floats]:
+        """The move that a guide's score suggests for each of a window's variables, and how sure it is."""
+        return variables, scores
+
+    def first_compatible(self, moves: list[int], most: int) -> list[int]:
+        """The places of up to `most` of several windows' moves that suit each other."""
+        return [0]
+
+
+class SetObjective(Objective):
+    """The heaviest set of compatible vertices. A move takes a vertex, and the candidates are those that still fit.
+
+    All weights are positive integers, and 1 to count vertices.
+    """
+
+    kernels: ModuleType  # with `forced_moves` and `complete_greedily`
+
+    def __init__(self, offsets: Ints, neighbours: Ints, weights: Ints) -> None:
+        self.lists = offsets, neighbours
+        self.weights = weights
+        self.size = len(weights)
+        self.everything = np.arange(self.size, dtype=np.int32)
+        self.scratch = np.empty(self.size, np.int32)
+        self.scratch.fill(-1)
+
+    def worth(self, moves: Collection[int]) -> int:
+        return sum(map(self.weights.item, moves))
+
+    def fix(
+        self, candidates: Ints, moves: Ints, need: int, seed: int
+    ) -> tuple[list[int], int, Ints, Subgraph]:
+        taken, candidates, offsets, neighbours, weights, gain = self.kernels.forced_moves(
+            *self.lists, self.weights, candidates, moves, need, seed, self.scratch
+        )
+        return taken.tolist(), gain, candidates, (offsets, neighbours, weights)
+
+    def complete(self, moves: Ints) -> list[int]:
+        added = self.kernels.complete_greedily(
+            *self.lists, self.weights, self.everything, moves, self.scratch
+        )
         return added.tolist()
-
-    def step(self, candidates: Ints, picked: Ints, need: int, shape: Shape, seed: int) -> Question | None:
-        """Apply the picks, and go on until the guide has a choice. None if less than `need` can be added."""
-        forced: list[int] = []
-        worth = 0
-        while True:
-            seed = next_seed(seed)
-            taken, candidates, offsets, neighbours, weights, gain = self.moves.forced_moves(
-                *self.lists, self.weights, candidates, picked, need - worth, seed, self.scratch
-            )
-            if gain < 0:
-                return None
-            forced += taken.tolist()
-            worth += gain
-            if not len(candidates):
-                return Question(forced, worth, candidates, [], [])
-            picked, cut = self._cut(candidates, (offsets, neighbours, weights), shape, seed)
-            if len(picked):
-                forced += picked.tolist()
-                worth += self.worth(picked.tolist())
-            if cut:
-                return Question(forced, worth, *cut)
-
-    @abstractmethod
-    def _cut(self, candidates: Ints, among: Subgraph, shape: Shape, seed: int) -> tuple[Ints, Cut | None]:
-        """The picks that no guide could improve, and the windows that need one, if any."""
-
-    def first_compatible(self, picks: list[int], most: int) -> list[int]:
-        """The places of up to `most` of several windows' picks that suit each other."""
-        return [0]  # where a question has only one window
-
-    def default_width(self, most: int) -> int:
-        return most
-
-    @abstractmethod
-    def default_runs(self) -> int: ...
-
-    @abstractmethod
-    def runs(self, search: "Search", count: int, *, tries_one_first: bool) -> "Task[None]":
-        """The whole of a search: its passes, and their improvement rounds."""
 
     @abstractmethod
     def branching(self, vertices: Ints, kind: type[BranchAndBound] = BranchAndBound) -> BranchAndBound:
         """An exact search among these vertices, which it names by their places."""
-
-    def parts(self, floor: Callable[[], int]) -> Iterator[tuple[list[int], Ints]]:
-        """Members, each with the vertices that may join them. Every answer above the floor lies in one part."""
-        yield [], self.everything
-
-    @abstractmethod
-    def prove(self, check: "ExactCheck") -> Iterator[int]:
-        """Raise the check's answer and lower its bound until they meet. Yields the steps of each slice of work."""

@@ -1,22 +1,55 @@
 """Each problem on a user's graph, as an objective in the form that is cheaper to search."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
-from qiskit_qgnn.graphs.problems import Problem, complement
+from qiskit_qgnn.graphs.problems import PROBLEMS, Problem, complement
 from qiskit_qgnn.graphs.weights import total_weight
 from qiskit_qgnn.search.answers import Worth
+from qiskit_qgnn.search.cliques import runs as clique_runs
+from qiskit_qgnn.search.cliques import windows as clique_windows
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
+from qiskit_qgnn.search.cliques.proof import CliqueCheck
+from qiskit_qgnn.search.conflicts import runs as conflict_runs
+from qiskit_qgnn.search.conflicts import windows as conflict_windows
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
+from qiskit_qgnn.search.conflicts.proof import ConflictCheck
+from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.lists import induce
+from qiskit_qgnn.search.lockstep import Task
+from qiskit_qgnn.search.questions import Cut
+from qiskit_qgnn.search.recursion import Search
 from qiskit_qgnn.search.units import whole_units
 
 _SPARSE_CONFLICTS = 0.3  # of all pairs
 _TOLERANCE = 1e-12  # of an answer's own weight
+
+
+class Strategy(NamedTuple):
+    """How one kind of objective is searched.
+
+    Attributes:
+        cut: Makes the windows.
+        runs: From the objective, a search and the number of runs or None, all its passes and rounds.
+        check: The exact check, if it has one.
+        usual_width: From the objective and the most that is allowed, the width where the user chose none.
+    """
+
+    cut: Cut
+    runs: Callable[[Any, Search, int | None], Task[None]]
+    check: type[ExactCheck] | None = None
+    usual_width: Callable[[Any, int], int] = lambda _, most: most
+
+
+_CLIQUES = Strategy(clique_windows.cut, clique_runs.all_runs, CliqueCheck)
+_CONFLICTS = Strategy(
+    conflict_windows.cut, conflict_runs.all_runs, ConflictCheck, conflict_windows.usual_width
+)
 
 
 class Instance:
@@ -29,10 +62,11 @@ class Instance:
     def __init__(self, graph: Graph, problem: Problem, width: int, weight_parts: int | None = None) -> None:
         self.graph = graph
         self.problem = problem
-        self.is_cover = problem == "vertex-cover"
+        self.is_cover = PROBLEMS[problem].is_cover
+        self._pairs = PROBLEMS[problem].pairs(graph)
         self._units = whole_units(graph, is_cover=self.is_cover, parts=weight_parts)
         self._kept = None
-        lists = graph.offsets, graph.neighbours
+        lists = self._pairs.offsets, self._pairs.neighbours
         weights = self._units.counts
         if graph.weights is not None and not weights.all():
             self._kept = np.flatnonzero(weights).astype(np.int32)
@@ -40,12 +74,18 @@ class Instance:
             weights = weights[self._kept]
         pairs = len(weights) * (len(weights) - 1) // 2
         edges = len(lists[1]) // 2
-        edges_conflict = problem != "clique"
+        edges_conflict = PROBLEMS[problem].edges_conflict
         conflicts = edges if edges_conflict else pairs - edges
         is_sparse = len(weights) > width and conflicts < _SPARSE_CONFLICTS * pairs
         if is_sparse != edges_conflict:
             lists = complement(*lists)
         self.objective = (ConflictObjective if is_sparse else CliqueObjective)(*lists, weights)
+        self.strategy = _CONFLICTS if is_sparse else _CLIQUES
+
+    def has_conflict(self, vertices: Collection[int]) -> bool:
+        """By the user's own graph, and not by the search's lists."""
+        edges = self._pairs.edges_among(self.positions(vertices))
+        return edges != (0 if PROBLEMS[self.problem].edges_conflict else math.comb(len(vertices), 2))
 
     def labels(self, vertices: Iterable[int]) -> tuple[Hashable, ...]:
         return tuple(map(self.graph.labels.__getitem__, self.positions(vertices)))

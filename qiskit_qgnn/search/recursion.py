@@ -1,4 +1,4 @@
-"""One pass of the recursion: pick a vertex, keep those compatible with it, and repeat until none is left."""
+"""One pass of the recursion: make the guide's surest move and those that it forces, until none is left."""
 
 import math
 from collections.abc import Callable
@@ -11,8 +11,9 @@ from qiskit_qgnn.search.answers import Answer, Answers, Attempt, Choice
 from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import Guide, Reply
 from qiskit_qgnn.search.lockstep import Task
-from qiskit_qgnn.search.objective import Objective, Question, Shape, as_array
-from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.search.objective import Objective, as_array
+from qiskit_qgnn.search.questions import Cut, Question, Shape, take_step
+from qiskit_qgnn.support.arrays import Floats, Ints
 
 STEP_DOWN = 0.1  # the chance that a round may end one vertex worse, to leave a local optimum
 
@@ -54,15 +55,23 @@ class Search:
     def __init__(
         self,
         objective: Objective,
+        cut: Cut,
         guide: Guide,
+        *,
         shape: Shape,
         rounds: float,
         top: int,
         seed: int,
         check: ExactCheck | None,
     ) -> None:
-        self.objective, self.guide, self.shape, self.rounds = objective, guide, shape, rounds
-        self.answers, self.check, self._seed = Answers(top, 0), check, seed
+        self.objective = objective
+        self.cut = cut
+        self.guide = guide
+        self.shape = shape
+        self.rounds = rounds
+        self.answers = Answers(top, 0)
+        self.check = check
+        self._seed = seed
         self.asked: dict[int, int] = {}  # a window's hash, and its place in `uses`
         self.uses: list[Use] = []
         self.attempts: list[Attempt] = []
@@ -123,7 +132,9 @@ class Search:
     def step(self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False) -> Question | None:
         # A part that a round opens has at most two windows' worth of vertices, so one window a pick sees enough.
         shape = self.shape._replace(windows_a_pick=1) if is_part else self.shape
-        question = self.objective.step(candidates, picked, need, shape, self.draw_seed())
+        question = take_step(
+            self.objective, self.cut, candidates, picked, need=need, shape=shape, seed=self.draw_seed()
+        )
         if question:
             self.classical_picks += len(question.forced)
             if self.looks_ahead and question.windows:
@@ -174,10 +185,11 @@ class Search:
 
     def ranked_picks(self, question: Question, reply: Reply, count: int) -> Answer:
         """Up to `count` vertices of the question's only window, the best first."""
-        (members,), (window,), keys = question.members, question.windows, self._keys(reply)
+        (members,) = question.members
+        keys = self._keys(reply.scores)
         vertices = [members.item(place) for place in sorted(range(len(keys)), key=keys.__getitem__)[:count]]
         self.guided_picks += len(vertices)
-        self.record(Use(members, window, reply, vertices[0]))
+        self.record(Use(members, question.windows[0], reply, vertices[0]))
         return dict.fromkeys(vertices, Choice(members, reply.scores))
 
     def record(self, use: Use) -> None:
@@ -191,21 +203,22 @@ class Search:
         elif place >= 0 and self.uses[place].pick is None:
             self.uses[place] = use
 
-    def _keys(self, reply: Reply) -> list[float]:
+    def _keys(self, scores: Floats) -> list[float]:
         """The pick has the least."""
         if self.guide.pick == "sample":
             # The first of these exponential clocks to ring is a draw in proportion to the scores.
-            return [self.random.expovariate(max(score, 1e-12)) for score in reply.scores.tolist()]
+            return [self.random.expovariate(max(score, 1e-12)) for score in scores.tolist()]
         draw = self.random.random
-        return [draw() * _TIE - score for score in reply.scores.tolist()]
+        return [draw() * _TIE - score for score in scores.tolist()]
 
     def _picks(self, question: Question, replies: list[Reply], rank: int) -> Answer:
         """Each closed window's pick, and the best picks of the open ones that suit each other."""
         offers = []
         for at, (members, reply) in enumerate(zip(question.members, replies, strict=True)):
-            keys = self._keys(reply)
+            moves, sureness = self.objective.moves_of(members, reply.scores)
+            keys = self._keys(sureness)
             key = sorted(keys)[rank % len(keys)] if rank else min(keys)
-            offers.append((-math.inf if at < question.closed else key, at, members.item(keys.index(key))))
+            offers.append((-math.inf if at < question.closed else key, at, moves.item(keys.index(key))))
         if len(offers) > 1:
             offers.sort()
             most = question.closed + question.open_picks

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from qiskit_qgnn.graphs.problems import Problem
-from qiskit_qgnn.search.objective import Objective, Shape
+from qiskit_qgnn.search.objective import Objective
+from qiskit_qgnn.search.questions import Shape
 
 _FEW_ROUNDS = 25
 _LARGE_GRAPH = 1000  # from here a round is many moves, or starts from long lists
@@ -37,10 +38,6 @@ class Settings:
     windows_a_pick: int = Shape(0).windows_a_pick
     weight_parts: int | None = None
     may_narrow: bool = False
-
-    def shape(self, objective: Objective, has_features: bool) -> Shape:
-        width = objective.default_width(self.width) if self.may_narrow else self.width
-        return Shape(width, has_features, self.vertices_a_pick, self.windows_a_pick)
 
     def rounds_for(self, objective: Objective) -> float:
         if self.rounds is not None:

@@ -13,8 +13,7 @@ from qiskit_qgnn.solver.result import Best, Finder, Result, RunRecord, Solution,
 
 def _solution(instance: Instance, answer: Collection[int]) -> Solution:
     graph = instance.graph
-    pairs = len(answer) * (len(answer) - 1) // 2
-    if graph.edges_among(instance.positions(answer)) != (pairs if instance.problem == "clique" else 0):
+    if instance.has_conflict(answer):
         raise RuntimeError(
             f"the search returned a set that is no {instance.problem}; please report this graph"
         )

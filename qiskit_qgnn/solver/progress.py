@@ -22,7 +22,7 @@ def with_progress(
         searches = [outcome.own for outcome in outcomes]
         circuits = sum(len(search.asked) for search in searches if search.guide.is_quantum)
         best = max(len(search.answers.best) for search in searches)
-        if outcomes[0].instance.problem == "vertex-cover" and best:
+        if outcomes[0].instance.is_cover and best:
             best = min(each.instance.graph.num_vertices - len(each.own.answers.best) for each in outcomes)
         detail = f"{circuits:,} circuits" + (f", best size {best:,}" if len(searches) == 1 and best else "")
         progress(

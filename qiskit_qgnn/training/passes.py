@@ -1,14 +1,16 @@
 """Label the windows that a search meets by the whole graph: a pick is good if a best answer holds it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.guides import BASELINE
-from qiskit_qgnn.search.objective import NO_PICKS, Objective, Question, Shape, as_array
+from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, as_array
 from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.questions import Question, Shape, take_step
 from qiskit_qgnn.training.example import Example
 
 _MOST_CANDIDATES = 400
@@ -16,7 +18,7 @@ _STEPS_A_LABEL = 20_000_000  # about 20 ms
 _SLICE_STEPS = 20_000  # one good answer settles a label, so its search ends early
 
 
-def _good_vertices(objective: Objective, question: Question) -> set[int] | None:
+def _good_vertices(objective: SetObjective, question: Question) -> set[int] | None:
     """Those of the windows' vertices that lie in a best answer, or None if that is too hard to prove."""
     search, candidates = objective.branching(question.candidates), question.candidates
     search.advance(_STEPS_A_LABEL)
@@ -39,18 +41,19 @@ def examples_on_a_pass(
 
     While the candidates are too many to solve exactly, the baseline picks and there is no example.
     """
-    objective, shape, source = (
-        Instance(graph, problem, width).objective,
-        Shape(width, windows_a_pick=1),
-        object(),
-    )
-    candidates, picked, most = objective.everything, NO_PICKS, _MOST_CANDIDATES
-    while (
-        question := objective.step(candidates, picked, 0, shape, int(rng.integers(1, 2**30)))
-    ) and question.windows:
-        candidates, good, picks = question.candidates, None, []
+    instance = Instance(graph, problem, width)
+    objective = instance.objective
+    step = partial(take_step, objective, instance.strategy.cut, need=0, shape=Shape(width, windows_a_pick=1))
+    source = object()
+    candidates = objective.everything
+    picked = NO_PICKS
+    most = _MOST_CANDIDATES
+    while (question := step(candidates, picked, seed=int(rng.integers(1, 2**30)))) and question.windows:
+        candidates = question.candidates
+        good = None
         if len(candidates) <= most and (good := _good_vertices(objective, question)) is None:
             most = len(candidates) * 4 // 5
+        picks = []
         for members, window, scores in zip(
             question.members, question.windows, BASELINE.scores(question.windows), strict=True
         ):

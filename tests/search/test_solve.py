@@ -348,11 +348,14 @@ print(loaded() - before)
 
 
 def test_ctrl_c_while_the_kernels_warm_up_starts_no_search(monkeypatch):
-    def interrupting(*_, **__):
-        os.kill(os.getpid(), signal.SIGINT)
-        yield []
+    fix = CliqueObjective.fix
 
-    monkeypatch.setattr(CliqueObjective, "runs", interrupting)
+    def interrupting(*arguments):
+        monkeypatch.undo()
+        os.kill(os.getpid(), signal.SIGINT)
+        return fix(*arguments)
+
+    monkeypatch.setattr(CliqueObjective, "fix", interrupting)
     warm_up_search.cache_clear()
     with pytest.raises(KeyboardInterrupt) as raised:
         solve(nx.path_graph(3), time_limit=1)

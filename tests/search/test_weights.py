@@ -16,10 +16,11 @@ from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.graphs.problems import PROBLEMS
 from qiskit_qgnn.search import exact_check
-from qiskit_qgnn.search.cliques import objective as cliques
-from qiskit_qgnn.search.conflicts import objective as conflicts
-from qiskit_qgnn.search.objective import NO_PICKS, Shape
+from qiskit_qgnn.search.cliques import proof as cliques
+from qiskit_qgnn.search.conflicts import proof as conflicts
+from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.questions import Shape, take_step
 from tests.reference.graphs import is_clique, small_graphs
 
 NUMBERS = [
@@ -40,7 +41,7 @@ def is_valid(graph, problem, vertices):
 @settings(max_examples=250)
 @given(
     small_graphs(least=0, most=9),
-    st.sampled_from(PROBLEMS),
+    st.sampled_from(list(PROBLEMS)),
     st.sampled_from([2, 4, 16]),
     st.booleans(),
     st.data(),
@@ -142,7 +143,8 @@ def test_relabelling_permutes_the_features_and_the_scores(problem, density, rng)
     moved.add_edges_from(graph.edges)
     for each in (graph, moved):
         instance = Instance(as_graph(each, weight=dict(enumerate(weights))), problem, 10)
-        question = instance.objective.step(instance.objective.everything, NO_PICKS, 0, Shape(10), 1)
+        objective, cut = instance.objective, instance.strategy.cut
+        question = take_step(objective, cut, objective.everything, NO_PICKS, need=0, shape=Shape(10), seed=1)
         window, labels = question.windows[0], instance.labels(question.members[0].tolist())
         (scores,) = make_executor().marginals(load_model(), [window])
         found.append(np.column_stack([labels, scores, window.features])[np.argsort(labels)])

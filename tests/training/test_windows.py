@@ -6,8 +6,9 @@ import pytest
 
 from qiskit_qgnn import InputError
 from qiskit_qgnn.graphs import as_graph
-from qiskit_qgnn.search.objective import NO_PICKS, Shape
+from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.questions import Shape, take_step
 from qiskit_qgnn.training import Recipe, evaluate, train
 from qiskit_qgnn.training.passes import _good_vertices
 
@@ -19,8 +20,9 @@ RECIPE = Recipe(ansatz={"layers": 2, "num_features": 15, "couplings": "conflicts
 @pytest.mark.parametrize("seed", range(3))
 def test_a_good_pick_lies_in_a_best_answer_of_the_whole_graph(density, seed, rng):
     graph, weights = nx.gnp_random_graph(24, density, seed=seed), rng.integers(1, 3, 24)
-    objective = Instance(as_graph(graph, weight=weights), "clique", 8).objective
-    question = objective.step(objective.everything, NO_PICKS, 0, Shape(8), 1)
+    instance = Instance(as_graph(graph, weight=weights), "clique", 8)
+    objective, cut = instance.objective, instance.strategy.cut
+    question = take_step(objective, cut, objective.everything, NO_PICKS, need=0, shape=Shape(8), seed=1)
     cliques = list(nx.find_cliques(graph.subgraph(question.candidates.tolist())))
     best = max(weights[each].sum() for each in cliques)
     expected, shown = (

@@ -1,22 +1,19 @@
 """A clique search's runs. Each makes one pass, then rounds that solve a part of its answer again."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.search.answers import Answer, Attempt
 from qiskit_qgnn.search.cliques.moves import open_around
+from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.objective import NO_PICKS, as_array
 from qiskit_qgnn.search.recursion import STEP_DOWN, Search
 from qiskit_qgnn.support.arrays import Ints
 
-if TYPE_CHECKING:
-    from qiskit_qgnn.search.cliques.objective import CliqueObjective
-
+_USUAL_RUNS = 8
 _SWEEP_SHARE = 0.25  # of the rounds
 
 
@@ -28,10 +25,12 @@ class Start(NamedTuple):
     picked: Ints = NO_PICKS
 
 
-def all_runs(objective: CliqueObjective, search: Search, runs: int, *, tries_one_first: bool) -> Task[None]:
-    if tries_one_first:
+def all_runs(objective: CliqueObjective, search: Search, count: int | None) -> Task[None]:
+    runs = count or _USUAL_RUNS
+    # One pass nearly always settles a graph that fits a window, and the later ones reuse its circuits.
+    if count is None and objective.size <= search.shape.width:
         first = Start({}, objective.everything)
-        yield from _one_pass(search, first, search.begin_run(first.answer))
+        yield from _one_pass(objective, search, first, search.begin_run(first.answer))
     if search.is_proved:
         return
     # After a first pass, the others leave out the vertices that cannot lie in a heavier clique.
@@ -71,8 +70,9 @@ def _sweep(objective: CliqueObjective, search: Search) -> Iterator[Start]:
             yield Start({int(vertex): None}, objective.later_neighbours(vertex))
 
 
-def _one_pass(search: Search, start: Start, attempt: Attempt) -> Task[Answer | None]:
-    objective = search.objective
+def _one_pass(
+    objective: CliqueObjective, search: Search, start: Start, attempt: Attempt
+) -> Task[Answer | None]:
     answer = start.answer
     if not (yield from search.grow(answer, start.candidates, start.picked, lambda: search.answers.floor + 1)):
         return None
@@ -89,13 +89,13 @@ def _run(
     objective: CliqueObjective, search: Search, start: Start | None, sweep: Iterator[Start]
 ) -> Task[None]:
     attempt = search.begin_run(start.answer if start else {})
-    current = (yield from _one_pass(search, start, attempt)) if start else None
+    current = (yield from _one_pass(objective, search, start, attempt)) if start else None
 
     def one_round() -> Task[None]:
         nonlocal current
         current = current or search.answers.best
         if not current or search.random.random() < _SWEEP_SHARE:
-            current = (yield from _one_pass(search, next(sweep), attempt)) or current
+            current = (yield from _one_pass(objective, search, next(sweep), attempt)) or current
         else:
             current = yield from _move(objective, search, current, attempt)
 

@@ -4,9 +4,13 @@ import math
 
 import numpy as np
 
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
+from qiskit_qgnn.search.cliques.moves import best_of_alike
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
 from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, listed_weights
+from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, Subgraph
+from qiskit_qgnn.search.questions import Question, Shape
 from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.search.window_features import centre, write_weights
 from qiskit_qgnn.simulator.simd import popcount
@@ -16,6 +20,7 @@ from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
 _NUM_FEATURES = len(FEATURES)
 _OUTSIDE_SUPPORT = OUTSIDE_SHARE + 1
+_MANY_ARCS = 100_000  # each step reads every edge again, so from here a complete window is taken whole
 _COMMON_SHARE = 0.5  # a clique holds only a part of the common neighbours, so they count for less
 
 
@@ -171,3 +176,28 @@ def cut_window(
     for index in range(width):
         arcs += popcount(rows[index])
     return window, rows, features, arcs
+
+
+def cut(
+    objective: SetObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+) -> tuple[Ints, Question | None]:
+    """One window, unless all of its vertices are alike."""
+    offsets, neighbours, weights = among
+    is_whole = len(candidates) <= shape.width
+    pool = objective.everything[: len(candidates)]
+    if is_whole:
+        members = pool
+        arcs = len(neighbours)
+    else:
+        if len(pool) > MAX_WIDTH:
+            pool = choose_pool(*among, seed)
+        members, rows, features, arcs = cut_window(*among, pool, shape.width, seed, objective.scratch)
+    if 0 < arcs < len(members) * (len(members) - 1):
+        if is_whole:
+            rows, features = whole_window(*among, members, objective.scratch)
+        window = Window.unchecked(rows, features if shape.has_features else None)
+        return NO_PICKS, Question(candidates, [candidates[members]], [window], closed=int(is_whole))
+    if arcs and len(neighbours) > _MANY_ARCS:
+        return candidates[members], None
+    best = best_of_alike(offsets, weights, members, seed)
+    return candidates[best : best + 1], None

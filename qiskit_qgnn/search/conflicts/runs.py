@@ -3,23 +3,19 @@
 Where the rounds have no end but the time limit, each is followed by a classical walk.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qiskit_qgnn.search.answers import Answer
 from qiskit_qgnn.search.conflicts.exchanges import exchange, least_blocked, open_around, shift_members
+from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.conflicts.walk import walk
 from qiskit_qgnn.search.lockstep import Task, in_step
 from qiskit_qgnn.search.objective import NO_PICKS, as_array
 from qiskit_qgnn.search.recursion import STEP_DOWN, Search
 
-if TYPE_CHECKING:
-    from qiskit_qgnn.search.conflicts.objective import ConflictObjective
-
+_MOST_VERTICES_FOR_MANY_RUNS = 1000  # every pass covers the whole graph
 _VERTICES_A_MOVE = 256  # a round makes one move for each this many vertices
 _MOST_MOVES = 64
 # Chosen on generated graphs: random, regular, and with a hidden optimum.
@@ -29,7 +25,8 @@ _WALK_WORK_A_MOVE = 2_000_000
 _MOST_WALK_WORK = 48_000_000  # of all runs between two looks at the clock: about a tenth of a second
 
 
-def all_runs(objective: ConflictObjective, search: Search, runs: int) -> Task[None]:
+def all_runs(objective: ConflictObjective, search: Search, count: int | None) -> Task[None]:
+    runs = count or (1 if objective.size > _MOST_VERTICES_FOR_MANY_RUNS else 8)
     yield from in_step(
         [_Run(objective, search, number, runs).all_of_it() for number in range(runs)],
         lambda: search.is_proved,

@@ -5,19 +5,28 @@ least crowded vertices, since that is where a good pick is likeliest.
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import COST, CROWDING, FEATURES, MEAN_CROWDING, RIVAL_OVERLAP
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
+from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.heap import make_queue, remove
-from qiskit_qgnn.search.lists import bit_rows, listed_weights
+from qiskit_qgnn.search.lists import bit_rows, listed_by, listed_weights
+from qiskit_qgnn.search.objective import Subgraph
+from qiskit_qgnn.search.questions import Question, Shape
 from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.search.window_features import centre, write_weights
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
+# Above this many candidates a pass needs thousands of circuits, so each is kept cheap.
+_MOST_VERTICES_FOR_CARE = 2000
+_HASTY_WIDTH = 10
+_HASTY_VERTICES_A_PICK = 64
 _NUM_FEATURES = len(FEATURES)
 _OUTSIDE_RIVALS, _OUTSIDE_COST, _MEAN_OUTSIDE_COST = CROWDING + 1, CROWDING + 2, CROWDING + 3
 _LONGEST_LIST = 256  # of a hub's rivals, only so many are read for one window
@@ -203,3 +212,28 @@ def describe_windows(
         if at >= closed:
             _write_context(offsets, neighbours, weights, around, window, own_rows, unit, place, out)
     return rows, features
+
+
+def usual_width(objective: ConflictObjective, most: int) -> int:
+    return min(most, _HASTY_WIDTH) if len(objective.undecided) > _MOST_VERTICES_FOR_CARE else most
+
+
+def cut(
+    objective: ConflictObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+) -> tuple[Ints, Question | None]:
+    if len(candidates) > _MOST_VERTICES_FOR_CARE:
+        vertices_a_pick = min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK)
+        shape = shape._replace(vertices_a_pick=vertices_a_pick, windows_a_pick=1)
+    picks = 1 + len(candidates) // shape.vertices_a_pick
+    most_open = picks * shape.windows_a_pick
+    plain, members, ends, closed = choose_windows(*among, shape.width, most_open, seed, objective.scratch)
+    picked = candidates[plain]
+    if not len(members):
+        return picked, None
+    rows, features = describe_windows(*among, members, ends, closed, objective.scratch)
+    members = candidates[members]
+    spans = [slice(*span) for span in pairwise(ends.tolist())]
+    if len(picked):
+        candidates = listed_by(*objective.lists, candidates, picked, 0, objective.scratch)
+    made = [Window.unchecked(rows[span], features[span] if shape.has_features else None) for span in spans]
+    return picked, Question(candidates, [members[span] for span in spans], made, closed, picks)

@@ -1,0 +1,73 @@
+"""One step of a pass: make the moves that need no guide, until windows are left that do."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.search.objective import Objective
+from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.seeds import next_seed
+
+
+class Shape(NamedTuple):
+    """How candidates are cut into windows.
+
+    Among sparse conflicts, a level makes one pick for each `vertices_a_pick` candidates, and chooses each
+    from `windows_a_pick` windows.
+    """
+
+    width: int
+    has_features: bool = True
+    vertices_a_pick: int = 128
+    windows_a_pick: int = 3
+
+
+class Question(NamedTuple):
+    """Windows for the guide to score.
+
+    Attributes:
+        candidates: Those that are left.
+        members: Each window's variables.
+        closed: How many windows, from the first, have no rival outside. Each of them gives a pick.
+        open_picks: How many picks the other windows give together.
+        forced: The moves that the step made without the guide, and `worth` what they add.
+    """
+
+    candidates: Ints
+    members: list[Ints]
+    windows: list[Window]
+    closed: int = 0
+    open_picks: int = 1
+    forced: Sequence[int] = ()
+    worth: int = 0
+
+
+Cut = Callable[[Any, Ints, Any, Shape, int], tuple[Ints, Question | None]]
+"""From an objective, the last two results of its `fix`, a shape and a seed: the moves that no guide could improve,
+and the question, if there is one. Without a question, those moves are fixed next."""
+
+
+def take_step(
+    objective: Objective, cut: Cut, candidates: Ints, moves: Ints, *, need: int, shape: Shape, seed: int
+) -> Question | None:
+    """Make the moves, and go on until the guide has a choice. None if less than `need` can be added.
+
+    The question has no window once the answer is whole.
+    """
+    forced: list[int] = []
+    worth = 0
+    while True:
+        seed = next_seed(seed)
+        taken, gain, candidates, among = objective.fix(candidates, moves, need - worth, seed)
+        if gain < 0:
+            return None
+        forced += taken
+        worth += gain
+        if not len(candidates):
+            return Question(candidates, [], [], forced=forced, worth=worth)
+        moves, question = cut(objective, candidates, among, shape, seed)
+        if len(moves):
+            forced += moves.tolist()
+            worth += objective.worth(moves.tolist())
+        if question:
+            return Question(*question[:-2], forced, worth)
