@@ -20,7 +20,7 @@ class Example:
         graph: What the circuit sees.
         cliques: All its maximum cliques. Empty for a window that a search met.
         good: For such a window, the vertices that lie in a best answer for all the search's candidates.
-        source: Shared by the windows of one pass, so that they stay in one fold.
+        source: Shared by the windows of one graph, so that they stay in one fold.
     """
 
     graph: Window

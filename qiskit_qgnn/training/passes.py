@@ -44,7 +44,6 @@ def examples_on_a_pass(
     instance = Instance(graph, problem, width)
     objective = instance.objective
     step = partial(take_step, objective, instance.strategy.cut, need=0, shape=Shape(width, windows_a_pick=1))
-    source = object()
     candidates = objective.everything
     picked = NO_PICKS
     most = _MOST_CANDIDATES
@@ -59,6 +58,6 @@ def examples_on_a_pass(
         ):
             is_good = np.array([vertex in (good or ()) for vertex in members.tolist()])
             if 0 < is_good.sum() < len(window):
-                yield Example(window, (), int(is_good @ (1 << np.arange(len(window)))), source)
+                yield Example(window, (), int(is_good @ (1 << np.arange(len(window)))), graph)
             picks.append(members.item(np.lexsort((scores + rng.gumbel(size=len(window)) / 2, is_good))[-1]))
         picked = as_array([picks[at] for at in objective.first_compatible(picks, len(picks))])

@@ -10,6 +10,7 @@ from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.search.questions import Shape, take_step
 from qiskit_qgnn.training import Recipe, evaluate, train
+from qiskit_qgnn.training.loop import split_data
 from qiskit_qgnn.training.passes import _good_vertices
 
 STAGE = {"data": [{"vertices": [5], "width": 8}], "steps": 40, "batch_size": 32, "learning_rate": 0.03}
@@ -53,3 +54,18 @@ def test_own_graphs_of_any_size_train_from_memory_or_files_and_are_evaluated(tmp
     )
     with pytest.raises(InputError, match="use the pick loss"):
         train(RECIPE.changed(loss={"name": "log-wrong"}), graphs=graphs)
+
+
+def test_the_windows_of_a_graph_stay_in_one_fold():
+    # Each graph has weights of its own, by which its windows are known.
+    graphs = [
+        as_graph(nx.gnp_random_graph(20, 0.5, seed=seed), weight=[100] * 10 + [50 + seed] * 10)
+        for seed in range(10)
+    ]
+    recipe = Recipe(stages=[{"data": [{"vertices": [5], "count": 1, "width": 8}], "steps": 1}])
+    lightest = [
+        {round(each.graph.features[:, 0].min(), 2) for each in part if each.graph.features.size}
+        for part in split_data(recipe, 0, graphs)
+    ]
+    assert all(lightest)
+    assert lightest[0].isdisjoint(lightest[1])
