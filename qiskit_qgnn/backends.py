@@ -6,6 +6,7 @@ from qiskit_qgnn.execution import BackendOptions, Engine, Evaluation, engine_for
 from qiskit_qgnn.execution.adapters.locality import free
 from qiskit_qgnn.execution.pub_engine import UNJOURNALLED
 from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.options import as_options
 
 __all__ = ["BackendOptions", "Engine", "Evaluation", "free", "make_executor"]
 
@@ -18,7 +19,7 @@ def make_executor(backend: Any = "exact", *, shots: int | None = None, seed: int
         shots: For each circuit, with the same default.
         seed: Of the shots.
     """
-    engine = engine_for(BackendOptions(backend=backend, shots=shots))
+    engine = engine_for(as_options(BackendOptions, {"backend": backend, "shots": shots}))
     if engine.is_paid:
         raise InputError(UNJOURNALLED)
     engine.seed = seed

@@ -17,7 +17,7 @@ SLIPS = {
     "use solve_many": lambda: solve([GRAPH, GRAPH]),
     "load it with read_graphs": lambda: solve_many("graph.csv"),
     "the model is of type ndarray": lambda: solve(GRAPH, model=load_model().angles),
-    "progress is of type bool": lambda: training.train("symka-5", progress=True),
+    "progress is True; make it callable": lambda: training.train("symka-5", progress=True),
     "give a DataSet": lambda: training.make_examples([GRAPH], 1),
     "give a list": lambda: training.evaluate("default", GRAPH),
     "give one of them": lambda: GraphQNN(4, sampler="aer", backend="fake_manila"),

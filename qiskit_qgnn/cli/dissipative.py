@@ -58,12 +58,13 @@ def train(
     """
     from qiskit_qgnn import dissipative
     from qiskit_qgnn.execution import BackendOptions, engine_for
+    from qiskit_qgnn.support.options import as_options
     from qiskit_qgnn.support.seeds import resolve_seed, stream
     from qiskit_qgnn.support.stored import write_atomically
 
     check_count("--repeats", repeats, 1, 10_000)
     where = shared.backend_options(context)
-    engine = engine_for(BackendOptions(**where))
+    engine = engine_for(as_options(BackendOptions, where))
     is_exact = engine.name == "exact"
     if not is_exact and (repeats > 1 or perceptron not in (None, "can") or convention != "normalised"):
         raise InputError(

@@ -72,13 +72,14 @@ Yes = Annotated[bool, Option("--yes", "-y", help="Spend without asking.")]
 def read_inputs(context: typer.Context, paths: list[str], weight: str | None) -> tuple[list[Any], int]:
     """The graphs that can be read, and the exit status. Each bad file is reported, and gives status 2."""
     from qiskit_qgnn.graphs.files import ReadOptions, read_each
+    from qiskit_qgnn.support.options import as_options
 
     given: dict[str, Any] = {name: context.params.get(name) for name in _READING_OPTIONS}
     if given["columns"] is not None:
         given["columns"] = given["columns"].split(",")
     if weight is not None:
         given["weight"] = None if weight.lower() == "none" else weight
-    options = ReadOptions(**given)
+    options = as_options(ReadOptions, given)
     graphs = []
     status = 0
     with progress_bar("reading") as display:

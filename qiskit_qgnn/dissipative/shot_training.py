@@ -1,9 +1,10 @@
 """Train a CAN network by parameter shift, from shots alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic.dataclasses import dataclass
 
 from qiskit_qgnn.circuits.shifts import shift_rows
 from qiskit_qgnn.circuits.templates import Pub
@@ -12,18 +13,18 @@ from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
 from qiskit_qgnn.dissipative.shots import ShotOptions, describe
 from qiskit_qgnn.dissipative.terms import cost_terms
-from qiskit_qgnn.dissipative.training import check_gamma, check_learning_rate, falling_rates
+from qiskit_qgnn.dissipative.training import Epochs, Gamma, LearningRate, falling_rates
 from qiskit_qgnn.execution import Consent, shot_engine_for
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import Interrupted, check_count
-from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.errors import Interrupted
+from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class ShotFitOptions(ShotOptions):
     """The keyword options of `fit_on_shots`.
 
@@ -35,16 +36,10 @@ class ShotFitOptions(ShotOptions):
         progress: Called after each epoch.
     """
 
-    gamma: float = 0.0
-    epochs: int = 30
-    learning_rate: float = 0.3
+    gamma: Gamma = 0.0
+    epochs: Epochs = 30
+    learning_rate: LearningRate = 0.3
     progress: OnProgress | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_gamma(self.gamma)
-        check_learning_rate(self.learning_rate)
-        check_count("epochs", self.epochs, 1, 1_000_000)
 
 
 class _Fit:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import SkipValidation, dataclasses
 
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network
@@ -12,7 +13,7 @@ from qiskit_qgnn.dissipative.states import as_density_matrix
 from qiskit_qgnn.dissipative.terms import Term, fidelity_terms, overlap_terms
 from qiskit_qgnn.execution import BackendOptions, Consent, shot_engine_for
 from qiskit_qgnn.execution.pub_engine import PubEngine
-from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import digest_of
 from qiskit_qgnn.support.text import readable
@@ -30,7 +31,7 @@ class Measured:
         return f"{self.value:.3f} ± {self.error:.3f}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class ShotOptions(BackendOptions):
     """The keyword options of a measurement.
 
@@ -40,7 +41,7 @@ class ShotOptions(BackendOptions):
     """
 
     backend: Any = "aer"
-    seed: Seed = None
+    seed: SkipValidation[Seed] = None
 
 
 def _engine(options: dict[str, Any]) -> PubEngine:

@@ -3,13 +3,13 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from numbers import Real
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field, SkipValidation
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
@@ -18,8 +18,8 @@ from qiskit_qgnn.dissipative.checkpoint import load_states, save_states
 from qiskit_qgnn.dissipative.data import StateGraph
 from qiskit_qgnn.dissipative.network import Network, check_matches
 from qiskit_qgnn.support.adam import cosine_rate
-from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
-from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.errors import InputError, Interrupted
+from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName
@@ -34,8 +34,12 @@ _NUMBERS_A_BATCH = 2**17  # runs are batched up to about this size, which stays 
 _EPOCHS_A_REPORT = 10
 _SECONDS_BETWEEN_CHECKPOINTS = 10
 
+Gamma = Annotated[float, Field(ge=-1000, le=0)]  # a positive one would push neighbours apart
+Epochs = Annotated[int, Field(ge=1, le=1_000_000)]
+LearningRate = Annotated[float, Field(gt=0, le=10)]
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class FitOptions:
     """The keyword options of `fit` and `fit_many`.
 
@@ -55,24 +59,14 @@ class FitOptions:
     """
 
     perceptron: Perceptron = "generic"
-    gamma: float | Literal["auto"] = "auto"
+    gamma: Gamma | Literal["auto"] = "auto"
     graph_term: Literal["sum", "mean"] = "sum"
     convention: Literal["normalised", "paper"] = "normalised"
-    epochs: int | None = None
-    learning_rate: float | None = None
-    seed: Seed = None
+    epochs: Epochs | None = None
+    learning_rate: LearningRate | None = None
+    seed: SkipValidation[Seed] = None
     checkpoint: PathName | None = None
     progress: OnProgress | None = None
-
-    def __post_init__(self) -> None:
-        check_choice("graph_term", self.graph_term, ["sum", "mean"])
-        check_choice("convention", self.convention, ["normalised", "paper"])
-        if self.gamma != "auto":
-            check_gamma(self.gamma)
-        if self.epochs is not None:
-            check_count("epochs", self.epochs, 1, 1_000_000)
-        if self.learning_rate is not None:
-            check_learning_rate(self.learning_rate)
 
     def rates(self, architecture: Architecture) -> list[float]:
         if self.convention == "paper":
@@ -80,18 +74,6 @@ class FitOptions:
         return falling_rates(
             self.learning_rate or (0.4 if self.perceptron == "generic" else 0.1), self.epochs or 300
         )
-
-
-def check_gamma(gamma: object) -> None:
-    if not isinstance(gamma, Real) or not -1000 <= float(gamma) <= 0:
-        raise InputError(
-            f"gamma is {gamma!r}; give a number from -1000 to 0, since a positive one pushes neighbours apart"
-        )
-
-
-def check_learning_rate(rate: object) -> None:
-    if not isinstance(rate, Real) or not 0 < float(rate) <= 10:
-        raise InputError(f"learning_rate is {rate!r}; give a number above 0 and up to 10")
 
 
 def falling_rates(first: float, epochs: int) -> list[float]:

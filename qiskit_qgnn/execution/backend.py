@@ -45,11 +45,10 @@ class Backend:
         budget = options.max_qpu_seconds
         if budget is None and place.is_paid and not place.bills_shots:
             budget = DEFAULT_QPU_SECONDS
-        shots = int(options.shots or 0) or place.usual_shots
+        shots = options.shots or place.usual_shots
         if options.max_shots is not None and shots is None:
             raise InputError(f"max_shots needs to know the shots that {place.name} takes; give shots too")
-        max_shots = None if options.max_shots is None else int(options.max_shots)
-        return cls(options, place, shots, budget, max_shots, profile)
+        return cls(options, place, shots, budget, options.max_shots, profile)
 
     def __deepcopy__(self, memo: Any) -> Backend:
         return self  # it never changes, and may hold a connection

@@ -65,7 +65,7 @@ class ExactEngine(Engine):
     amplitudes_between_checks = 2**22
 
     def __init__(self, *, shots: int | None = None, scheduler: Any = None, precision: str = "double") -> None:
-        self._shots = shots and int(shots)
+        self._shots = shots
         self._scheduler = scheduler
         self._precision = precision
         self._cluster: Any = None

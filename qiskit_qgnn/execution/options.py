@@ -1,17 +1,15 @@
 """The options that every call which runs circuits takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_seconds
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from qiskit_qgnn.jobs.tariff import Estimate
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.options import CHECKED
 from qiskit_qgnn.support.stored import PathName
-
-if TYPE_CHECKING:
-    from qiskit_qgnn.jobs.tariff import Estimate
-    from qiskit_qgnn.transpile import Profile
 
 DEFAULT_SHOTS = 2000
 MAX_SHOTS = 10_000_000
@@ -22,7 +20,7 @@ NO_DEVICE = {"profile": "has no physical qubits", "max_qpu_seconds": "uses no QP
 NO_MODE = {"mode": "is not on IBM's service"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class BackendOptions:
     """Where circuits run, and what they may cost.
 
@@ -31,7 +29,7 @@ class BackendOptions:
             your own `Engine`, a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. Those three count as
             paid unless known to be local, or wrapped in `backends.free`.
         shots: For each circuit. By default 2,000; none on "exact"; and your own primitive's own shots or precision.
-        profile: A transpile profile's name or file. By default, that of the device's family.
+        profile: A transpile profile's name or file, or a `Profile`. By default, that of the device's family.
         mode: "job", "batch" or "session", on IBM hardware.
         run_dir: The folder of the journal. On hardware the default is one under ~/.qiskit/qgnn-runs
             that the same call finds again. Elsewhere there is no journal unless this is given.
@@ -42,26 +40,20 @@ class BackendOptions:
     """
 
     backend: Any = "exact"
-    shots: int | None = None
-    profile: PathName | Profile | None = None
-    mode: str = "job"
+    shots: int | None = Field(default=None, ge=1, le=MAX_SHOTS)
+    profile: Any = None
+    mode: Literal["job", "batch", "session"] = "job"
     run_dir: PathName | None = None
-    max_qpu_seconds: float | None = None
-    max_shots: int | None = None
+    max_qpu_seconds: float | None = Field(default=None, ge=0)
+    max_shots: int | None = Field(default=None, ge=0)
     confirm: Callable[[Estimate], bool] | None = None
     on_wait: Callable[[str], None] | None = None
-
-    def __post_init__(self) -> None:
-        check_choice("mode", self.mode, ["job", "batch", "session"])
-        if self.shots is not None:
-            check_count("shots", self.shots, 1, MAX_SHOTS)
-        if self.max_qpu_seconds is not None:
-            check_seconds("max_qpu_seconds", self.max_qpu_seconds)
-        if self.max_shots is not None:
-            check_count("max_shots", self.max_shots, 0)
 
     def refuse_unused(self, name: str, reasons: dict[str, str]) -> None:
         """`reasons` says of each option why the backend of this name has no use for it."""
         for option, reason in reasons.items():
-            if getattr(self, option) != getattr(BackendOptions, option):
+            if getattr(self, option) != getattr(_DEFAULTS, option):
                 raise InputError(f"the backend {name} {reason}, so {option} has no effect; leave it out")
+
+
+_DEFAULTS = BackendOptions()

@@ -17,7 +17,7 @@ from qiskit_qgnn.qnn.encoding import MAX_VERTICES, decode
 from qiskit_qgnn.qnn.readouts import READOUTS, Outputs, Readout, ReadoutName
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_type
-from qiskit_qgnn.support.options import add_options, as_options
+from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import validate
 
@@ -196,4 +196,4 @@ class GraphQNN(NeuralNetwork):
         )
 
 
-add_options(GraphQNN.__init__, BackendOptions)
+shows_options(BackendOptions)(GraphQNN.__init__)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import SkipValidation, dataclasses
+
 from qiskit_qgnn.circuits import Observable
 from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
 from qiskit_qgnn.execution.pub_engine import plain_pubs
@@ -12,7 +14,7 @@ from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.search.guides import BASELINE
 from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.options import as_options, shows_options
+from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import printable, readable
@@ -45,7 +47,7 @@ class CliqueNumber:
         return f"{name}: estimate {self.estimate} ({self.value:.2f}); classically, it is {bounds}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class CliqueNumberOptions(BackendOptions):
     """The keyword options of `clique_numbers`.
 
@@ -54,8 +56,8 @@ class CliqueNumberOptions(BackendOptions):
         seed: The same seed gives the same shots.
     """
 
-    model: PathName | Model = "clique-number"
-    seed: Seed = None
+    model: SkipValidation[PathName | Model] = "clique-number"
+    seed: SkipValidation[Seed] = None
 
 
 @shows_options(CliqueNumberOptions)

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, PlainValidator, SkipValidation, dataclasses
 
 from qiskit_qgnn.execution import BackendOptions
-from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
-from qiskit_qgnn.search.guides import PICKS, Pick
+from qiskit_qgnn.search.guides import Pick
 from qiskit_qgnn.search.lists import MAX_WIDTH
-from qiskit_qgnn.support.errors import check_choice, check_count, check_seconds, check_type
+from qiskit_qgnn.support.errors import check_choice
+from qiskit_qgnn.support.options import CHECKED
 from qiskit_qgnn.support.progress import Progress
 from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.support.stored import PathName
@@ -21,15 +24,26 @@ MAX_TOP = 1000
 MODEL_GUIDES = ("qaoa", "control")
 
 
+def _known_guide(guide: Any) -> Any:
+    if not isinstance(guide, Guide):
+        check_choice("its name", guide, ["quantum", *CLASSICAL_GUIDES, *MODEL_GUIDES])
+    return guide
+
+
 @dataclass(frozen=True)
 class SolveProgress(Progress):
-    """Where a search stands between two levels. `done` and `total` count graphs."""
+    """Where a search stands between two levels. `done` and `total` count graphs.
+
+    Attributes:
+        circuits: How many have run.
+        best_size: That of the best answer on any of the graphs.
+    """
 
     circuits: int = 0
     best_size: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class SolveOptions(BackendOptions):
     """The keyword options of `solve`, `solve_many` and `estimate`, beside those of `BackendOptions`.
 
@@ -58,53 +72,27 @@ class SolveOptions(BackendOptions):
     """
 
     problem: Problem = "clique"
-    weight: Weight = USUAL
-    top: int = 1
+    weight: SkipValidation[Weight] = USUAL
+    top: int = Field(default=1, ge=1, le=MAX_TOP)
     check: bool = True
-    model: PathName | Model | None = None
-    guide: str | Guide = "quantum"
+    model: SkipValidation[PathName | Model | None] = None
+    guide: Annotated[str | Guide, PlainValidator(_known_guide)] = "quantum"
     pick: Pick | None = None
-    runs: int | None = None
-    rounds: int | None = None
-    time_limit: float | None = None
-    width: int | None = None
-    seed: Seed = None
+    runs: int | None = Field(default=None, ge=1, le=MAX_RUNS)
+    rounds: int | None = Field(default=None, ge=0)
+    time_limit: float | None = Field(default=None, ge=0)
+    width: int | None = Field(default=None, ge=2, le=MAX_WIDTH)
+    seed: SkipValidation[Seed] = None
     scheduler: Any = None
     progress: Callable[[SolveProgress], None] | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_choice("problem", self.problem, PROBLEMS)
-        if not isinstance(self.guide, Guide):
-            check_choice("guide", self.guide, ["quantum", *CLASSICAL_GUIDES, *MODEL_GUIDES])
-        check_count("top", self.top, 1, MAX_TOP)
-        check_type("check", self.check, bool, "True or False")
-        if self.pick is not None:
-            check_choice("pick", self.pick, PICKS)
-        if self.runs is not None:
-            check_count("runs", self.runs, 1, MAX_RUNS)
-        if self.rounds is not None:
-            check_count("rounds", self.rounds, 0)
-        if self.time_limit is not None:
-            check_seconds("time_limit", self.time_limit)
-        if self.width is not None:
-            check_count("width", self.width, 2, MAX_WIDTH)
-
     def deciding(self) -> dict[str, Any]:
         """The plain options that decide the answer, for the journal."""
-        counts = {name: getattr(self, name) for name in ("runs", "rounds", "width", "seed")}
-        plain = {name: None if value is None else int(value) for name, value in counts.items()}
-        return {
-            "problem": self.problem,
-            "pick": self.pick,
-            "time_limit": self.time_limit and float(self.time_limit),
-            "top": int(self.top),
-            "check": self.check,
-            **plain,
-        }
+        names = "problem", "pick", "time_limit", "top", "check", "runs", "rounds", "width", "seed"
+        return {name: getattr(self, name) for name in names}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class EstimateOptions(SolveOptions):
     """The keyword options of `estimate`.
 

@@ -38,7 +38,7 @@ def settle(
     """`spent` is the part of the budget that this plan cannot use."""
     given = options.deciding()
     del given["pick"]
-    given.update(width=int(options.width or usual_width(model)), seed=resolve_seed(options.seed))
+    given.update(width=options.width or usual_width(model), seed=resolve_seed(options.seed))
     settings = Settings(**given, stops_at_proof=options.check, may_narrow=options.width is None)
     if engine.is_cheap:
         settings = replace(settings, usual_rounds=_ROUNDS_WHERE_CHEAP)

@@ -1,8 +1,9 @@
 """Carry on a search from its run folder."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from pydantic.dataclasses import dataclass
 
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.solver import stored
@@ -10,11 +11,11 @@ from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.solver.result import Result
 from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError
-from qiskit_qgnn.support.options import shows_options
+from qiskit_qgnn.support.options import CHECKED, shows_options
 from qiskit_qgnn.support.stored import PathName, validate
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class ResumeOptions(SolveOptions):
     """The keyword options of `resume`.
 

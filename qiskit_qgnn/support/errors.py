@@ -1,8 +1,7 @@
 """The errors that a user can put right, and the checks that raise them."""
 
-import math
 from collections.abc import Collection
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 
@@ -42,12 +41,6 @@ def check_count(name: str, value: object, least: int, most: int | None = None) -
     if not whole or int(value) < least or (most is not None and int(value) > most):  # type: ignore[call-overload]
         allowed = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
         raise InputError(f"{name} is {value!r}; give a whole number {allowed}")
-
-
-def check_seconds(name: str, value: object) -> None:
-    """Refuse a value that is not a finite time."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise InputError(f"{name} is {value!r}; give a finite number of seconds, 0 or more")
 
 
 def check_type(name: str, value: object, kind: Any, wanted: str) -> None:

@@ -58,21 +58,30 @@ def locate(name_or_path: PathName, package: str, suffix: str, what: str) -> Path
     return Path(name_or_path)
 
 
+def cause_of(error: ValidationError, depth: int | None = None) -> str:
+    """One line with the key, to this depth, its value, and what is allowed."""
+    problems = error.errors()
+    # A misspelt key also shows up as a missing one, and the misspelling is the cause.
+    problem = next((found for found in problems if found["type"] == "extra_forbidden"), problems[0])
+    key = ".".join(map(str, problem["loc"][:depth]))
+    if problem["type"] == "extra_forbidden":
+        return f"{key}: unknown key; check its spelling"
+    if key and problem["msg"].startswith("Input should be"):
+        given = problem["input"]
+        value = (
+            repr(given) if isinstance(given, str | float | int | None) else f"of type {type(given).__name__}"
+        )
+        return f"{key} is {value}; {problem['msg'].replace('Input should be', 'make it')}"
+    cause = problem["msg"].removeprefix("Value error, ")
+    return f"{key}: {cause}" if key else cause
+
+
 def validate(kind: type[RecordType], content: Any, source: object) -> RecordType:
-    """`content` as a record, or one line that names the source, the key and the cause."""
+    """`content` as a record, or a refusal that names the source."""
     try:
         return kind.model_validate(content)
     except ValidationError as error:
-        problems = error.errors()
-        # A misspelt key also shows up as a missing one, and the misspelling is the cause.
-        problem = next((found for found in problems if found["type"] == "extra_forbidden"), problems[0])
-        key = ".".join(str(part) for part in problem["loc"])
-        cause = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "extra_forbidden":
-            cause = "unknown key; check its spelling"
-        elif isinstance(problem["input"], str | int | float):
-            cause += f", not {problem['input']!r}"
-        raise InputError(f"{source}: {key + ': ' if key else ''}{cause}") from None
+        raise InputError(f"{source}: {cause_of(error)}") from None
 
 
 def _parse(path: Path, parser: Callable[[str], Any], language: str) -> Any:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import SkipValidation
+from pydantic.dataclasses import dataclass
 
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.circuits.stored import resolve_ansatz
@@ -17,8 +18,8 @@ from qiskit_qgnn.execution.pub_engine import gradient_pubs, plain_pubs
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.support.errors import InputError, check_count, check_type
-from qiskit_qgnn.support.options import add_options, as_options, shows_options
+from qiskit_qgnn.support.errors import InputError, check_count
+from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, digest_of, validate
 from qiskit_qgnn.training.calibration import calibrate
@@ -30,7 +31,7 @@ from qiskit_qgnn.training.metrics import METRICS
 from qiskit_qgnn.training.recipe import Recipe, load_recipe
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class TrainingOptions(BackendOptions):
     """The keyword options of `train`, beside those of `BackendOptions`.
 
@@ -47,12 +48,12 @@ class TrainingOptions(BackendOptions):
         progress: Called after each step.
     """
 
-    seed: Seed = None
+    seed: SkipValidation[Seed] = None
     gradient: Method | None = None
-    loss: Loss | None = None
+    loss: SkipValidation[Loss | None] = None
     ansatz: Ansatz | None = None
-    graphs: Iterable[GraphLike] | None = None
-    start: PathName | Model | None = None
+    graphs: SkipValidation[Iterable[GraphLike] | None] = None
+    start: SkipValidation[PathName | Model | None] = None
     checkpoint: PathName | None = None
     progress: Callable[[TrainingProgress], None] | None = None
 
@@ -70,7 +71,6 @@ class _Request(NamedTuple):
         options, recipe = as_options(TrainingOptions, given), load_recipe(recipe)
         if options.seed is not None:
             recipe = recipe.changed(seed=resolve_seed(options.seed))
-        check_type("ansatz", options.ansatz, Ansatz | None, "an Ansatz, such as custom_ansatz returns")
         if options.ansatz is not None:
             recipe = validate(Recipe, {**recipe.model_dump(), "ansatz": options.ansatz.describe()}, "recipe")
         graphs = [] if options.graphs is None else as_graphs(options.graphs)
@@ -181,6 +181,7 @@ def fold_recipes(recipe: PathName | Recipe, folds: int = 5, repeats: int = 2) ->
     ]
 
 
+@shows_options(TrainingOptions)
 def cross_validate(
     recipe: PathName | Recipe, folds: int = 5, repeats: int = 2, **options: Any
 ) -> list[Model]:
@@ -195,9 +196,6 @@ def cross_validate(
             "each run needs its own seed, checkpoint and budget; call train on each of fold_recipes"
         )
     return [train(run, **options) for run in fold_recipes(recipe, folds, repeats)]
-
-
-add_options(cross_validate, TrainingOptions)
 
 
 def _check_fit(recipe: Recipe, loss: Loss, method: Method) -> None:

@@ -103,7 +103,7 @@ def test_circuits_are_plain_and_survive_export(graph, rng):
     ("call", "message"),
     [
         (lambda: symka(nx.Graph()), "no vertices"),
-        (lambda: symka(nx.path_graph(3), 0), "layers.*not 0"),
+        (lambda: symka(nx.path_graph(3), 0), "layers is 0"),
         (lambda: symka(nx.path_graph(3), start="minus"), "start.*'minus'"),
         (lambda: asymka(nx.empty_graph(10_000)), "past the limit"),
     ],

@@ -162,7 +162,7 @@ def test_inducing_around_a_hub():
         ({"width": 45, "model": Model(SymKA(layers=1), np.ones(10))}, "45 qubits needs"),
         ({"shots": -5}, "shots is -5"),
         ({"seed": -1}, "seed is -1"),
-        ({"guide": "best"}, "guide is 'best'; choose one of quantum"),
+        ({"guide": "best"}, "guide: its name is 'best'; choose one of quantum"),
         ({"model": "nothing"}, "no model 'nothing'"),
     ],
 )

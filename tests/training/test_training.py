@@ -84,7 +84,7 @@ def test_each_shipped_model_came_from_its_recipe(name):
     ("text", "message"),
     [
         ("restart = 2", "restart: unknown key"),
-        ("restarts = 0", "restarts: .*not 0"),
+        ("restarts = 0", "restarts is 0"),
         ("seed = = 1", ".*line 1"),
     ],
 )

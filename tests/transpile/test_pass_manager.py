@@ -178,7 +178,7 @@ def test_each_family_gets_its_profile():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[optimisation]\nlevel = 7", "optimisation.level: .*not 7"),
+        ("[optimisation]\nlevel = 7", "optimisation.level is 7"),
         ("[twirl]\ngates = true", "twirl: unknown key"),
         ("[routing]\nfractional_gates = true", "has no RZZ"),
         ("[routing]\nmax_gate_error = 1e-9", "no live edge"),

@@ -24,6 +24,7 @@ from qiskit_qgnn.graphs.files.tudataset import indicator_files, read_tudataset
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.graphs.weights import USUAL
 from qiskit_qgnn.support.errors import InputError, check_choice
+from qiskit_qgnn.support.options import as_options
 from qiskit_qgnn.support.stored import PathName
 
 
@@ -187,7 +188,8 @@ def read_graphs(
         InputError: The message names the file, the line and the cause. Where a file has two readings, it
             shows both, each with the option that chooses it.
     """
-    options = ReadOptions(format=format, columns=columns, header=header, threshold=threshold, weight=weight)
+    given = {"format": format, "columns": columns, "header": header, "threshold": threshold, "weight": weight}
+    options = as_options(ReadOptions, given)
     graphs = []
     for outcome in read_each([path], options):
         if isinstance(outcome, InputError):

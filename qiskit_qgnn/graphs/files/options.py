@@ -1,15 +1,18 @@
 """What the user says about a file, where its content leaves a doubt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
-from qiskit_qgnn.graphs.pair_values import check_threshold
+from pydantic import field_validator
+from pydantic.dataclasses import dataclass
+
 from qiskit_qgnn.graphs.weights import USUAL
-from qiskit_qgnn.support.errors import InputError, check_type
+from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.options import CHECKED
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config=CHECKED)
 class ReadOptions:
     """The keyword options of `read_graphs`."""
 
@@ -19,21 +22,17 @@ class ReadOptions:
     threshold: float | None = None
     weight: str | None = USUAL
 
-    def __post_init__(self) -> None:
-        check_type("header", self.header, bool | None, "True, False or None")
-        check_type("weight", self.weight, str | None, "an attribute's name or None; solve takes a mapping")
-        check_threshold(self.threshold)
-        if self.columns is None:
-            return
-        is_list = isinstance(self.columns, list | tuple)
-        if not (
-            is_list
-            and all(isinstance(column, str | Integral) for column in self.columns)
-            and len(set(map(str, self.columns))) == len(self.columns) in (2, 3)
-        ):
-            raise InputError(
-                f"columns is {self.columns!r}; give two different names or positions, and perhaps a third for values"
-            )
+    @field_validator("columns", mode="plain")
+    @classmethod
+    def _two_or_three(cls, columns: Any) -> Any:
+        is_list = isinstance(columns, list | tuple) and all(
+            isinstance(each, str | Integral) for each in columns
+        )
+        if columns is None or (is_list and len(set(map(str, columns))) == len(columns) in (2, 3)):
+            return columns
+        raise ValueError(
+            f"got {columns!r}; give two different names or positions, and perhaps a third for values"
+        )
 
     def find_columns(self, rows: list[list[str]]) -> tuple[int | None, tuple[int, ...]]:
         """The first of these rows that holds the chosen names, if they are names, and their positions from 0."""
