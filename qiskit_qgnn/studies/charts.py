@@ -3,9 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,20 +12,9 @@ from qiskit_qgnn.plots import Curve, Panel, plot_panels
 from qiskit_qgnn.support.intervals import mean_interval
 
 
-@dataclass(frozen=True)
-class Point:
-    """One run's value. The runs that share a panel, a series and an x are averaged."""
-
-    panel: str
-    series: str
-    x: float
-    value: float
-    is_baseline: bool = False
-
-
-@dataclass(frozen=True)
+@dataclass
 class Chart:
-    """How a table of points is named and drawn. `y_label` may be one for each panel."""
+    """Collects each run's values, and says how they are named and drawn. `y_label` may be one for each panel."""
 
     name: str
     title: str
@@ -37,70 +24,46 @@ class Chart:
     log_panels: tuple[str, ...] = ()
     shows_runs: bool = False
 
+    def __post_init__(self) -> None:
+        self._lines: dict[tuple[str, str, bool], dict[int, list[float]]] = defaultdict(dict)
 
-class Series(NamedTuple):
-    """One line of a panel. `values[x]` holds each run's value, and the interval is 95%."""
+    def add(self, panel: str, series: str, x: int, *runs: float, is_baseline: bool = False) -> None:
+        """The runs that share a panel, a series and an x are averaged."""
+        self._lines[panel, series, is_baseline].setdefault(x, []).extend(runs)
 
-    panel: str
-    name: str
-    is_baseline: bool
-    xs: list[float]
-    values: list[list[float]]
-    means: list[float]
-    low: Sequence[float]
-    high: Sequence[float]
+    def add_sizes(self, panel: str, series: str, run: dict[str, float], *, is_baseline: bool = False) -> None:
+        """One run's value for each size of graph. The sizes are text, as JSON stores them."""
+        for n, value in run.items():
+            self.add(panel, series, int(n), value, is_baseline=is_baseline)
 
+    def as_csv(self) -> str:
+        text = io.StringIO()
+        table = csv.writer(text, lineterminator="\n")
+        table.writerow(["panel", "series", self.x_label, "runs", "mean", "low", "high", "each run"])
+        for (panel, series, _), by_x in self._lines.items():
+            for x, runs in sorted(by_x.items()):
+                figures = [float(np.mean(runs)), *mean_interval(runs)]
+                shown = ["" if np.isnan(figure) else f"{figure:.6g}" for figure in figures]
+                table.writerow([panel, series, x, len(runs), *shown, " ".join(f"{run:.6g}" for run in runs)])
+        return text.getvalue()
 
-def baseline_points(panels: Sequence[str], series: str, by_x: dict[Any, float]) -> list[Point]:
-    return [
-        Point(panel, series, int(x), value, is_baseline=True) for panel in panels for x, value in by_x.items()
-    ]
-
-
-def summarise(points: Iterable[Point]) -> list[Series]:
-    groups: dict[tuple[str, str, bool], dict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for point in points:
-        groups[point.panel, point.series, point.is_baseline][point.x].append(point.value)
-    series = []
-    for key, by_x in groups.items():
-        values = [by_x[x] for x in sorted(by_x)]
+    def _curves(self, panel: str, series: str, is_baseline: bool) -> list[Curve]:
+        xs, values = zip(*sorted(self._lines[panel, series, is_baseline].items()), strict=True)
+        means = [float(np.mean(runs)) for runs in values]
+        if self.shows_runs and not is_baseline:
+            runs = [Curve("single runs", xs, run, is_faint=True) for run in zip(*values, strict=True)]
+            return [*runs, Curve(series, xs, means, is_baseline=True)]
         low, high = zip(*map(mean_interval, values), strict=True)
-        series.append(
-            Series(*key, sorted(by_x), values, [float(np.mean(runs)) for runs in values], low, high)
-        )
-    return series
+        if panel in self.log_panels:  # a band cannot cross 0 on a log scale
+            low = np.maximum(low, np.array(means) / 4).tolist()
+        return [Curve(series, xs, means, low=low, high=high, is_baseline=is_baseline)]
 
-
-def as_csv(chart: Chart, series: list[Series]) -> str:
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(["panel", "series", chart.x_label, "runs", "mean", "low", "high", "each run"])
-    for line in series:
-        for x, runs, *figures in zip(line.xs, line.values, line.means, line.low, line.high, strict=True):
-            shown = ["" if np.isnan(figure) else f"{figure:.6g}" for figure in figures]
-            table.writerow(
-                [line.panel, line.name, x, len(runs), *shown, " ".join(f"{run:.6g}" for run in runs)]
-            )
-    return text.getvalue()
-
-
-def _curves(chart: Chart, line: Series) -> list[Curve]:
-    if chart.shows_runs and not line.is_baseline:
-        runs = [Curve("single runs", line.xs, run, is_faint=True) for run in zip(*line.values, strict=True)]
-        return [*runs, Curve(line.name, line.xs, line.means, is_baseline=True)]
-    # A band cannot cross 0 on a log scale.
-    floor = np.array(line.means) / 4 if line.panel in chart.log_panels else -np.inf
-    low = np.maximum(line.low, floor).tolist()
-    return [Curve(line.name, line.xs, line.means, low, line.high, line.is_baseline)]
-
-
-def draw(chart: Chart, series: list[Series], title_suffix: str) -> Figure:
-    curves: dict[str, list[Curve]] = defaultdict(list)
-    for line in series:
-        curves[line.panel] += _curves(chart, line)
-    labels = chart.y_label if isinstance(chart.y_label, dict) else dict.fromkeys(curves, chart.y_label)
-    panels = [
-        Panel(name, chart.x_label, labels[name], lines, name in chart.log_panels)
-        for name, lines in curves.items()
-    ]
-    return plot_panels(panels, columns=chart.columns, title=chart.title + title_suffix)
+    def draw(self, title_suffix: str) -> Figure:
+        curves: dict[str, list[Curve]] = defaultdict(list)
+        for panel, series, is_baseline in self._lines:
+            curves[panel] += self._curves(panel, series, is_baseline)
+        panels = []
+        for name, lines in curves.items():
+            y_label = self.y_label[name] if isinstance(self.y_label, dict) else self.y_label
+            panels.append(Panel(name, self.x_label, y_label, lines, log_y=name in self.log_panels))
+        return plot_panels(panels, columns=self.columns, title=self.title + title_suffix)

@@ -32,13 +32,11 @@ def shortened(lab: Lab, recipe: Recipe) -> Recipe:
     """The recipe itself, or for a quick study a few steps on a few graphs of at most 10 vertices."""
     if not lab.quick:
         return recipe
-    stages = []
-    for stage in recipe.model_dump()["stages"]:
-        data = [
-            {**part, "count": 2, "vertices": sorted({min(n, 10) for n in part["vertices"]})}
-            for part in stage["data"]
-        ]
-        stages.append({**stage, "steps": 4, "batch_size": 8, "data": data})
+    stages = recipe.model_dump()["stages"]
+    for stage in stages:
+        stage.update(steps=4, batch_size=8)
+        for part in stage["data"]:
+            part.update(count=2, vertices=sorted({min(n, 10) for n in part["vertices"]}))
     return recipe.changed(stages=stages, validation={"every": 2})
 
 
@@ -50,21 +48,15 @@ def run_recipes(lab: Lab, name: str, **changes: Any) -> list[dict[str, Any]]:
 
 def train_run(recipe: dict[str, Any], start: dict[str, Any] | None) -> Trained:
     fits = {}
-    model = train(
-        Recipe(**recipe),
-        start=Model.from_dict(start) if start else None,
-        progress=lambda at: fits.update({at.fit.stage: at.fit}),
-    )
-    return {
-        "model": model.to_dict(),
-        "history": [step.model_dump() for fit in fits.values() for step in fit.history],
-    }
+    first = Model.from_dict(start) if start else None
+    model = train(Recipe(**recipe), start=first, progress=lambda at: fits.update({at.fit.stage: at.fit}))
+    history = [step.model_dump() for fit in fits.values() for step in fit.history]
+    return {"model": model.to_dict(), "history": history}
 
 
 def trained(lab: Lab, names: list[str], **changes: Any) -> dict[str, list[Trained]]:
-    recipes = {name: run_recipes(lab, name, **changes) for name in names}
-    runs = iter(lab.map(train_run, [(recipe, None) for each in recipes.values() for recipe in each]))
-    return {name: [next(runs) for _ in each] for name, each in recipes.items()}
+    tasks = {name: [(recipe, None) for recipe in run_recipes(lab, name, **changes)] for name in names}
+    return lab.map_groups(train_run, tasks)
 
 
 @cache
@@ -74,14 +66,11 @@ def _table_2(quick: bool) -> list[Example]:
 
 @cache
 def _unseen(quick: bool, data_recipe: str) -> list[Example]:
-    examples, parts = _table_2(quick), split_data(Recipe.model_validate_json(data_recipe), 0)
-    known = GraphClasses(example.graph for part in parts for example in part)
-    sizes = {len(example.graph) for part in parts for example in part}
-    return [
-        each
-        for each in examples
-        if len(each.graph) <= 6 or len(each.graph) not in sizes or each.graph not in known
-    ]
+    training, validation = split_data(Recipe.model_validate_json(data_recipe), 0)
+    graphs = [example.graph for example in training + validation]
+    known = GraphClasses(graphs)
+    sizes = {len(graph) for graph in graphs if len(graph) > 6}
+    return [each for each in _table_2(quick) if len(each.graph) not in sizes or each.graph not in known]
 
 
 def unseen_examples(model: Model, quick: bool) -> list[Example]:
@@ -104,11 +93,8 @@ def score_model(content: dict[str, Any], quick: bool) -> dict[str, Any]:
     model = Model.from_dict(content)
     examples = unseen_examples(model, quick)
     rows = model_metrics(model, examples, "single")
-    raw = [
-        [len(each.graph), each.clique_number, row["raw"]]
-        for each, row in zip(examples, rows, strict=True)
-        if "raw" in row
-    ]
+    pairs = zip(examples, rows, strict=True)
+    raw = [[len(each.graph), each.clique_number, row["raw"]] for each, row in pairs if "raw" in row]
     return {"scores": by_size(rows, examples), "raw": raw}
 
 
@@ -117,8 +103,8 @@ def score_baselines(observable: str, quick: bool) -> Scores:
 
 
 def scored(lab: Lab, runs: dict[str, list[Trained]]) -> dict[str, list[dict[str, Any]]]:
-    found = iter(lab.map(score_model, [(run["model"], lab.quick) for each in runs.values() for run in each]))
-    return {name: [next(found) for _ in each] for name, each in runs.items()}
+    tasks = {name: [(run["model"], lab.quick) for run in each] for name, each in runs.items()}
+    return lab.map_groups(score_model, tasks)
 
 
 def baselines(lab: Lab, observable: str = "bits") -> Scores:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qiskit_qgnn.plots import save_figure
-from qiskit_qgnn.studies.charts import Chart, Point, as_csv, draw, summarise
+from qiskit_qgnn.studies.charts import Chart
 from qiskit_qgnn.support.cluster import run_tasks
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.stored import Record, digest_of, read_json, write_atomically
@@ -34,26 +34,27 @@ class Lab:
 
     def map(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
         """The function's result for each tuple of arguments, from the folder where it is there already."""
-        name, tasks = function.__name__, list(tasks)
+        name = function.__name__
+        tasks = list(tasks)
         paths = [self.folder / "results" / f"{name}-{digest_of(task)[:20]}.json" for task in tasks]
-        missing = list(
-            {path: task for path, task in zip(paths, tasks, strict=True) if not path.exists()}.items()
-        )
-        for done, (at, result) in enumerate(
-            run_tasks(function, [task for _, task in missing], self.cluster), 1
-        ):
-            path, arguments = missing[at]
-            write_atomically(
-                path,
-                json.dumps(_StoredResult(task=name, arguments=list(arguments), result=result).model_dump()),
-            )
+        task_at = dict(zip(paths, tasks, strict=True))  # a task that is listed twice runs once
+        missing = [path for path in task_at if not path.exists()]
+        finished = run_tasks(function, [task_at[path] for path in missing], self.cluster)
+        for done, (at, result) in enumerate(finished, 1):
+            stored = _StoredResult(task=name, arguments=list(task_at[missing[at]]), result=result)
+            write_atomically(missing[at], json.dumps(stored.model_dump()))
             self.progress(Progress(done, len(missing), name.replace("_", " ")))
         return [read_json(_StoredResult, path, "study's result").result for path in paths]
 
-    def report(self, chart: Chart, points: Iterable[Point]) -> None:
+    def map_groups(self, function: Callable[..., Any], groups: dict[Any, list[Any]]) -> dict[Any, list[Any]]:
+        """`map` for each group of tasks. All of them run side by side."""
+        results = iter(self.map(function, [task for tasks in groups.values() for task in tasks]))
+        return {key: [next(results) for _ in tasks] for key, tasks in groups.items()}
+
+    def report(self, chart: Chart) -> None:
         """Write the means with their 95% intervals over runs as CSV, and draw them."""
-        series = summarise(points)
-        name, mark = chart.name, self.folder / "results" / f"{chart.name}.quick"  # says whose the table is
+        name = chart.name
+        mark = self.folder / "results" / f"{name}.quick"  # says whose the table is
         if not self.quick:
             mark.unlink(missing_ok=True)
         elif (self.folder / f"{name}.csv").exists() and not mark.exists():
@@ -61,6 +62,6 @@ class Lab:
         else:
             write_atomically(mark, "")
         table, picture = (self.folder / f"{name}.{suffix}" for suffix in ("csv", "png"))
-        write_atomically(table, as_csv(chart, series))
-        save_figure(draw(chart, series, " (quick)" * self.quick), picture)
+        write_atomically(table, chart.as_csv())
+        save_figure(chart.draw(" (quick)" if self.quick else ""), picture)
         self.written += table, picture

@@ -1,6 +1,5 @@
 """The tasks that the Res-HQCNN studies share: train a network's repeats beside its controls."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,17 @@ _REPEATS = 8  # as in the paper's Figure 6
 _KEPT_EPOCHS = 25
 
 
-def _data_sets(layers: str, data: dict[str, Any], repeats: int) -> list[StateGraph]:
+def _data_set(layers: str, data: dict[str, Any], repeat: int) -> StateGraph:
     widths = Architecture.parse(layers).widths
-    streams = [stream(_SEED, repeat) for repeat in range(repeats)]
-    made = (
-        DATA_SETS[data["name"]](data["vertices"], data["labelled"], qubits=(widths[0], widths[-1]), seed=rng)
-        for rng in streams
-    )
-    return [each.with_noisy_labels(data["noisy"], seed=rng) for each, rng in zip(made, streams, strict=True)]
+    rng = stream(_SEED, repeat)
+    make = DATA_SETS[data["name"]]
+    clean = make(data["vertices"], data["labelled"], qubits=(widths[0], widths[-1]), seed=rng)
+    return clean.with_noisy_labels(data["noisy"], seed=rng)
 
 
 def train_repeats(layers: str, data: dict[str, Any], repeats: int, options: dict[str, Any]) -> dict[str, Any]:
     """Every network of one shape starts from the same weights on the same data, so differences are paired."""
-    data_sets = _data_sets(layers, data, repeats)
+    data_sets = [_data_set(layers, data, repeat) for repeat in range(repeats)]
     networks = fit_many(layers, data_sets, seed=_SEED + 1, **options)
     epochs = np.unique(np.linspace(0, options["epochs"], _KEPT_EPOCHS + 1).astype(int)).tolist()
     return {
@@ -43,27 +40,23 @@ def data_recipe(name: str, labelled: int, *, vertices: int = 8, noisy: int = 0) 
 
 
 def compare(
-    lab: Lab,
-    cases: Iterable[tuple[Any, str, dict[str, Any], int, float]],
-    gammas: tuple[bool, ...] = (True, False),
+    lab: Lab, cases: dict[Any, tuple[str, dict[str, Any], int, float]], *, only_with_graph: bool = False
 ) -> dict[Any, dict[str, Any]]:
-    """For each (key, layers, data, epochs, gamma): the residual, plain and step-matched networks' results."""
+    """For each key's (layers, data, epochs, gamma): the residual, plain and step-matched networks' results."""
     tasks = {}
-    for key, layers, data, epochs, gamma in cases:
-        plain, matched = layers.replace("r", ""), 0.01 * 2 ** layers.count("r")
-        for has_graph in gammas:
-            for name, shape, rate in (
-                ("residual", layers, 0.01),
-                ("plain", plain, 0.01),
-                ("plain, matched step", plain, matched),
-            ):
-                options = {
-                    "convention": "paper",
-                    "gamma": gamma if has_graph else 0.0,
-                    "learning_rate": rate,
-                    "epochs": 2 if lab.quick else epochs,
-                }
-                tasks[key, name + " + graph" * has_graph] = shape, data, 2 if lab.quick else _REPEATS, options
+    repeats = 2 if lab.quick else _REPEATS
+    for key, (layers, data, epochs, graph_gamma) in cases.items():
+        plain = layers.replace("r", "")
+        networks = {
+            "residual": (layers, 0.01),
+            "plain": (plain, 0.01),
+            "plain, matched step": (plain, 0.01 * 2 ** layers.count("r")),
+        }
+        common = {"convention": "paper", "epochs": 2 if lab.quick else epochs}
+        for gamma in [graph_gamma] if only_with_graph else [graph_gamma, 0.0]:
+            for name, (shape, rate) in networks.items():
+                series = f"{name} + graph" if gamma else name
+                tasks[key, series] = shape, data, repeats, {**common, "gamma": gamma, "learning_rate": rate}
     found: dict[Any, dict[str, Any]] = {}
     for (key, series), result in zip(tasks, lab.map(train_repeats, tasks.values()), strict=True):
         found.setdefault(key, {})[series] = result
@@ -74,10 +67,7 @@ def under_device_noise(
     layers: str, perceptron: Any, backend: str, run: int, options: dict[str, Any]
 ) -> list[float]:
     """The exact test fidelity, the same on the fake device, and the constant baseline."""
-    data = _data_sets(layers, data_recipe("unitary", 6), run + 1)[run]
+    data = _data_set(layers, data_recipe("unitary", 6), run)
     network = fit(layers, data, perceptron=perceptron, gamma=0, epochs=options["epochs"], seed=run)
-    return [
-        network.score(data),
-        measure_score(network, data, backend=backend, shots=options["shots"], seed=run).value,
-        data.constant_baseline(),
-    ]
+    measured = measure_score(network, data, backend=backend, shots=options["shots"], seed=run)
+    return [network.score(data), measured.value, data.constant_baseline()]

@@ -10,7 +10,7 @@ from qiskit_qgnn.execution.exact import ExactEngine
 from qiskit_qgnn.graphs.exact import induced
 from qiskit_qgnn.graphs.families import random_graph
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.studies.charts import Chart, Point
+from qiskit_qgnn.studies.charts import Chart
 from qiskit_qgnn.studies.clique_runs import BY_ARGMAX, by_size, trained
 from qiskit_qgnn.studies.lab import Lab
 from qiskit_qgnn.support.arrays import Complexes
@@ -21,16 +21,17 @@ from qiskit_qgnn.training.loop import split_data
 from qiskit_qgnn.training.metrics import mean_metrics
 
 _SWAP = np.eye(4)[[0, 2, 1, 3]]
+_COSTS = ("LogWrong", "Kw / n")
 
 
 def score_relabelled(content: dict[str, Any]) -> dict[str, dict[str, float]]:
     """The distribution accuracy on the training graphs, and on two relabellings of each."""
     model = Model.from_dict(content)
-    examples, rng = split_data(Recipe(**model.provenance["recipe"]), 0)[0], stream(0)
+    examples, _ = split_data(Recipe(**model.provenance["recipe"]), 0)
+    rng = stream(0)
     relabelled = [
         Example.label(induced(each.graph, rng.permutation(len(each.graph)).tolist())) for each in examples * 2
     ]
-
     accuracy = partial(mean_metrics, "bits", ["distribution"])
     scores: dict[str, dict[str, float]] = {}
     for name, graphs in (("as trained", examples), ("relabelled", relabelled)):
@@ -41,18 +42,15 @@ def score_relabelled(content: dict[str, Any]) -> dict[str, dict[str, float]]:
 
 def equivariance(lab: Lab) -> None:
     """Figure 14: what relabelling its training graphs costs a model."""
-    points = []
+    chart = Chart("equivariance", "Training graphs, relabelled", "vertices", "distribution accuracy")
     for model in ("asymka-5", "asymka-20", "symka-5"):
         for runs in trained(lab, [f"{model}-small", model], **BY_ARGMAX).values():
             for scores in lab.map(score_relabelled, [(run["model"],) for run in runs]):
+                for name, values in scores.items():
+                    chart.add_sizes(model, name, values)
                 for n, before in scores["as trained"].items():
-                    points += [Point(model, name, int(n), values[n]) for name, values in scores.items()]
-                    points.append(
-                        Point("loss from relabelling", model, int(n), before - scores["relabelled"][n])
-                    )
-    lab.report(
-        Chart("equivariance", "Training graphs, relabelled", "vertices", "distribution accuracy"), points
-    )
+                    chart.add("loss from relabelling", model, int(n), before - scores["relabelled"][n])
+    lab.report(chart)
 
 
 def _agreement(first: Complexes, second: Complexes) -> float:
@@ -73,33 +71,31 @@ def edge_axioms(gate: Complexes) -> dict[str, float]:
 
 def edge_symmetries(lab: Lab) -> None:
     """Figures 15 and 16: how nearly AsymKA's trained gates obey the relations that SymKA's obey exactly."""
-    points = []
+    chart = Chart("edge-symmetries", "AsymKA's gates after training", "layer", "agreement", columns=3)
     for name, runs in trained(lab, ["asymka-5", "asymka-20"], **BY_ARGMAX).items():
         for run in runs:
             model = Model.from_dict(run["model"])
             assert isinstance(model.ansatz, AsymKA)
             for layer, gates in enumerate(model.ansatz.pair_matrices(model.angles), 1):
                 for kind, gate in zip(("edges", "non-edges"), gates, strict=True):
-                    points += [
-                        Point(axiom, f"{name}, {kind}", layer, value)
-                        for axiom, value in edge_axioms(gate).items()
-                    ]
-    lab.report(
-        Chart("edge-symmetries", "AsymKA's gates after training", "layer", "agreement", columns=3), points
-    )
+                    for axiom, value in edge_axioms(gate).items():
+                        chart.add(axiom, f"{name}, {kind}", layer, value)
+    lab.report(chart)
 
 
 def sample_gradients(ansatz: dict[str, Any], n: int, samples: int, run: int) -> dict[str, float]:
     """The mean square of a derivative, over uniform angles and random graphs. The mean itself is 0 by periodicity."""
     shape = AsymKA(**ansatz) if ansatz.get("name") == "asymka" else SymKA(**ansatz)
-    engine, rng, squares = ExactEngine(), stream(run, n), []
+    engine = ExactEngine()
+    rng = stream(run, n)
+    squares = []
     for _ in range(samples):
         example = Example.label(random_graph(n, 0.5, rng))
         model = Model(shape, rng.uniform(-2 * np.pi, 2 * np.pi, shape.num_angles))
         (of_count,) = engine.jacobians(model, [example.graph], [np.full((1, n), 1 / n)])
         _, of_loss = loss_and_gradient(engine, model, [example], LogWrongLoss())
         squares.append([np.mean(of_loss**2), np.mean(of_count**2)])
-    return dict(zip(("LogWrong", "Kw / n"), np.mean(squares, axis=0).tolist(), strict=True))
+    return dict(zip(_COSTS, np.mean(squares, axis=0).tolist(), strict=True))
 
 
 def gradient_variance(lab: Lab) -> None:
@@ -109,27 +105,15 @@ def gradient_variance(lab: Lab) -> None:
         "symka-20": {"layers": 20},
         "asymka-5": {"name": "asymka", "inner_layers": 2},
     }
-    cases = [
-        (name, n, run)
-        for name in shapes
+    samples = 2 if lab.quick else 30
+    tasks = {
+        (name, n): [(shape, n, samples, run) for run in range(2 if lab.quick else 10)]
+        for name, shape in shapes.items()
         for n in range(4, 8 if lab.quick else 15, 2)
-        for run in range(2 if lab.quick else 10)
-    ]
-    found = lab.map(
-        sample_gradients, [(shapes[name], n, 2 if lab.quick else 30, run) for name, n, run in cases]
-    )
-    points = [
-        Point(loss, name, n, value)
-        for (name, n, _), each in zip(cases, found, strict=True)
-        for loss, value in each.items()
-    ]
-    lab.report(
-        Chart(
-            "gradient-variance",
-            "Gradients at random angles",
-            "qubits",
-            "variance of a derivative",
-            log_panels=("LogWrong", "Kw / n"),
-        ),
-        points,
-    )
+    }
+    title = "Gradients at random angles"
+    chart = Chart("gradient-variance", title, "qubits", "variance of a derivative", log_panels=_COSTS)
+    for (name, n), runs in lab.map_groups(sample_gradients, tasks).items():
+        for cost in _COSTS:
+            chart.add(cost, name, n, *(run[cost] for run in runs))
+    lab.report(chart)
