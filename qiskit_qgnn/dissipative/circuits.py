@@ -8,19 +8,19 @@ neighbouring layers set the number of qubits.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qiskit_qgnn.circuits.templates import Skeleton
+from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.dissipative import can
 from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.simulator.gates.gate import Gate, gate_values
-from qiskit_qgnn.support.arrays import Complexes, Floats
+from qiskit_qgnn.support.arrays import Complexes
 from qiskit_qgnn.support.errors import check_count
 
 if TYPE_CHECKING:
@@ -35,53 +35,44 @@ Pattern = tuple[bool, ...]
 
 def patterns(network: Network) -> list[Pattern]:
     check_count("the number of skip patterns", 2**network.architecture.num_residual, 1, MAX_CIRCUITS)
-    return list(
-        product(*([True, False][: 1 + is_residual] for *_, is_residual in network.architecture.steps))
-    )
-
-
-def pure_parts(state: Complexes) -> Iterator[tuple[float, Complexes]]:
-    """A density matrix as a mixture of vectors."""
-    weights, vectors = np.linalg.eigh(state)
-    return (
-        (float(weight), vector) for weight, vector in zip(weights, vectors.T, strict=True) if weight > 1e-12
-    )
+    choices = [[True, False] if is_residual else [True] for *_, is_residual in network.architecture.steps]
+    return list(product(*choices))
 
 
 @lru_cache(maxsize=1024)
-def _synthesised(entries: bytes, rows: int) -> list[tuple[str, tuple[int, ...], tuple[float, ...]]]:
+def _synthesised(entries: bytes, rows: int) -> list[Gate]:
     """RZ, RY and CX gates for a unitary whose first columns are these."""
     from qiskit import QuantumCircuit, transpile
     from scipy.linalg import null_space
 
-    columns, qubits = np.frombuffer(entries, complex).reshape(rows, -1), rows.bit_length() - 1
+    columns = np.frombuffer(entries, complex).reshape(rows, -1)
+    qubits = rows.bit_length() - 1
     check_count("the number of qubits of a generic gate", qubits, 1, _MOST_SYNTHESISED_QUBITS)
     circuit = QuantumCircuit(qubits)
     if columns.shape[1] == 1:
         circuit.prepare_state(columns[:, 0], normalize=True)
     else:
         circuit.unitary(np.hstack([columns, null_space(columns.conj().T)]), circuit.qubits)
-    gates: list[tuple[str, tuple[int, ...], tuple[float, ...]]] = []
     # Level 1, since higher levels drop small rotations and permute qubits.
-    for each in (plain := transpile(circuit, basis_gates=["u", "cx"], optimization_level=1)).data:
+    plain = transpile(circuit, basis_gates=["u", "cx"], optimization_level=1)
+    gates = []
+    for each in plain.data:
         on = tuple(plain.find_bit(qubit).index for qubit in each.qubits)
         if each.name == "cx":
-            gates.append(("cx", on, ()))
+            gates.append(Gate("cx", on))
         else:
             theta, phi, lam = map(float, each.params)
-            gates += [("rz", on, (lam,)), ("ry", on, (theta,)), ("rz", on, (phi,))]
+            gates += [Gate("rz", on, offset=lam), Gate("ry", on, offset=theta), Gate("rz", on, offset=phi)]
     return gates
 
 
 class Builder:
-    """Collects gates on a pool of qubits. `angles` holds a CAN network's own angles first, and then constants."""
+    """Collects gates on a pool of qubits. Their terms refer to a CAN network's angles, and the rest are offsets."""
 
     def __init__(self, network: Network, *, reuse: bool = True, extra_qubits: int = 0) -> None:
-        self._network, self._reuse = network, reuse
+        self._network = network
+        self._reuse = reuse
         self._limit = max(before + width for before, width, _ in network.architecture.steps) + extra_qubits
-        self.angles: list[float] = (
-            network.weights[0].tolist() if network.architecture.perceptron == "can" else []
-        )
         self.gates: list[Gate] = []
         self.num_qubits = 0
         self._free: list[int] = []
@@ -98,34 +89,27 @@ class Builder:
                 self.num_qubits += 1
         return taken
 
-    def add(
-        self, name: str, qubits: Sequence[int], constant: float | None = None, *terms: tuple[int, int]
-    ) -> None:
-        if constant is not None:
-            terms = (*terms, (len(self.angles), 1))
-            self.angles.append(constant)
-        self.gates.append(Gate(name, tuple(qubits), terms))
+    def add(self, name: str, qubits: Sequence[int], *terms: tuple[int, int], offset: float = 0.0) -> None:
+        self.gates.append(Gate(name, tuple(qubits), terms, offset))
 
     def add_isometry(self, columns: Complexes, qubits: Sequence[int], *, inverse: bool = False) -> None:
         gates = _synthesised(np.ascontiguousarray(columns, complex).tobytes(), len(columns))
-        for name, on, angles in gates[::-1] if inverse else gates:
-            self.add(
-                name,
-                [qubits[place] for place in on],
-                (-angles[0] if inverse else angles[0]) if angles else None,
-            )
+        if inverse:
+            gates = [gate._replace(offset=-gate.offset) for gate in reversed(gates)]
+        for gate in gates:
+            self.add(gate.name, [qubits[place] for place in gate.qubits], offset=gate.offset)
 
     def _add_coupling(self, a: int, b: int, xx: int) -> None:
         """RXX, RYY and RZZ, whose angles follow each other, with three CX in place of six."""
         quarter = math.pi / 2
-        self.add("rz", [b], quarter)
+        self.add("rz", [b], offset=quarter)
         self.add("cx", [b, a])
-        self.add("rz", [a], quarter, (xx + 2, 1))
-        self.add("ry", [b], quarter, (xx, 1))
+        self.add("rz", [a], (xx + 2, 1), offset=quarter)
+        self.add("ry", [b], (xx, 1), offset=quarter)
         self.add("cx", [a, b])
-        self.add("ry", [b], -quarter, (xx + 1, -1))
+        self.add("ry", [b], (xx + 1, -1), offset=-quarter)
         self.add("cx", [b, a])
-        self.add("rz", [a], -quarter)
+        self.add("rz", [a], offset=-quarter)
 
     def _add_perceptron(self, layer: int, j: int, qubits: list[int]) -> None:
         if self._network.architecture.perceptron == "generic":
@@ -133,7 +117,7 @@ class Builder:
             return
         for axis, on, angle in can.rotations(self._network.architecture)[layer][j]:
             if len(on) == 1:
-                self.add(f"r{axis}", [qubits[on[0]]], None, (angle, 1))
+                self.add(f"r{axis}", [qubits[on[0]]], (angle, 1))
             elif axis == "x":
                 self._add_coupling(qubits[on[0]], qubits[on[1]], angle)
 
@@ -142,10 +126,8 @@ class Builder:
         qubits = self.take(self._network.architecture.widths[0])
         if vector is not None:
             self.add_isometry(vector[:, None], qubits)
-        for layer, ((before, width, _), applies) in enumerate(
-            zip(self._network.architecture.steps, pattern, strict=True)
-        ):
-            if not applies:
+        for layer, (before, width, _) in enumerate(self._network.architecture.steps):
+            if not pattern[layer]:
                 qubits = qubits + self.take(width - before)
                 continue
             outputs = self.take(width)
@@ -155,11 +137,11 @@ class Builder:
             qubits = outputs
         return qubits
 
-    def skeleton(self, read_qubits: Sequence[int]) -> Skeleton:
-        return Skeleton.of(self.num_qubits, self.gates)._replace(read_qubits=tuple(read_qubits))
-
-    def values(self) -> Floats:
-        return gate_values(self.gates, np.array(self.angles))
+    def pub(self, read_qubits: Sequence[int]) -> Pub:
+        """The gates so far, at the network's own angles."""
+        skeleton = Skeleton.of(self.num_qubits, self.gates)._replace(read_qubits=tuple(read_qubits))
+        angles = self._network.weights[0] if self._network.architecture.perceptron == "can" else np.empty(0)
+        return Pub(skeleton, gate_values(self.gates, angles)[None])
 
 
 @dataclass(frozen=True)
@@ -173,10 +155,10 @@ class Branch:
 
 def to_circuits(network: Network, *, reuse: bool = True) -> list[Branch]:
     """The network as a mixture of bound circuits of RZ, RY, CX and reset. Without `reuse` there is no reset."""
-    branches: list[Any] = []
+    branches = []
     for pattern in patterns(network):
         builder = Builder(network, reuse=reuse)
-        skeleton = builder.skeleton(builder.add_network(pattern))
-        circuit = skeleton.template().assign_parameters(builder.values())
+        skeleton, values = builder.pub(builder.add_network(pattern))
+        circuit = skeleton.template().assign_parameters(values[0])
         branches.append(Branch(0.5**network.architecture.num_residual, circuit, skeleton.read_qubits))
     return branches

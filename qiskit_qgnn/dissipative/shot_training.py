@@ -57,13 +57,11 @@ class _Fit:
         self.terms, self.labelled_terms = cost_terms(self.start, data, options.gamma, reuse)
 
     def shifted(self, angles: Floats) -> tuple[list[Pub], list[Floats]]:
-        count = len(angles)
-        shifts = [
-            shift_rows(term.builder.gates, np.append(angles, term.builder.angles[count:]), trained=count)
-            for term in self.terms
+        shifts = [shift_rows(term.builder.gates, angles) for term in self.terms]
+        pubs = [
+            term.pub()._replace(values=rows.values) for term, rows in zip(self.terms, shifts, strict=True)
         ]
-        pubs = [term.pub(rows.values) for term, rows in zip(self.terms, shifts, strict=True)]
-        return pubs, [rows.weights[:count] for rows in shifts]
+        return pubs, [rows.weights for rows in shifts]
 
     def levels(self) -> list[Repeated]:
         return [(self.shifted(self.start.weights[0])[0], self.options.epochs)]

@@ -66,7 +66,8 @@ def _measure(engine: PubEngine, terms: Sequence[Term]) -> Measured:
     value = variance = 0.0
     for term, (chances,) in zip(terms, outputs, strict=True):
         value += term.weight * float(chances @ term.scores)
-        low, span = term.scores.min(), np.ptp(term.scores)
+        low = term.scores.min()
+        span = np.ptp(term.scores)
         # One more shot on each side keeps the error above 0 when all shots agree.
         high_share = (np.clip((chances @ term.scores - low) / span, 0, 1) * shots + 1) / (shots + 2)
         variance += (term.weight * span) ** 2 * high_share * (1 - high_share) / shots
@@ -78,8 +79,10 @@ def measure_fidelity(network: Network, state: Any, target: Any, **options: Any) 
     """The fidelity of the network's output with a pure target."""
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
-    states = (as_density_matrix(state, "the input"), as_density_matrix(target, "the target"))
-    return _measure(engine, list(fidelity_terms(network, *states, 1.0, reuse)))
+    inputs = as_density_matrix(state, "the input")[None]
+    targets = as_density_matrix(target, "the target")[None]
+    terms = fidelity_terms(network, inputs, targets, reuse)
+    return _measure(engine, terms)
 
 
 @shows_options(ShotOptions)
@@ -88,12 +91,7 @@ def measure_score(network: Network, data: StateGraph, **options: Any) -> Measure
     network.score(data)  # refuses data that does not fit, or has nothing to test
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
-    share = 1 / len(data.test)
-    terms = [
-        term
-        for at in data.test
-        for term in fidelity_terms(network, data.inputs[at], data.targets[at], share, reuse)
-    ]
+    terms = fidelity_terms(network, data.inputs[data.test], data.targets[data.test], reuse)
     return _measure(engine, terms)
 
 
@@ -102,6 +100,7 @@ def measure_distance(network: Network, first: Any, second: Any, **options: Any) 
     """The Hilbert-Schmidt distance tr((a - b)^2) between the outputs for two inputs, by three swap tests."""
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
-    a, b = as_density_matrix(first), as_density_matrix(second)
+    a = as_density_matrix(first)
+    b = as_density_matrix(second)
     pairs = ((a, a, 1.0), (b, b, 1.0), (a, b, -2.0))
     return _measure(engine, [term for pair in pairs for term in overlap_terms(network, *pair, reuse)])
