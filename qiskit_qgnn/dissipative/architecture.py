@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -29,11 +28,8 @@ class Architecture(Record):
 
     @model_validator(mode="after")
     def _can_be_built(self) -> "Architecture":
-        if (
-            len(self.widths) < 2
-            or len(self.residual) != len(self.widths)
-            or not 1 <= min(self.widths) <= max(self.widths) <= 30
-        ):
+        has_layers = len(self.widths) >= 2 and len(self.residual) == len(self.widths)
+        if not has_layers or not all(1 <= width <= 30 for width in self.widths):
             raise ValueError("give an input and an output layer at least, each of 1 to 30 qubits")
         if self.residual[0] or self.residual[-1]:
             raise ValueError("only a hidden layer can be residual")
@@ -58,17 +54,13 @@ class Architecture(Record):
             )
         widths = [int(match[1]) for match in matches if match]
         residual = [bool(match[2]) for match in matches if match]
-        return validate(
-            cls, {"widths": widths, "residual": residual, "perceptron": perceptron}, f"layers {layers!r}"
-        )
+        content = {"widths": widths, "residual": residual, "perceptron": perceptron}
+        return validate(cls, content, f"layers {layers!r}")
 
     @property
     def steps(self) -> list[tuple[int, int, bool]]:
         """For each layer after the input: the qubits before it, its own, and whether it is residual."""
-        return [
-            (*pair, is_residual)
-            for pair, is_residual in zip(pairwise(self.widths), self.residual[1:], strict=True)
-        ]
+        return list(zip(self.widths[:-1], self.widths[1:], self.residual[1:], strict=True))
 
     @property
     def num_residual(self) -> int:
@@ -76,21 +68,14 @@ class Architecture(Record):
 
     def check_fits(self, vertices: int, runs: int = 1, at_once: int = 1) -> None:
         """Refuse to train `runs` networks, `at_once` of them side by side, if they would not fit in memory."""
-        kept = sum(8 * width * 4**before for before, width, _ in self.steps) + 2 * vertices * (
-            4 ** self.widths[0] + 4 ** self.widths[-1]
-        )
-        working = sum(
-            (4 * 4**width + 8 * 2**width) * 4**before + 3 * vertices * 4**width
-            for before, width, _ in self.steps
-        )
-        check_memory(
-            16 * (runs * kept + at_once * working),
-            f"the network {self}",
-            "use narrower layers or fewer repeats",
-        )
+        kept = 2 * vertices * (4 ** self.widths[0] + 4 ** self.widths[-1])
+        working = 0
+        for before, width, _ in self.steps:
+            kept += 8 * width * 4**before
+            working += (4 * 4**width + 8 * 2**width) * 4**before + 3 * vertices * 4**width
+        needed = 16 * (runs * kept + at_once * working)
+        check_memory(needed, f"the network {self}", "use narrower layers or fewer repeats")
 
     def __str__(self) -> str:
-        return ",".join(
-            f"{width}{'r' * is_residual}"
-            for width, is_residual in zip(self.widths, self.residual, strict=True)
-        )
+        layers = zip(self.widths, self.residual, strict=True)
+        return ",".join(f"{width}r" if is_residual else str(width) for width, is_residual in layers)

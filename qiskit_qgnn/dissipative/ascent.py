@@ -40,13 +40,14 @@ class Ascent:
     """With `adaptive`, each step is Adam's, of about the given length. Otherwise it is the paper's plain step."""
 
     def __init__(self, runs: Sequence[Trial], *, adaptive: bool) -> None:
-        self.architecture, self._adaptive = runs[0].start.architecture, adaptive
+        self.architecture = runs[0].start.architecture
+        self._adaptive = adaptive
         self._inputs = np.array([run.data.inputs for run in runs])
         self._targets = np.array([run.data.targets for run in runs])
         vertices = self._inputs.shape[1]
         self._labelled = _shares(vertices, [run.labelled for run in runs])
         self._watched = _shares(vertices, [run.watched for run in runs])
-        self._mixed = self._labelled * ~is_pure(self._targets)
+        self._mixed = np.where(is_pure(self._targets), 0.0, self._labelled)
         self._pull = self._labelled[..., None, None] * self._targets
         self._gammas = np.array([run.gamma for run in runs])
         edges = sparse.block_diag([run.data.weights for run in runs], format="csr")
@@ -67,51 +68,41 @@ class Ascent:
     @state.setter
     def state(self, state: list[Any]) -> None:
         history, angles, mean, mean_square, steps, *by_layer = state
-        self.history, self._adam, count = (
-            list(history),
-            Adam(angles, mean, mean_square, int(steps)),
-            len(self.weights),
-        )
-        self.weights, self._momenta, self._scales = (
-            by_layer[at * count : (at + 1) * count] for at in range(3)
-        )
+        self.history = list(history)
+        self._adam = Adam(angles, mean, mean_square, int(steps))
+        count = len(self.weights)
+        self.weights = by_layer[:count]
+        self._momenta = by_layer[count : 2 * count]
+        self._scales = by_layer[2 * count :]
 
     def slopes(self) -> tuple[Floats, channels.Isometries, channels.Isometries]:
         """The three figures of `history` now, the isometries, and the cost's slope in them."""
         shape = self.architecture
-        isometries = (
-            self.weights if shape.perceptron == "generic" else can.isometries_of(shape, self.weights[0])
-        )
+        is_generic = shape.perceptron == "generic"
+        isometries = self.weights if is_generic else can.isometries_of(shape, self.weights[0])
         outputs, layers = channels.forward(shape, isometries, self._inputs)
         # The Laplacian gathers every edge's pull on a vertex, so one reverse pass serves all edges.
         spread = (self._laplacian @ outputs.reshape(self._laplacian.shape[0], -1)).reshape(outputs.shape)
-        seeds = (
-            self._pull
-            - self._mixed[..., None, None] * outputs
-            + 2 * self._gammas[:, None, None, None] * spread
-        )
+        label_pull = self._pull - self._mixed[..., None, None] * outputs
+        seeds = label_pull + 2 * self._gammas[:, None, None, None] * spread
         found = fidelities(outputs, self._targets)
-        figures = np.array([self._labelled * found, overlaps(outputs, spread), self._watched * found]).sum(
-            axis=2
-        )
-        return figures, isometries, channels.backward(shape, isometries, layers, seeds)
+        by_vertex = np.array([self._labelled * found, overlaps(outputs, spread), self._watched * found])
+        return by_vertex.sum(axis=2), isometries, channels.backward(shape, isometries, layers, seeds)
 
     def advance(self, rates: Sequence[float]) -> None:
         """One epoch for each learning rate. All perceptrons move at once, from the old weights."""
         for rate in rates:
             figures, isometries, slopes = self.slopes()
             if self.architecture.perceptron == "generic":
-                weights: list[Any] = [
-                    self._turn(layer, isometries[layer], slope, rate) for layer, slope in enumerate(slopes)
-                ]
+                self.weights = [self._turn(layer, slope, rate) for layer, slope in enumerate(slopes)]
             else:
                 gradient = can.angle_gradients(self.architecture, self.weights[0], isometries, slopes)
                 self._adam = self._adam.descend(-gradient, rate)
-                weights = [self._adam.angles if self._adaptive else self.weights[0] + rate * gradient]
-            self.weights = weights
+                self.weights = [self._adam.angles if self._adaptive else self.weights[0] + rate * gradient]
             self.history.append(figures)
 
-    def _turn(self, layer: int, isometries: Complexes, slope: Complexes, rate: float) -> Complexes:
+    def _turn(self, layer: int, slope: Complexes, rate: float) -> Complexes:
+        isometries = self.weights[layer]
         half = slope @ dagger(isometries)
         generator = half - dagger(half)  # i K / (eta 2^m) in the paper's terms
         if not self._adaptive:

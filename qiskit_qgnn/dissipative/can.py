@@ -11,9 +11,8 @@ import numpy as np
 
 from qiskit_qgnn.dissipative.architecture import Architecture
 from qiskit_qgnn.dissipative.channels import Isometries
+from qiskit_qgnn.simulator.gates.gate import ROTATIONS
 from qiskit_qgnn.support.arrays import Complexes, Floats
-
-_PAULIS = {"x": np.array([[0, 1], [1, 0]]), "y": np.array([[0, -1j], [1j, 0]]), "z": np.diag([1, -1])}
 
 
 class Rotation(NamedTuple):
@@ -27,15 +26,17 @@ class Rotation(NamedTuple):
 @cache
 def rotations(architecture: Architecture) -> list[list[list[Rotation]]]:
     """[layer][perceptron]: its rotations in time order."""
-    layers, count = [], 0
-    for number, (before, width, _) in enumerate(architecture.steps, 2):
+    layers = []
+    count = 0
+    for number, (before, width, _) in enumerate(architecture.steps, 1):
         perceptrons = []
         for j in range(width):
-            gates: list[tuple[str, tuple[int, ...]]] = [
-                (axis, (i,)) for i in range(before if j == 0 else 0) for axis in "zyz"
-            ]
+            gates: list[tuple[str, tuple[int, ...]]] = []
+            if j == 0:
+                gates += [(axis, (i,)) for i in range(before) for axis in "zyz"]
             gates += [(axis, (i, before)) for i in range(before) for axis in "xyz"]
-            gates += [(axis, (before,)) for axis in "zyz" if number == len(architecture.widths)]
+            if number == len(architecture.steps):
+                gates += [(axis, (before,)) for axis in "zyz"]
             perceptrons.append([Rotation(*gate, count + at) for at, gate in enumerate(gates)])
             count += len(gates)
         layers.append(perceptrons)
@@ -48,9 +49,8 @@ def count_angles(architecture: Architecture) -> int:
 
 @cache
 def _pauli(axis: str, qubits: tuple[int, ...], num_qubits: int) -> Complexes:
-    return reduce(
-        np.kron, [_PAULIS[axis] if qubit in qubits else np.eye(2) for qubit in reversed(range(num_qubits))]
-    ).astype(complex)
+    factors = [ROTATIONS[f"r{axis}"] if qubit in qubits else np.eye(2) for qubit in range(num_qubits)]
+    return reduce(np.kron, reversed(factors)).astype(complex)
 
 
 def _rotated(matrices: Complexes, rotation: Rotation, angles: Floats) -> tuple[Complexes, Complexes]:
@@ -76,15 +76,15 @@ def angle_gradients(
     architecture: Architecture, angles: Floats, isometries: Isometries, slopes: Isometries
 ) -> Floats:
     """[run, angle], from the slopes of `channels.backward`, by undoing one rotation at a time."""
-    gradients, backwards = np.zeros_like(angles), -angles
+    gradients = np.zeros_like(angles)
+    backwards = -angles
     for perceptrons, layer, slope in zip(rotations(architecture), isometries, slopes, strict=True):
         d = layer.shape[-1]
         for j, gates in enumerate(perceptrons):
             both = np.concatenate([layer[:, j], slope[:, j]], axis=-1)
             for rotation in reversed(gates):
                 earlier, flipped = _rotated(both, rotation, backwards)
-                gradients[:, rotation.angle] = np.einsum(
-                    "rab,rab->r", both[..., d:].conj(), flipped[..., :d]
-                ).imag
+                overlap = np.einsum("rab,rab->r", both[..., d:].conj(), flipped[..., :d])
+                gradients[:, rotation.angle] = overlap.imag
                 both = earlier
     return gradients

@@ -6,6 +6,7 @@ into a transfer matrix, so that all vertices pass through a layer in one product
 mean of that channel and of its input padded with |0>.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +41,13 @@ def forward(
     architecture: Architecture, isometries: Isometries, inputs: Complexes
 ) -> tuple[Complexes, list[_Layer]]:
     """The outputs [run, vertex, D, D], and what `backward` needs."""
-    states, layers = inputs, []
+    states = inputs
+    layers = []
     runs, vertices = inputs.shape[:2]
     for (before, width, is_residual), perceptrons in zip(architecture.steps, isometries, strict=True):
-        d, size, chain = 2**before, 2**width, _chain(perceptrons)
+        d = 2**before
+        size = 2**width
+        chain = _chain(perceptrons)
         gram = (chain[-1].swapaxes(1, 2) @ chain[-1].conj()).reshape(runs, size, d, size, d)
         transfer = gram.transpose(0, 2, 4, 1, 3).reshape(runs, d * d, size * size)
         layers.append(_Layer(states.reshape(runs, vertices, d * d), chain, transfer))
@@ -64,7 +68,8 @@ def backward(
     for (before, width, is_residual), perceptrons, (inputs, chain, transfer) in zip(
         architecture.steps[::-1], isometries[::-1], layers[::-1], strict=True
     ):
-        d, size = 2**before, 2**width
+        d = 2**before
+        size = 2**width
         seeds = 0.5 * seeds if is_residual else seeds
         flat = seeds.conj().reshape(runs, vertices, size * size)
         # Summed over the vertices first, so that nothing after this grows with the graph.
@@ -88,9 +93,13 @@ def turned(isometries: Complexes, generators: Complexes) -> Complexes:
         turns, bases = np.linalg.eigh(-1j * generators)
         return bases @ (np.exp(1j * turns)[..., None] * (dagger(bases) @ isometries))
     pieces = max(1, int(np.ceil(largest / 2)))
+    orders = 0  # the terms that can matter; each is at most norm**order / order!
+    while (largest / pieces) ** (orders + 1) / math.factorial(orders + 1) > 1e-15:
+        orders += 1
     for _ in range(pieces):
-        term, isometries, bound, order = isometries, isometries.copy(), 1.0, 0
-        while (bound := bound * largest / pieces / (order := order + 1)) > 1e-15:
+        term = isometries
+        isometries = isometries.copy()
+        for order in range(1, orders + 1):
             term = generators @ term
             term *= 1 / (pieces * order)
             isometries += term

@@ -26,7 +26,8 @@ def save_states(path: Path, identity: str, states: Sequence[State]) -> None:
 def load_states(path: Path, identity: str, like: Sequence[State]) -> list[State]:
     try:
         with np.load(path) as stored:
-            version, is_same = int(stored["format_version"]), stored["identity"] == identity
+            version = int(stored["format_version"])
+            is_same = stored["identity"] == identity
             states = [
                 [stored[f"{batch}-{at}"] for at in range(len(state))]
                 for batch, state in enumerate(like)

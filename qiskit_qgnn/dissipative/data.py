@@ -89,11 +89,12 @@ class StateGraph:
     def with_noisy_labels(self, count: int, *, seed: Seed = None) -> StateGraph:
         """A copy in which this many labels are replaced by random states. The test targets stay true."""
         check_count("the number of noisy labels", count, 0, len(self.labelled))
-        rng, changed = np.random.default_rng(seed), copy.copy(self)
-        vectors, changed.targets = random_states(count, self.num_qubits[1], rng), self.targets.copy()
-        changed.targets[rng.permutation(self.labelled)[:count]] = (
-            vectors[:, :, None] * vectors[:, None, :].conj()
-        )
+        rng = np.random.default_rng(seed)
+        vectors = random_states(count, self.num_qubits[1], rng)
+        chosen = rng.permutation(self.labelled)[:count]
+        changed = copy.copy(self)
+        changed.targets = self.targets.copy()
+        changed.targets[chosen] = vectors[:, :, None] * vectors[:, None, :].conj()
         return changed
 
     def constant_baseline(self) -> float:
@@ -120,24 +121,22 @@ def _adjacency_matrix(graph: Any) -> sparse.csr_array:
 
 
 def _as_weights(graph: Any, n: int) -> sparse.csr_array:
+    if graph is None:
+        return sparse.csr_array((n, n))
     if hasattr(graph, "to_networkx"):
         graph = graph.to_networkx()
     try:
         if hasattr(graph, "adjacency"):
             graph = _adjacency_matrix(graph)
-        weights = sparse.coo_array(
-            (n, n) if graph is None else graph if sparse.issparse(graph) else np.asarray(graph), dtype=float
-        )
+        weights = sparse.coo_array(graph if sparse.issparse(graph) else np.asarray(graph), dtype=float)
     except Exception:
         raise InputError("the graph must be a networkx graph or a matrix, with numbers as weights") from None
     if weights.shape != (n, n):
         raise InputError(
             f"the graph has shape {weights.shape} and there are {n} states; give one vertex for each"
         )
-    if (
-        not (np.isfinite(weights.data).all() and (weights.data >= 0).all())
-        or abs(weights - weights.T).max() > 1e-9
-    ):
+    are_usable = np.isfinite(weights.data).all() and (weights.data >= 0).all()
+    if not are_usable or abs(weights - weights.T).max() > 1e-9:
         raise InputError("the graph's weights must be symmetric, finite and not negative")
     return sparse.csr_array(sparse.triu(weights, 1) + sparse.tril(weights, -1))
 

@@ -12,6 +12,8 @@ from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.memory import check_memory
 from qiskit_qgnn.support.stored import PathName
 
+_ARRAYS = ("inputs", "targets", "labelled", "adjacency", "edges", "weights")
+
 
 def read_data(path: PathName) -> StateGraph:
     """A NumPy .npz file with `inputs` and `targets`, and what else `StateGraph` takes.
@@ -21,15 +23,12 @@ def read_data(path: PathName) -> StateGraph:
     """
     try:
         with zipfile.ZipFile(path) as archive:
-            check_memory(
-                8 * sum(entry.file_size for entry in archive.infolist()), "reading it", "use fewer states"
-            )
+            size = sum(entry.file_size for entry in archive.infolist())
+        check_memory(8 * size, "reading it", "use fewer states")
         with np.load(path) as file:
             arrays = {name.lower(): file[name] for name in file.files}
         for name in arrays:
-            check_choice(
-                "an array's name", name, ["inputs", "targets", "labelled", "adjacency", "edges", "weights"]
-            )
+            check_choice("an array's name", name, _ARRAYS)
         if not {"inputs", "targets"} <= arrays.keys():
             raise InputError("it needs the arrays inputs and targets")
         if "adjacency" in arrays and "edges" in arrays:
@@ -50,13 +49,13 @@ def read_data(path: PathName) -> StateGraph:
 def _from_edges(edges: Ints, weights: Any, n: int) -> sparse.csr_array:
     if edges.ndim != 2 or edges.shape[1] != 2 or not np.isin(edges, np.arange(n)).all():
         raise InputError(f"edges must have one row for each edge, of two positions from 0 to {n - 1}")
-    if weights is not None and weights.shape != (len(edges),):
+    if weights is None:
+        weights = np.ones(len(edges))
+    if weights.shape != (len(edges),):
         raise InputError(f"weights has shape {weights.shape}; give one for each of the {len(edges)} edges")
     ordered = np.sort(edges.astype(int), axis=1)
     pairs, first, which = np.unique(ordered, axis=0, return_index=True, return_inverse=True)
-    if weights is not None and not np.array_equal(weights[first][which.ravel()], weights, equal_nan=True):
+    if not np.array_equal(weights[first][which.ravel()], weights, equal_nan=True):
         raise InputError("an edge is listed twice with different weights; keep one")
-    upper = sparse.csr_array(
-        (np.ones(len(pairs)) if weights is None else weights[first], tuple(pairs.T)), shape=(n, n)
-    )
+    upper = sparse.csr_array((weights[first], tuple(pairs.T)), shape=(n, n))
     return upper + upper.T

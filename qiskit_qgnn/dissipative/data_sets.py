@@ -17,9 +17,8 @@ def _check_sizes(vertices: int, qubits: tuple[int, int]) -> None:
     check_count("vertices", vertices, 2, MAX_VERTICES)
     for count in qubits:
         check_count("the number of qubits", count, 1, 30)
-    check_memory(
-        48 * vertices * (4 ** qubits[0] + 4 ** qubits[1]), "this data set", "use fewer vertices or qubits"
-    )
+    needed = 48 * vertices * (4 ** qubits[0] + 4 ** qubits[1])
+    check_memory(needed, "this data set", "use fewer vertices or qubits")
 
 
 def _path(vertices: int) -> sparse.csr_array:
@@ -29,7 +28,8 @@ def _path(vertices: int) -> sparse.csr_array:
 def _between_two_states(places: Floats, qubits: int) -> Complexes:
     """(1 - x)|0> + x|1>, normalised."""
     vectors = np.zeros((len(places), 2**qubits), complex)
-    vectors[:, 0], vectors[:, 1] = 1 - places, places
+    vectors[:, 0] = 1 - places
+    vectors[:, 1] = places
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
@@ -38,10 +38,10 @@ def line(
 ) -> StateGraph:
     """Beer's line: the targets run from |0> to |1> along a path, and the random inputs say nothing about them."""
     _check_sizes(vertices, qubits)
-    rng, targets = np.random.default_rng(seed), _between_two_states(np.linspace(0, 1, vertices), qubits[1])
-    return StateGraph(random_states(vertices, qubits[0], rng), targets, graph=_path(vertices)).with_labelled(
-        labelled, seed=rng
-    )
+    rng = np.random.default_rng(seed)
+    targets = _between_two_states(np.linspace(0, 1, vertices), qubits[1])
+    data = StateGraph(random_states(vertices, qubits[0], rng), targets, graph=_path(vertices))
+    return data.with_labelled(labelled, seed=rng)
 
 
 def clusters(
@@ -50,10 +50,9 @@ def clusters(
     """Beer's connected clusters: targets near |0>, targets near |1>, and one between them that joins the two."""
     _check_sizes(vertices, qubits)
     check_count("vertices", vertices, 4, 2000)
-    places = (
-        np.concatenate([np.linspace(0, 3, vertices // 2), np.linspace(13, 15, (vertices - 1) // 2), [8]]) / 15
-    )
-    rng, targets = np.random.default_rng(seed), _between_two_states(places, qubits[1])
+    rng = np.random.default_rng(seed)
+    places = np.concatenate([np.linspace(0, 3, vertices // 2), np.linspace(13, 15, (vertices - 1) // 2), [8]])
+    targets = _between_two_states(places / 15, qubits[1])
     data = StateGraph(random_states(vertices, qubits[0], rng), targets, graph=closeness_graph(targets, 0.65))
     return data.with_labelled(labelled, seed=rng)
 

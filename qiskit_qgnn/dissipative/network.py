@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,10 @@ class _NetworkFile(Record):
     history: dict[str, list[float]]
 
 
+def _isometry_shapes(architecture: Architecture) -> list[tuple[int, int, int]]:
+    return [(width, 2 << before, 1 << before) for before, width, _ in architecture.steps]
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     """A channel from the input layer's states to the output layer's. `fit` trains one.
@@ -52,17 +57,12 @@ class Network:
     @classmethod
     def random(cls, layers: LayerSpec, *, perceptron: Perceptron = "generic", seed: Seed = None) -> Network:
         """An untrained network: Haar-random unitaries, or uniform angles."""
-        architecture, rng = Architecture.parse(layers, perceptron), np.random.default_rng(seed)
+        architecture = Architecture.parse(layers, perceptron)
+        rng = np.random.default_rng(seed)
         architecture.check_fits(1)
         if perceptron == "can":
             return cls(architecture, [rng.uniform(-np.pi, np.pi, can.count_angles(architecture))])
-        return cls(
-            architecture,
-            [
-                random_isometries(width, 2 << before, 1 << before, rng)
-                for before, width, _ in architecture.steps
-            ],
-        )
+        return cls(architecture, [random_isometries(*shape, rng) for shape in _isometry_shapes(architecture)])
 
     def isometries(self) -> list[Complexes]:
         """For each layer: [perceptron, 2d, d]."""
@@ -74,9 +74,12 @@ class Network:
         """The output for one state, or for each of several. Qiskit states give `DensityMatrix`, and others arrays."""
         if hasattr(states, "qubits"):
             raise InputError("got a circuit; pass its state, Statevector(circuit)")
-        states = states if hasattr(states, "dims") or isinstance(states, np.ndarray) else list(states)
-        states = np.asarray(states) if isinstance(states, np.matrix) else states
-        several = [states] if (is_one := is_one_state(states)) else states
+        if isinstance(states, np.matrix):
+            states = np.asarray(states)
+        elif not hasattr(states, "dims") and not isinstance(states, np.ndarray):
+            states = list(states)
+        is_one = is_one_state(states)
+        several = [states] if is_one else states
         outputs: Any = self._outputs(as_density_matrices(several, "input"))
         if hasattr(several[0], "num_qubits"):
             from qiskit.quantum_info import DensityMatrix
@@ -85,14 +88,14 @@ class Network:
         return outputs[0] if is_one else outputs
 
     def _outputs(self, inputs: Complexes) -> Complexes:
-        if inputs.shape[1] != 2 ** (wanted := self.architecture.widths[0]):
-            raise InputError(
-                f"the inputs have {inputs.shape[1].bit_length() - 1} qubits, and the network takes {wanted}"
-            )
+        found = inputs.shape[1].bit_length() - 1
+        wanted = self.architecture.widths[0]
+        if found != wanted:
+            raise InputError(f"the inputs have {found} qubits, and the network takes {wanted}")
         self.architecture.check_fits(len(inputs))
-        return channels.forward(
-            self.architecture, [layer[None] for layer in self.isometries()], inputs[None]
-        )[0][0]
+        isometries = [layer[None] for layer in self.isometries()]
+        outputs, _ = channels.forward(self.architecture, isometries, inputs[None])
+        return outputs[0]
 
     def score(self, data: StateGraph) -> float:
         """The mean fidelity on the data's test vertices."""
@@ -111,30 +114,24 @@ class Network:
 
 def load_network(path: PathName) -> Network:
     stored = read_json(_NetworkFile, Path(path), "dissipative network")
-    shape, is_generic = stored.architecture, stored.architecture.perceptron == "generic"
-    sizes = (
-        [4 * width * 4**before for before, width, _ in shape.steps]
-        if is_generic
-        else [can.count_angles(shape)]
-    )
+    shape = stored.architecture
+    is_generic = shape.perceptron == "generic"
+    layers = _isometry_shapes(shape)
+    sizes = [2 * math.prod(layer) for layer in layers] if is_generic else [can.count_angles(shape)]
     if [len(flat) for flat in stored.weights] != sizes:
         raise InputError(f"{path}: the weights do not fit the layers {shape}")
     weights: list[Any] = [np.array(flat) for flat in stored.weights]
     if is_generic:
-        weights = [
-            flat.view(complex).reshape(width, 2 << before, -1)
-            for flat, (before, width, _) in zip(weights, shape.steps, strict=True)
-        ]
-        if not all(
-            np.allclose(dagger(layer) @ layer, np.eye(layer.shape[-1]), atol=1e-6) for layer in weights
-        ):
+        weights = [flat.view(complex).reshape(layer) for flat, layer in zip(weights, layers, strict=True)]
+        if not all(np.allclose(dagger(each) @ each, np.eye(each.shape[-1]), atol=1e-6) for each in weights):
             raise InputError(f"{path}: a perceptron is not unitary")
     return Network(shape, weights, stored.gamma, stored.history)
 
 
 def check_matches(architecture: Architecture, data: StateGraph) -> None:
     check_type("data", data, StateGraph, "a StateGraph; read_data loads one from a file")
-    if data.num_qubits != (ends := (architecture.widths[0], architecture.widths[-1])):
+    ends = architecture.widths[0], architecture.widths[-1]
+    if data.num_qubits != ends:
         raise InputError(
             f"the data goes from {data.num_qubits[0]} qubits to {data.num_qubits[1]}, "
             f"and the network {architecture} from {ends[0]} to {ends[1]}; change its first or last layer"

@@ -38,10 +38,10 @@ def as_density_matrix(state: Any, name: str = "the state") -> Complexes:
         raise InputError(f"{name} holds NaN or infinity")
     check_memory(64 * size**2, f"{name} as a density matrix", "use fewer qubits")
     matrix = np.outer(array, array.conj()) if array.ndim == 1 else array
-    if abs((trace := matrix.trace()) - 1) > _TOLERANCE:
-        raise InputError(
-            f"{name} has {'squared norm' if array.ndim == 1 else 'trace'} {trace.real:.6g}; normalise it to 1"
-        )
+    trace = matrix.trace()
+    if abs(trace - 1) > _TOLERANCE:
+        measure = "squared norm" if array.ndim == 1 else "trace"
+        raise InputError(f"{name} has {measure} {trace.real:.6g}; normalise it to 1")
     if array.ndim == 2 and (
         abs(matrix - dagger(matrix)).max() > _TOLERANCE or np.linalg.eigvalsh(matrix)[0] < -_TOLERANCE
     ):
@@ -85,12 +85,12 @@ def is_pure(matrices: Complexes) -> Any:
 def fidelities(outputs: Complexes, targets: Complexes) -> Floats:
     """Uhlmann's squared fidelity, which for a pure target is the overlap."""
     values = np.array(overlaps(outputs, targets))
-    if (mixed := ~is_pure(targets) & targets.any(axis=(-1, -2))).any():
+    mixed = ~is_pure(targets) & targets.any(axis=(-1, -2))
+    if mixed.any():
         weights, vectors = np.linalg.eigh(targets[mixed])
         roots = vectors * np.sqrt(weights.clip(0))[:, None, :]
-        values[mixed] = (
-            np.sqrt(np.linalg.eigvalsh(dagger(roots) @ outputs[mixed] @ roots).clip(0)).sum(axis=1) ** 2
-        )
+        spectrum = np.linalg.eigvalsh(dagger(roots) @ outputs[mixed] @ roots)
+        values[mixed] = np.sqrt(spectrum.clip(0)).sum(axis=1) ** 2
     return values
 
 

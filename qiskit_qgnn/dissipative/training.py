@@ -137,7 +137,8 @@ def _identity(runs: Sequence[Trial], rates: list[float], convention: str) -> str
 
 def _ascend(batches: list[Ascent], rates: list[float], options: FitOptions, identity: str) -> None:
     path = Path(options.checkpoint) if options.checkpoint else None
-    states, saved = [each.state for each in batches], time.monotonic()
+    states = [each.state for each in batches]
+    saved = time.monotonic()
     if path and path.exists():
         states = load_states(path, identity, states)
         for each, state in zip(batches, states, strict=True):
@@ -181,24 +182,24 @@ def _plan(
 def _best_networks(plans: list[dict[float, list[Trial]]], batches: list[Ascent]) -> list[Network]:
     def outcomes() -> Any:
         for ascent in batches:
-            weights, history = ascent.weights, np.array([*ascent.history, ascent.slopes()[0]])
+            weights = ascent.weights
+            history = np.array([*ascent.history, ascent.slopes()[0]])
             for at in range(len(weights[0])):
                 yield [array[at] for array in weights], history[:, :, at]
 
-    networks, finished = [], outcomes()
+    networks = []
+    finished = outcomes()
     for plan in plans:
         found = {gamma: [next(finished) for _ in group] for gamma, group in plan.items()}
-        gamma = max(
-            found,
-            key=lambda gamma: sum(
-                history[-1, 2] + _GRAPH_MARGIN * bool(gamma) for _, history in found[gamma][1:]
-            ),
-        )
-        (weights, history), run = found[gamma][0], plan[gamma][0]
-        names = ["labelled_fidelity", "graph_cost", "test_fidelity"][: 3 if len(run.watched) else 2]
-        networks.append(
-            Network(
-                run.start.architecture, weights, gamma, dict(zip(names, history.T.tolist(), strict=False))
-            )
-        )
+        held_out = {}
+        for gamma, (_, *folds) in found.items():
+            margin = _GRAPH_MARGIN if gamma else 0.0
+            held_out[gamma] = sum(history[-1, 2] + margin for _, history in folds)
+        best = max(held_out, key=lambda gamma: held_out[gamma])
+        weights, history = found[best][0]
+        run = plan[best][0]
+        by_name = {"labelled_fidelity": history[:, 0].tolist(), "graph_cost": history[:, 1].tolist()}
+        if len(run.watched):
+            by_name["test_fidelity"] = history[:, 2].tolist()
+        networks.append(Network(run.start.architecture, weights, best, by_name))
     return networks
