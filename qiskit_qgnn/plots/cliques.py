@@ -37,47 +37,35 @@ def plot_clique(
     """
     whole = as_graph(graph, weight=weight)
     if isinstance(vertices, Result):
-        title, vertices = title or describe_answer(vertices), vertices.best.vertices
+        title = title or describe_answer(vertices)
+        vertices = vertices.best.vertices
     marked = marked_vertices(whole, vertices)
+    title = printable(title or f"{marked.sum()} marked vertices")
     shown = _most_relevant(whole, marked)
+    if len(shown) < whole.num_vertices:
+        title += f" ({len(shown)} of {whole.num_vertices:,} vertices shown)"
     edges = edges_shown(whole, shown)
-    count, marked = marked.sum(), marked[shown]
+    marked = marked[shown]
+    count = marked.sum()
     inside = marked[edges].all(axis=1)
-    is_clique = inside.sum() == marked.sum() * (marked.sum() - 1) // 2
-    points = (
-        _ring_layout(edges, marked) if is_clique and marked.sum() > 2 else _spring_layout(len(shown), edges)
-    )
+    points = _spring_layout(len(shown), edges)
+    is_clique = inside.sum() == count * (count - 1) // 2
+    if is_clique and count > 2:
+        points = _on_rings(points, marked)
 
     figure, (axes,) = panels(ax, 1, 1, (8, 8))
     areas = np.where(marked, 240, 60)
     if whole.weights is not None and whole.weights.max() > 0:
         areas = 20 + min(900, 20_000 / len(shown)) * np.maximum(whole.weights[shown], 0) / whole.weights.max()
     faint = min(1.0, 0.1 + 150 / (len(edges) + 1))
-    axes.add_collection(
-        LineCollection(list(points[edges[~inside]]), colors=GREY, linewidths=0.7, alpha=faint)
-    )
-    axes.add_collection(
-        LineCollection(
-            list(points[edges[inside]]), colors=ORANGE, linewidths=1.6 if marked.sum() < 20 else 0.4
-        )
-    )
-    axes.scatter(
-        points[:, 0],
-        points[:, 1],
-        s=areas,
-        c=np.where(marked, ORANGE, "#8a939c"),
-        edgecolors="white",
-        zorder=3,
-    )
-    for index, vertex in enumerate(shown):
-        if len(shown) <= 40 or (marked[index] and marked.sum() <= 60):
-            label_vertex(
-                axes, points[index], whole.labels[vertex], bold=marked[index], radius=areas[index] ** 0.5 / 2
-            )
-    part = (
-        f" ({len(shown)} of {whole.num_vertices:,} vertices shown)" if len(shown) < whole.num_vertices else ""
-    )
-    axes.set_title(printable(title or f"{count} marked vertices") + part, parse_math=False, wrap=False)
+    draw_edges(axes, points[edges[~inside]], colors=GREY, linewidths=0.7, alpha=faint)
+    draw_edges(axes, points[edges[inside]], colors=ORANGE, linewidths=1.6 if count < 20 else 0.4)
+    colours = np.where(marked, ORANGE, "#8a939c")
+    axes.scatter(points[:, 0], points[:, 1], s=areas, c=colours, edgecolors="white", zorder=3)
+    for at, vertex in enumerate(shown):
+        if len(shown) <= 40 or (marked[at] and count <= 60):
+            label_vertex(axes, points[at], whole.labels[vertex], bold=marked[at], radius=areas[at] ** 0.5 / 2)
+    axes.set_title(title, parse_math=False, wrap=False)
     axes.set_aspect("equal")
     axes.margins(0.06)
     axes.set_axis_off()
@@ -111,6 +99,11 @@ def edges_shown(graph: Graph, shown: ArrayLike) -> Ints:
     return np.searchsorted(shown, edges[np.isin(edges, shown).all(axis=1)])
 
 
+def draw_edges(axes: Axes, ends: Floats, **style: Any) -> None:
+    """For ends[edge, end, coordinate]."""
+    axes.add_collection(LineCollection(list(ends), **style))
+
+
 def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool, radius: float = 8.0) -> None:
     text = printable(label)
     is_inside = bold and len(text) <= 3
@@ -140,10 +133,9 @@ def _most_relevant(graph: Graph, marked: Ints) -> Ints:
     return np.sort(np.lexsort((-ties, ~marked))[:MAX_DRAWN])
 
 
-def _ring_layout(edges: Ints, marked: Ints) -> Floats:
+def _on_rings(springs: Floats, marked: Ints) -> Floats:
     """The clique on an inner ring, where springs would crush it, and the rest around it in the springs' order."""
-    springs = _spring_layout(len(marked), edges)
-    springs -= springs[marked].mean(axis=0)
+    springs = springs - springs[marked].mean(axis=0)
     points = np.zeros_like(springs)
     for group, inner, depth in ((marked, 0.55, 0.0), (~marked, 0.85, 0.3)):
         turn = np.argsort(np.argsort(np.arctan2(*springs[group].T))) / max(group.sum(), 1)

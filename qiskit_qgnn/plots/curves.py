@@ -16,7 +16,8 @@ from qiskit_qgnn.support.text import printable
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
 _BASELINE_STYLES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)), (0, (1, 4)))
 
-_INCHES_A_HANDLE, _INCHES_A_LETTER = 0.65, 0.075  # in the legend
+_INCHES_A_HANDLE = 0.65  # in the legend
+_INCHES_A_LETTER = 0.075
 
 
 @dataclass(frozen=True)
@@ -53,25 +54,21 @@ def plot_panels(
     across = max(1, min(len(labels), int(width / (_INCHES_A_HANDLE + _INCHES_A_LETTER * longest))))
     height = 3.6 * rows + 0.3 + 0.22 * math.ceil(len(labels) / across)
     figure, all_axes = figures.panels(ax, rows, columns, (width, height), len(panels))
-    colours, dashes, handles = cycle(_COLOURS), cycle(_BASELINE_STYLES), {}
+    colours = cycle(_COLOURS)
+    dashes = cycle(_BASELINE_STYLES)
     styles: dict[str, dict[str, Any]] = {
         label: {"color": "#333333", "linestyle": next(dashes)} if is_baseline else {"color": next(colours)}
         for label, is_baseline in labels.items()
     }
+    handles = {}
     for axes, panel in zip(all_axes, panels, strict=True):
         for curve in panel.curves:
-            style = styles[curve.label]
-            dots = len(curve.x) <= 20 and not (curve.is_baseline or curve.is_faint)
-            thickness, alpha = (0.8, 0.45) if curve.is_faint else (1.6, 1.0)
-            (handles[curve.label],) = axes.plot(
-                curve.x,
-                curve.y,
-                marker="o" if dots else "",
-                markersize=3,
-                linewidth=thickness,
-                alpha=alpha,
-                **style,
-            )
+            style = {"linewidth": 1.6, **styles[curve.label]}
+            if curve.is_faint:
+                style.update(linewidth=0.8, alpha=0.45)
+            elif len(curve.x) <= 20 and not curve.is_baseline:
+                style.update(marker="o", markersize=3)
+            (handles[curve.label],) = axes.plot(curve.x, curve.y, **style)
             if curve.low is not None and curve.high is not None:
                 axes.fill_between(
                     curve.x, curve.low, curve.high, color=style["color"], alpha=0.13, linewidth=0

@@ -1,7 +1,7 @@
 """The look that all plots share, and saving them."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,12 @@ from matplotlib.figure import Figure
 
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.stored import PathName, write_atomically
-from qiskit_qgnn.support.text import plural
+from qiskit_qgnn.support.text import plural, printable
 
 # Distinct to colour-blind readers.
-ORANGE, BLUE, GREY = "#e69f00", "#0072b2", "#c4c9cf"
+ORANGE = "#e69f00"
+BLUE = "#0072b2"
+GREY = "#c4c9cf"
 
 
 class _NotebookFigure(Figure):
@@ -44,6 +46,14 @@ def panels(
     if len(given) != count or not all(isinstance(each, Axes) for each in given):
         raise InputError(f"this plot has {plural(count, 'panel')}; give as ax that many matplotlib Axes")
     return given[0].get_figure(root=True), given
+
+
+def label_bars(axes: Axes, labels: Sequence[Hashable]) -> None:
+    """For a bar chart of marginals, with vertex i at x = i."""
+    names = [printable(label)[:20] for label in labels]
+    rotation = 90 if max(map(len, names)) > 3 else 0
+    axes.set_xticks(range(len(names)), names, rotation=rotation, parse_math=False)
+    axes.set(xlabel="vertex", ylabel="probability of reading 1")
 
 
 def check_plot_path(path: PathName) -> None:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qiskit_qgnn.jobs.records import CircuitRecord, Signal
-from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, panels
+from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, label_bars, panels
 from qiskit_qgnn.solver import Report, Result
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.text import plural, printable
@@ -29,7 +29,8 @@ def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Fi
 
 
 def _draw_circuit(axes: Axes, circuit: CircuitRecord, where: str) -> None:
-    places, measured = np.arange(len(circuit.marginals)), np.array(circuit.marginals)
+    measured = np.array(circuit.marginals)
+    places = np.arange(len(measured))
     labels = circuit.window or places.tolist()
     errors = 1.96 * np.sqrt(abs(measured * (1 - measured)) / circuit.shots) if circuit.shots else None
     if circuit.ideal:
@@ -38,13 +39,12 @@ def _draw_circuit(axes: Axes, circuit: CircuitRecord, where: str) -> None:
     if circuit.pick is not None:
         at = list(labels).index(circuit.pick)
         axes.bar(at + 0.2, measured[at], 0.4, color=ORANGE, label="pick")
-    names = [printable(label)[:20] for label in labels]
-    axes.set_xticks(places, names, rotation=90 if max(map(len, names)) > 3 else 0, parse_math=False)
-    gates = (
-        "" if circuit.two_qubit_gates is None else f"{plural(circuit.two_qubit_gates, 'two-qubit gate')}, "
-    )
-    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=(0, 1.12))
-    axes.set_title(f"{where}\nFirst circuit: {gates}{circuit.shots:,} shots", fontsize=11, parse_math=False)
+    label_bars(axes, labels)
+    axes.set_ylim(0, 1.12)
+    cost = f"{circuit.shots:,} shots"
+    if circuit.two_qubit_gates is not None:
+        cost = f"{plural(circuit.two_qubit_gates, 'two-qubit gate')}, {cost}"
+    axes.set_title(f"{where}\nFirst circuit: {cost}", fontsize=11, parse_math=False)
     axes.legend(frameon=False, ncols=3, fontsize=9, loc="upper center")
 
 
@@ -52,14 +52,11 @@ def _draw_agreement(axes: Axes, circuits: list[CircuitRecord]) -> None:
     axes.plot([0, 1], [0, 1], color="#333333", linestyle="--", linewidth=0.8)
     ideal = [value for each in circuits for value in each.ideal or ()]
     measured = [value for each in circuits for value in each.marginals]
-    axes.scatter(
-        ideal, measured, s=16, color=BLUE, alpha=min(0.8, 0.1 + 100 / (len(ideal) + 1)), linewidths=0
-    )
+    alpha = min(0.8, 0.1 + 100 / (len(ideal) + 1))
+    axes.scatter(ideal, measured, s=16, color=BLUE, alpha=alpha, linewidths=0)
     signal = Signal.of(circuits)
-    title = (
-        f"{plural(signal.circuits, 'circuit')}, agreement {signal.agreement:.2f}"
-        if signal
-        else "No ideal values"
-    )
+    title = "No ideal values"
+    if signal:
+        title = f"{plural(signal.circuits, 'circuit')}, agreement {signal.agreement:.2f}"
     axes.set(xlabel="ideal", ylabel="measured", xlim=(0, 1), ylim=(0, 1), aspect="equal")
     axes.set_title(title, fontsize=11)

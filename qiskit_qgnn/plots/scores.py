@@ -1,17 +1,18 @@
 """What the guide saw: a graph's marginals, and the recursion step by step."""
 
+import math
 from collections.abc import Collection, Hashable, Sequence
+from typing import Any
 
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import GraphLike, as_graph
-from qiskit_qgnn.plots.cliques import MAX_DRAWN, edges_shown, label_vertex, marked_vertices
-from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, panels
+from qiskit_qgnn.plots.cliques import MAX_DRAWN, draw_edges, edges_shown, label_vertex, marked_vertices
+from qiskit_qgnn.plots.figures import BLUE, GREY, ORANGE, label_bars, panels
 from qiskit_qgnn.solver import Result
 from qiskit_qgnn.support.errors import InputError, check_count, check_type
 from qiskit_qgnn.support.text import printable
@@ -31,21 +32,18 @@ def plot_marginals(
         "marginals", marginals, Sequence | np.ndarray, "a list or an array, in the order of the vertices"
     )
     whole = as_graph(graph, weight=None)
-    labels, heights = whole.labels, np.asarray(marginals, dtype=float)
+    labels = whole.labels
+    heights = np.asarray(marginals, dtype=float)
     if heights.shape != (len(labels),):
         raise InputError(
             f"the marginals have shape {heights.shape}; give one for each of {len(labels)} vertices"
         )
     check_count("the number of bars", len(labels), 1, MAX_DRAWN)
     figure, (axes,) = panels(ax, 1, 1, (max(6, 0.3 * len(labels)), 3.4))
-    names = [printable(label)[:20] for label in labels]
     axes.bar(range(len(labels)), heights, color=np.where(marked_vertices(whole, marked), ORANGE, BLUE))
-    axes.set_xticks(
-        range(len(labels)), names, rotation=90 if max(map(len, names)) > 3 else 0, parse_math=False
-    )
+    label_bars(axes, labels)
     # Corrected shots can stray outside 0 to 1, and no bar may be hidden.
-    limits = heights.min(initial=0), heights.max(initial=1)
-    axes.set(xlabel="vertex", ylabel="probability of reading 1", ylim=limits)
+    axes.set_ylim(heights.min(initial=0), heights.max(initial=1))
     axes.spines[["top", "right"]].set_visible(False)
     return figure
 
@@ -53,7 +51,8 @@ def plot_marginals(
 def plot_steps(graph: GraphLike, result: Result, *, ax: Sequence[Axes] | None = None) -> Figure:
     """A panel for each of the first 12 picks of a `Result`: the answer so far, and the guide's scores."""
     check_type("result", result, Result, "what solve returned")
-    whole, steps = as_graph(graph, weight=None), result.steps[:_MOST_STEPS]
+    whole = as_graph(graph, weight=None)
+    steps = result.steps[:_MOST_STEPS]
     position = {label: at for at, label in enumerate(whole.labels)}
     met = {label for step in steps for label in (step.vertex, *step.window)}
     if not steps or not met <= position.keys():
@@ -61,41 +60,27 @@ def plot_steps(graph: GraphLike, result: Result, *, ax: Sequence[Axes] | None = 
     shown = sorted(position[label] for label in met)
     edges = edges_shown(whole, shown)
     points = np.array(list(nx.circular_layout(range(len(shown))).values()))
+    x, y = points.T
     place = {whole.labels[v]: at for at, v in enumerate(shown)}
 
     columns = min(len(steps), 3)
-    rows = -(-len(steps) // columns)
+    rows = math.ceil(len(steps) / columns)
     figure, all_axes = panels(ax, rows, columns, (3.7 * columns + 1, 3.7 * rows), len(steps))
     scores = [score for step in steps for score in step.scores]
-    low, top = min([0.0, *scores]), max(scores, default=1.0)
-    for number, step in enumerate(steps, 1):
-        axes = all_axes[number - 1]
+    low = min([0.0, *scores])
+    top = max(scores, default=1.0)
+    # The scale runs past the top score, so that the labels stay readable on the darkest vertex.
+    scale: dict[str, Any] = {"cmap": "Blues", "vmin": low, "vmax": top + 0.4 * (top - low)}
+    for number, (step, axes) in enumerate(zip(steps, all_axes, strict=True), 1):
         chosen = [place[each.vertex] for each in steps[:number]]
         window = [place[label] for label in step.window]
-        for group, colour, width in (
-            (range(len(shown)), "#eceef0", 0.6),
-            (window, GREY, 0.9),
-            (chosen, ORANGE, 2),
-        ):
-            axes.add_collection(
-                LineCollection(
-                    list(points[edges[np.isin(edges, group).all(axis=1)]]), colors=colour, linewidths=width
-                )
-            )
-        axes.scatter(points[:, 0], points[:, 1], s=20, c=GREY, zorder=2)
-        axes.scatter(points[chosen, 0], points[chosen, 1], s=330, c=ORANGE, zorder=2)
-        # The scale runs past the top score, so that the labels stay readable on the darkest vertex.
-        dots = axes.scatter(
-            points[window, 0],
-            points[window, 1],
-            s=190,
-            c=step.scores,
-            cmap="Blues",
-            vmin=low,
-            vmax=top + 0.4 * (top - low),
-            edgecolors=BLUE,
-            zorder=3,
-        )
+        draw_edges(axes, points[edges], colors="#eceef0", linewidths=0.6)
+        for group, colour, width in ((window, GREY, 0.9), (chosen, ORANGE, 2)):
+            inside = np.isin(edges, group).all(axis=1)
+            draw_edges(axes, points[edges[inside]], colors=colour, linewidths=width)
+        axes.scatter(x, y, s=20, c=GREY, zorder=2)
+        axes.scatter(x[chosen], y[chosen], s=330, c=ORANGE, zorder=2)
+        dots = axes.scatter(x[window], y[window], s=190, c=step.scores, edgecolors=BLUE, zorder=3, **scale)
         for at in {*chosen, *window}:
             label_vertex(axes, points[at], whole.labels[shown[at]], bold=True)
         how = "by the guide" if step.by == "guide" else "classical"

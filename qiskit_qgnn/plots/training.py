@@ -1,6 +1,5 @@
 """How a model or a network trained, and how well it does."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 
@@ -12,6 +11,8 @@ from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
 from qiskit_qgnn.support.errors import InputError, check_choice, check_type
 from qiskit_qgnn.training import Score, TrainingProgress
 
+_FINAL_ANSWERS = ("R top", "R sample", "expectation", "calibrated", "best found")
+
 
 def plot_accuracy(
     scores: Sequence[Score], metrics: Sequence[str] | None = None, *, ax: Axes | None = None
@@ -20,32 +21,17 @@ def plot_accuracy(
     known = dict.fromkeys(score.metric for score in scores)
     for metric in metrics or ():
         check_choice("a metric", metric, known)
-    by_metric = defaultdict(list)
-    for score in scores:
-        is_headline = score.is_baseline or score.metric in (
-            "R top",
-            "R sample",
-            "expectation",
-            "calibrated",
-            "best found",
-        )
-        is_headline &= not score.metric.startswith("share of best")
-        if score.metric in metrics if metrics else is_headline:
-            by_metric[score.metric].append(score)
-    curves = [
-        Curve(
-            name,
-            [row.vertices for row in rows],
-            [row.mean for row in rows],
-            [row.low for row in rows],
-            [row.high for row in rows],
-            rows[0].is_baseline,
-        )
-        for name, rows in by_metric.items()
-    ]
-    return plot_panels(
-        [Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)], ax=ax
-    )
+    curves = []
+    for metric in known:
+        rows = [score for score in scores if score.metric == metric]
+        is_baseline = rows[0].is_baseline
+        is_headline = metric in _FINAL_ANSWERS or (is_baseline and not metric.startswith("share of best"))
+        is_shown = metric in metrics if metrics else is_headline
+        if is_shown:
+            x, y, low, high = zip(*((row.vertices, row.mean, row.low, row.high) for row in rows), strict=True)
+            curves.append(Curve(metric, x, y, low=low, high=high, is_baseline=is_baseline))
+    panel = Panel("Accuracy by size, with 95% intervals", "vertices", "chance of a right answer", curves)
+    return plot_panels([panel], ax=ax)
 
 
 def plot_training(progress: TrainingProgress, *, ax: Sequence[Axes] | None = None) -> Figure:
@@ -57,24 +43,20 @@ def plot_training(progress: TrainingProgress, *, ax: Sequence[Axes] | None = Non
     steps = range(1, len(history) + 1)
     losses = Curve("training", steps, [step.loss for step in history])
     sizes = Curve("training", steps, [step.gradient_size for step in history])
-    return plot_panels(
-        [
-            Panel("Loss", "step", "loss of the batch", [losses]),
-            Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=min(sizes.y) > 0),
-        ],
-        ax=ax,
-    )
+    loss = Panel("Loss", "step", "loss of the batch", [losses])
+    gradient = Panel("Gradient", "step", "mean absolute derivative", [sizes], log_y=min(sizes.y) > 0)
+    return plot_panels([loss, gradient], ax=ax)
 
 
 def plot_fidelity(network: Network, baseline: float | None = None, *, ax: Axes | None = None) -> Figure:
     """A dissipative network's fidelities at each epoch, beside the data's `constant_baseline()` if it is given."""
     check_type("network", network, Network, "what dissipative.fit returned")
     check_type("baseline", baseline, Real | None, "a number, such as data.constant_baseline()")
-    curves = [
-        Curve(f"{name} vertices", range(len(values)), values)
-        for name in ("labelled", "test")
-        if (values := network.history.get(f"{name}_fidelity"))
-    ]
+    curves = []
+    for name in ("labelled", "test"):
+        values = network.history.get(f"{name}_fidelity")
+        if values:
+            curves.append(Curve(f"{name} vertices", range(len(values)), values))
     if not curves:
         raise InputError("this network has no history; pass one that fit returned")
     if baseline is not None:
