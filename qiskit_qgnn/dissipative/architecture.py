@@ -16,10 +16,13 @@ LayerSpec = str | Sequence[int | str]
 
 
 class Architecture(Record):
-    """The qubits in each layer, from the input to the output, and which layers are residual.
+    """The shape of a network, in which each layer has fresh qubits and the layer before is then discarded.
 
-    Each qubit of a layer has a perceptron: a unitary on it and on all qubits of the layer before. A
-    "generic" one is any unitary. A "can" one is an XX, YY and ZZ rotation with each of those qubits.
+    Attributes:
+        widths: The qubits in each layer, from the input to the output.
+        residual: For each layer, whether it gives the mean of its output and of its input padded with |0>.
+        perceptron: The unitary that each qubit has on itself and on all qubits of the layer before. A "generic"
+            one is any unitary. A "can" one is an XX, YY and ZZ rotation with each of those qubits.
     """
 
     widths: tuple[int, ...]
@@ -42,7 +45,12 @@ class Architecture(Record):
 
     @classmethod
     def parse(cls, layers: LayerSpec, perceptron: Perceptron = "generic") -> "Architecture":
-        """From "2,3r,2" or [2, "3r", 2], where r marks a residual layer."""
+        """The architecture that a short text or list describes.
+
+        Args:
+            layers: The qubits in each layer, as "2,3r,2" or [2, "3r", 2], where r marks a residual layer.
+            perceptron: "generic" or "can".
+        """
         check_type(
             "layers", layers, str | Sequence | np.ndarray, 'the qubits of each layer, such as "2,3r,2"'
         )
@@ -64,10 +72,17 @@ class Architecture(Record):
 
     @property
     def num_residual(self) -> int:
+        """How many layers are residual."""
         return sum(self.residual)
 
     def check_fits(self, vertices: int, runs: int = 1, at_once: int = 1) -> None:
-        """Refuse to train `runs` networks, `at_once` of them side by side, if they would not fit in memory."""
+        """Raise `TooLargeError` if training would not fit in memory.
+
+        Args:
+            vertices: The states in each data set.
+            runs: How many networks are kept.
+            at_once: How many of them take a step side by side.
+        """
         kept = 2 * vertices * (4 ** self.widths[0] + 4 ** self.widths[-1])
         working = 0
         for before, width, _ in self.steps:

@@ -146,7 +146,13 @@ class Builder:
 
 @dataclass(frozen=True)
 class Branch:
-    """One circuit of the mixture. It takes its input on its first qubits, and leaves its output on `output_qubits`."""
+    """One of the circuits whose mixture is a network.
+
+    Attributes:
+        probability: Its share of the mixture, which is 2**-t with t residual layers.
+        circuit: It takes the input on its first qubits, and measures nothing.
+        output_qubits: Where it leaves the output, lowest qubit first.
+    """
 
     probability: float
     circuit: QuantumCircuit
@@ -154,7 +160,12 @@ class Branch:
 
 
 def to_circuits(network: Network, *, reuse: bool = True) -> list[Branch]:
-    """The network as a mixture of bound circuits of RZ, RY, CX and reset. Without `reuse` there is no reset."""
+    """The network as bound circuits of RZ, RY, CX and reset, one for each way to skip its residual layers.
+
+    Args:
+        network: A trained or a random one.
+        reuse: Whether to reset discarded qubits and use them again. If not, the circuits may be wider.
+    """
     branches = []
     for pattern in patterns(network):
         builder = Builder(network, reuse=reuse)

@@ -18,7 +18,7 @@ from qiskit_qgnn.support.seeds import Seed
 
 
 class StateGraph:
-    """A data set for a dissipative network.
+    """A data set for a dissipative network: an input state on each vertex of a graph, and some target states.
 
     Args:
         inputs: One state for each vertex: vectors, columns, density matrices, or Qiskit's or QuTiP's objects.
@@ -28,6 +28,11 @@ class StateGraph:
         graph: A networkx graph with its "weight"s, or a symmetric dense or sparse matrix of weights. Vertices
             that are integers meet the states in increasing order, and any others in the order of `list(graph)`.
             By default there are no edges.
+
+    Attributes:
+        inputs: Density matrices, as [vertex, row, column]. So are `targets`, with zeros for an unknown one.
+        labelled: Sorted positions, as are `known`, the vertices that have a target.
+        weights: The edges' weights, as a sparse matrix [vertex, vertex].
     """
 
     def __init__(
@@ -71,23 +76,33 @@ class StateGraph:
 
     @property
     def test(self) -> Ints:
-        """The vertices whose targets are known and hidden from training."""
+        """The positions of the vertices whose targets are known and hidden from training."""
         return np.setdiff1d(self.known, self.labelled)
 
     @property
     def num_qubits(self) -> tuple[int, int]:
-        """Of an input, and of a target."""
+        """The qubits of an input, and of a target."""
         return self.inputs.shape[1].bit_length() - 1, self.targets.shape[1].bit_length() - 1
 
     def with_labelled(self, count: int, *, seed: Seed = None) -> StateGraph:
-        """A copy in which this many of the known vertices, drawn at random, are labelled."""
+        """A copy in which the labelled vertices are drawn at random from those with a target.
+
+        Args:
+            count: How many to label.
+            seed: For the draw.
+        """
         check_count("labelled", count, 1, len(self.known))
         changed = copy.copy(self)
         changed.labelled = np.sort(np.random.default_rng(seed).permutation(self.known)[:count])
         return changed
 
     def with_noisy_labels(self, count: int, *, seed: Seed = None) -> StateGraph:
-        """A copy in which this many labels are replaced by random states. The test targets stay true."""
+        """A copy in which some labelled vertices have random pure states as targets. The test targets stay true.
+
+        Args:
+            count: How many targets to replace.
+            seed: For the vertices and the states.
+        """
         check_count("the number of noisy labels", count, 0, len(self.labelled))
         rng = np.random.default_rng(seed)
         vectors = random_states(count, self.num_qubits[1], rng)
@@ -98,7 +113,7 @@ class StateGraph:
         return changed
 
     def constant_baseline(self) -> float:
-        """The test fidelity of ignoring the input and always giving the state closest to the labels."""
+        """The test fidelity of always giving the state closest to the labels, or NaN with no test vertex."""
         if not len(self.test):
             return float("nan")
         targets = self.targets[self.test]
@@ -142,7 +157,12 @@ def _as_weights(graph: Any, n: int) -> sparse.csr_array:
 
 
 def closeness_graph(states: Iterable[Any], least_fidelity: float) -> sparse.csr_array:
-    """Join each pair of states whose fidelity is at least this. Built from targets, it leaks them to training."""
+    """A sparse matrix [state, state] with 1 for each pair of close states, to give `StateGraph` as its graph.
+
+    Args:
+        states: In any form that `StateGraph` takes. A graph built from targets leaks them to training.
+        least_fidelity: The fidelity, from 0 to 1, at which two states are joined.
+    """
     matrices = as_density_matrices(states, "state")
     check_count("the number of states to compare in pairs", len(matrices), 1, 20_000)
     if not 0 <= least_fidelity <= 1:

@@ -16,10 +16,12 @@ _ARRAYS = ("inputs", "targets", "labelled", "adjacency", "edges", "weights")
 
 
 def read_data(path: PathName) -> StateGraph:
-    """A NumPy .npz file with `inputs` and `targets`, and what else `StateGraph` takes.
+    """The data set in a NumPy .npz file.
 
-    That is `labelled`, and `adjacency` or `edges` with optional `weights`. A target that is all NaN
-    or all zero is unknown.
+    Args:
+        path: It holds `inputs` and `targets`, as [vertex, amplitude] or [vertex, row, column]. A target that is
+            all NaN or all zero is unknown. It may add `labelled`, and a graph: `adjacency` [vertex, vertex], or
+            `edges` [edge, 2] with optional `weights` [edge].
     """
     try:
         with zipfile.ZipFile(path) as archive:

@@ -36,7 +36,16 @@ def _between_two_states(places: Floats, qubits: int) -> Complexes:
 def line(
     vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
 ) -> StateGraph:
-    """Beer's line: the targets run from |0> to |1> along a path, and the random inputs say nothing about them."""
+    """Beer's line: a data set on a path, whose random inputs say nothing about the targets.
+
+    The targets are (1 - x)|0> + x|1>, normalised, and x runs evenly from 0 to 1 along the path.
+
+    Args:
+        vertices: How many states there are.
+        labelled: How many of them, drawn at random, show their target to training.
+        qubits: Of an input, and of a target.
+        seed: For the states and the labelled vertices.
+    """
     _check_sizes(vertices, qubits)
     rng = np.random.default_rng(seed)
     targets = _between_two_states(np.linspace(0, 1, vertices), qubits[1])
@@ -47,7 +56,10 @@ def line(
 def clusters(
     vertices: int = 8, labelled: int = 3, *, qubits: tuple[int, int] = (3, 1), seed: Seed = None
 ) -> StateGraph:
-    """Beer's connected clusters: targets near |0>, targets near |1>, and one between them that joins the two."""
+    """Beer's connected clusters: a data set of targets near |0>, targets near |1>, and one between them.
+
+    Targets with a fidelity of 0.65 or more are joined. The inputs are random. The arguments are those of `line`.
+    """
     _check_sizes(vertices, qubits)
     check_count("vertices", vertices, 4, 2000)
     rng = np.random.default_rng(seed)
@@ -60,7 +72,10 @@ def clusters(
 def unitary(
     vertices: int = 8, labelled: int = 4, *, qubits: tuple[int, int] = (2, 2), seed: Seed = None
 ) -> StateGraph:
-    """The paper's pairs: random inputs, and their images under one random unitary. Its path is no help."""
+    """A data set of random inputs, and their images under one random unitary. Its graph, a path, is no help.
+
+    The arguments are those of `line`, and both `qubits` must be equal.
+    """
     _check_sizes(vertices, qubits)
     if qubits[0] != qubits[1]:
         raise InputError(

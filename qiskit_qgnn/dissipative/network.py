@@ -43,8 +43,7 @@ class Network:
 
     Attributes:
         architecture: Its shape.
-        weights: For generic perceptrons, each layer's isometries [perceptron, 2d, d]: the columns of the
-            unitary that act on a fresh |0>, whose qubit is the highest. For CAN ones, one array of angles.
+        weights: For generic perceptrons, the `isometries`. For CAN ones, a list that holds one array of angles.
         gamma: The weight that the graph term had in training.
         history: At each epoch, "labelled_fidelity" and, where they were known, "graph_cost" and "test_fidelity".
     """
@@ -56,7 +55,13 @@ class Network:
 
     @classmethod
     def random(cls, layers: LayerSpec, *, perceptron: Perceptron = "generic", seed: Seed = None) -> Network:
-        """An untrained network: Haar-random unitaries, or uniform angles."""
+        """An untrained network: Haar-random unitaries, or uniform angles.
+
+        Args:
+            layers: As for `Architecture.parse`.
+            perceptron: "generic" or "can".
+            seed: For the weights.
+        """
         architecture = Architecture.parse(layers, perceptron)
         rng = np.random.default_rng(seed)
         architecture.check_fits(1)
@@ -65,13 +70,23 @@ class Network:
         return cls(architecture, [random_isometries(*shape, rng) for shape in _isometry_shapes(architecture)])
 
     def isometries(self) -> list[Complexes]:
-        """For each layer: [perceptron, 2d, d]."""
+        """For each layer after the input, an array [perceptron, 2d, d], where d = 2**(qubits of the layer before).
+
+        These are the columns of each unitary that act on a fresh |0>, whose qubit is the highest.
+        """
         if self.architecture.perceptron == "generic":
             return self.weights
         return [layer[0] for layer in can.isometries_of(self.architecture, self.weights[0][None])]
 
     def predict(self, states: Any) -> Any:
-        """The output for one state, or for each of several. Qiskit states give `DensityMatrix`, and others arrays."""
+        """The output's density matrix for one state, or for each of several.
+
+        Args:
+            states: One input or several, in any form that `StateGraph` takes.
+
+        Returns:
+            For Qiskit's states, a `DensityMatrix` or a list of them. Otherwise [row, column] or [state, row, column].
+        """
         if hasattr(states, "qubits"):
             raise InputError("got a circuit; pass its state, Statevector(circuit)")
         if isinstance(states, np.matrix):
@@ -98,13 +113,22 @@ class Network:
         return outputs[0]
 
     def score(self, data: StateGraph) -> float:
-        """The mean fidelity on the data's test vertices."""
+        """The mean fidelity of output r and target t, (tr sqrt(sqrt(t) r sqrt(t)))², as in Qiskit.
+
+        Args:
+            data: Only its `test` vertices count.
+        """
         check_matches(self.architecture, data)
         if not len(data.test):
             raise InputError("every vertex with a target is labelled, so none is left to test; label fewer")
         return float(fidelities(self._outputs(data.inputs[data.test]), data.targets[data.test]).mean())
 
     def save(self, path: PathName) -> None:
+        """Write the network with its history as JSON, for `load_network`.
+
+        Args:
+            path: A file that is there already is replaced.
+        """
         flat = [np.ascontiguousarray(array).view(float).reshape(-1).tolist() for array in self.weights]
         content = _NetworkFile(
             architecture=self.architecture, weights=flat, gamma=self.gamma, history=self.history
@@ -113,6 +137,11 @@ class Network:
 
 
 def load_network(path: PathName) -> Network:
+    """The network in a file.
+
+    Args:
+        path: A file that `Network.save` wrote.
+    """
     stored = read_json(_NetworkFile, Path(path), "dissipative network")
     shape = stored.architecture
     is_generic = shape.perceptron == "generic"

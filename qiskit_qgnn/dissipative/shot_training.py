@@ -69,16 +69,17 @@ class _Fit:
 
 @shows_options(ShotFitOptions)
 def estimate_fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Estimate:
-    """What `fit_on_shots` would cost on a real or fake device. Nothing is submitted or stored."""
+    """What `fit_on_shots` would cost on a real or fake device, with the same arguments. Nothing is sent or stored."""
     fit = _Fit(layers, data, options)
     return fit.engine.estimate(fit.levels())
 
 
 @shows_options(ShotFitOptions)
 def fit_on_shots(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
-    """Train a CAN network by parameter shift, from shots alone.
+    """A network of "can" perceptrons, trained by parameter shift from shots alone.
 
-    Ctrl-C raises `Interrupted`, with the network so far. With a journal, the same call carries on.
+    The cost, `layers` and `data` are those of `fit`, and the labels must be pure. The options are those of
+    `ShotFitOptions`. Ctrl-C raises `Interrupted`, with the network so far. With a journal, the same call carries on.
     """
     fit = _Fit(layers, data, options)
     chosen, adam = fit.options, Adam.start(fit.start.weights[0])

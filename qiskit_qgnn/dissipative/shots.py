@@ -22,7 +22,12 @@ from qiskit_qgnn.support.text import readable
 @readable
 @dataclass(frozen=True)
 class Measured:
-    """An estimate and its standard error from shot noise. A device's other errors are not in it."""
+    """A figure estimated from shots.
+
+    Attributes:
+        value: The estimate.
+        error: Its standard error from shot noise. A device's other errors are not in it.
+    """
 
     value: float
     error: float
@@ -76,7 +81,13 @@ def _measure(engine: PubEngine, terms: Sequence[Term]) -> Measured:
 
 @shows_options(ShotOptions)
 def measure_fidelity(network: Network, state: Any, target: Any, **options: Any) -> Measured:
-    """The fidelity of the network's output with a pure target."""
+    """The fidelity <target|output|target> from shots. The options are those of `ShotOptions`.
+
+    Args:
+        network: A trained or a random one.
+        state: Its input, pure or mixed, in any form that `StateGraph` takes.
+        target: A pure state on the output's qubits.
+    """
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
     inputs = as_density_matrix(state, "the input")[None]
@@ -87,7 +98,12 @@ def measure_fidelity(network: Network, state: Any, target: Any, **options: Any) 
 
 @shows_options(ShotOptions)
 def measure_score(network: Network, data: StateGraph, **options: Any) -> Measured:
-    """`Network.score` from shots, in one job."""
+    """`Network.score` from shots, in one job. The options are those of `ShotOptions`.
+
+    Args:
+        network: A trained or a random one.
+        data: Only its `test` vertices count, and their targets must be pure.
+    """
     network.score(data)  # refuses data that does not fit, or has nothing to test
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
@@ -97,7 +113,13 @@ def measure_score(network: Network, data: StateGraph, **options: Any) -> Measure
 
 @shows_options(ShotOptions)
 def measure_distance(network: Network, first: Any, second: Any, **options: Any) -> Measured:
-    """The Hilbert-Schmidt distance tr((a - b)^2) between the outputs for two inputs, by three swap tests."""
+    """The distance tr((a - b)^2) between two outputs, by three swap tests. The options are those of `ShotOptions`.
+
+    Args:
+        network: A trained or a random one.
+        first: The input whose output is a, in any form that `StateGraph` takes.
+        second: The input whose output is b.
+    """
     engine = _engine(options)
     reuse = engine.can_reuse_qubits()
     a = as_density_matrix(first)

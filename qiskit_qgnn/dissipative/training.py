@@ -82,16 +82,29 @@ def falling_rates(first: float, epochs: int) -> list[float]:
 
 @shows_options(FitOptions)
 def fit(layers: LayerSpec, data: StateGraph, **options: Any) -> Network:
-    """Train a network such as "2,3r,2", where r marks a residual layer.
+    """A network trained by exact simulation.
 
-    Test targets are only ever recorded in the history. Ctrl-C raises `Interrupted`, with the networks so far.
+    Training raises the mean fidelity on the labelled vertices, plus gamma times the sum over edges of
+    weight * tr((a - b)^2), where a and b are the outputs at the edge's ends. Ctrl-C raises `Interrupted`, with the
+    networks so far. The options are those of `FitOptions`.
+
+    Args:
+        layers: The qubits in each layer, such as "2,3r,2", where r marks a residual layer.
+        data: The states and their graph. Test targets are only ever recorded in the history.
     """
     return fit_many(layers, [data], **options)[0]
 
 
 @shows_options(FitOptions)
 def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any) -> list[Network]:
-    """One network for each data set, each from its own random start. Training them together is far quicker."""
+    """One network for each data set, each from its own random start. This is far quicker than `fit` on each.
+
+    The options are those of `FitOptions`.
+
+    Args:
+        layers: As for `fit`.
+        data_sets: All with the same number of vertices.
+    """
     if {"backend", "shots"} & options.keys():
         raise InputError("fit trains exactly; to train on a backend's shots, use fit_on_shots")
     chosen = as_options(FitOptions, options)

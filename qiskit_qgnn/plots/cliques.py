@@ -30,10 +30,14 @@ def plot_clique(
     weight: Weight = USUAL,
     ax: Axes | None = None,
 ) -> Figure:
-    """Draw a graph with these vertices or those of a result, and the edges among them, in colour.
+    """A figure of a graph, with some vertices and the edges among them in colour.
 
-    A graph of more than 200 vertices is cut down to the marked ones and those most tied to them. A vertex's area
-    shows its weight. Where a result's best answer is not its guide's, the best is drawn, and the title says so.
+    Args:
+        graph: As for `solve`. Past 200 vertices, only the marked ones and those most tied to them are drawn.
+        vertices: The labels to mark, or a result, whose best answer is marked.
+        title: By default it describes the answer, and says so where that is not the guide's.
+        weight: As for `solve`. A vertex's area shows its weight.
+        ax: Your own axes to draw in.
     """
     whole = as_graph(graph, weight=weight)
     if isinstance(vertices, Result):

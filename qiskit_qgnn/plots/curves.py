@@ -22,7 +22,15 @@ _INCHES_A_LETTER = 0.075
 
 @dataclass(frozen=True)
 class Curve:
-    """A line, with a band from `low` to `high` if those are given. A baseline is dark and broken."""
+    """A line in a `Panel`.
+
+    Attributes:
+        label: Its name in the legend.
+        x: One value for each point, as in `y`.
+        low: The bottom of a band at each point, and `high` its top. The band needs both.
+        is_baseline: Whether it is dark and broken.
+        is_faint: Whether it is thin and pale, as suits one run among many.
+    """
 
     label: str
     x: Sequence[float]
@@ -35,6 +43,14 @@ class Curve:
 
 @dataclass(frozen=True)
 class Panel:
+    """One pair of axes for `plot_panels`.
+
+    Attributes:
+        title: The text above it. `x_label` and `y_label` name its axes.
+        curves: Its lines.
+        log_y: Whether the y axis is logarithmic.
+    """
+
     title: str
     x_label: str
     y_label: str
@@ -45,7 +61,14 @@ class Panel:
 def plot_panels(
     panels: Sequence[Panel], *, columns: int = 2, title: str = "", ax: Axes | Sequence[Axes] | None = None
 ) -> Figure:
-    """A grid of panels, with one legend beneath. A label keeps its colour in all of them."""
+    """A figure with a grid of panels, and one legend beneath. A label keeps its colour in all of them.
+
+    Args:
+        panels: Row by row.
+        columns: The most panels in a row.
+        title: The text above the grid.
+        ax: Your own axes to draw in, one for each panel. The last then holds the legend.
+    """
     columns = min(columns, len(panels))
     rows = math.ceil(len(panels) / columns)
     labels = {curve.label: curve.is_baseline for panel in panels for curve in panel.curves}

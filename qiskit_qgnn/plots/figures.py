@@ -61,7 +61,12 @@ def check_plot_path(path: PathName) -> None:
 
 
 def save_figure(figure: Figure, path: PathName) -> None:
-    """Save in the format that the suffix names."""
+    """Write a figure to a file, at 200 dots an inch.
+
+    Args:
+        figure: Any matplotlib figure.
+        path: Its suffix names the format: .png, .svg, .pdf or .jpg.
+    """
     check_plot_path(path)
     picture = io.BytesIO()
     figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=200)

@@ -14,7 +14,12 @@ from qiskit_qgnn.support.text import plural, printable
 
 
 def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Figure:
-    """The first circuit vertex by vertex, and all the measured marginals against the ideal ones. `ax` has two axes."""
+    """A figure of the first circuit vertex by vertex, and of all the measured marginals against the ideal ones.
+
+    Args:
+        run: What `report` or `solve` returned.
+        ax: Two axes of your own to draw in.
+    """
     check_type("run", run, Report | Result, "what report or solve returned")
     circuits = run.circuits if isinstance(run, Report) else run.trace
     if not circuits:

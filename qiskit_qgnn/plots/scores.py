@@ -27,7 +27,14 @@ def plot_marginals(
     *,
     ax: Axes | None = None,
 ) -> Figure:
-    """Each vertex's probability of reading 1, with the `marked` vertices in colour."""
+    """A bar chart of each vertex's probability of reading 1.
+
+    Args:
+        graph: As for `solve`, with at most 200 vertices.
+        marginals: One probability for each vertex, in the graph's order.
+        marked: The labels to show in colour, or a result, for its `vertices`.
+        ax: Your own axes to draw in.
+    """
     check_type(
         "marginals", marginals, Sequence | np.ndarray, "a list or an array, in the order of the vertices"
     )
@@ -49,7 +56,13 @@ def plot_marginals(
 
 
 def plot_steps(graph: GraphLike, result: Result, *, ax: Sequence[Axes] | None = None) -> Figure:
-    """A panel for each of the first 12 picks of a `Result`: the answer so far, and the guide's scores."""
+    """A figure with a panel for each of a search's first 12 picks: the answer so far, and the guide's scores.
+
+    Args:
+        graph: The graph that was solved.
+        result: What `solve` returned.
+        ax: Your own axes to draw in, one for each panel.
+    """
     check_type("result", result, Result, "what solve returned")
     whole = as_graph(graph, weight=None)
     steps = result.steps[:_MOST_STEPS]

@@ -17,7 +17,13 @@ _FINAL_ANSWERS = ("R top", "R sample", "expectation", "calibrated", "best found"
 def plot_accuracy(
     scores: Sequence[Score], metrics: Sequence[str] | None = None, *, ax: Axes | None = None
 ) -> Figure:
-    """Accuracy by size, from `evaluate`. By default it shows the final answers and the baselines."""
+    """A figure of accuracy against the number of vertices, with 95% intervals.
+
+    Args:
+        scores: What `evaluate` returned.
+        metrics: The names of those to draw. By default, the final answers and the baselines.
+        ax: Your own axes to draw in.
+    """
     known = dict.fromkeys(score.metric for score in scores)
     for metric in metrics or ():
         check_choice("a metric", metric, known)
@@ -35,7 +41,12 @@ def plot_accuracy(
 
 
 def plot_training(progress: TrainingProgress, *, ax: Sequence[Axes] | None = None) -> Figure:
-    """The loss and the gradient's size at each step of a stage, from the last report to `train`'s `progress`."""
+    """A figure of the loss and the gradient's size at each step of one stage of training.
+
+    Args:
+        progress: The last report that `train` passed to its `progress` function.
+        ax: Two axes of your own to draw in.
+    """
     check_type(
         "progress", progress, TrainingProgress, "the last report that train passed to its progress function"
     )
@@ -49,7 +60,13 @@ def plot_training(progress: TrainingProgress, *, ax: Sequence[Axes] | None = Non
 
 
 def plot_fidelity(network: Network, baseline: float | None = None, *, ax: Axes | None = None) -> Figure:
-    """A dissipative network's fidelities at each epoch, beside the data's `constant_baseline()` if it is given."""
+    """A figure of a dissipative network's labelled and test fidelity at each epoch.
+
+    Args:
+        network: What `dissipative.fit` returned.
+        baseline: A fidelity to draw as a level line, such as the data's `constant_baseline()`.
+        ax: Your own axes to draw in.
+    """
     check_type("network", network, Network, "what dissipative.fit returned")
     check_type("baseline", baseline, Real | None, "a number, such as data.constant_baseline()")
     curves = []
