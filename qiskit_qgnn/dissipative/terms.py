@@ -88,6 +88,6 @@ def cost_terms(network: Network, data: StateGraph, gamma: float, reuse: bool) ->
         return terms, count
     form = sparse.coo_array(sparse.diags_array(data.weights.sum(axis=1)) - 2 * sparse.triu(data.weights))
     for v, w, weight in zip(*form.coords, form.data, strict=True):
-        terms += overlap_terms(network, data.inputs[v], data.inputs[w], gamma * weight, reuse)
+        terms += overlap_terms(network, data.inputs[v], data.inputs[w], weight=gamma * weight, reuse=reuse)
         check_count("the number of circuits in the cost", len(terms), 1, MAX_CIRCUITS)
     return terms, count

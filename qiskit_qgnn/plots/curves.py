@@ -76,7 +76,7 @@ def plot_panels(
     longest = max(map(len, labels), default=0)
     across = max(1, min(len(labels), int(width / (_INCHES_A_HANDLE + _INCHES_A_LETTER * longest))))
     height = 3.6 * rows + 0.3 + 0.22 * math.ceil(len(labels) / across)
-    figure, all_axes = figures.panels(ax, rows, columns, (width, height), len(panels))
+    figure, all_axes = figures.panels(ax, rows, columns, size=(width, height), count=len(panels))
     colours = cycle(_COLOURS)
     dashes = cycle(_BASELINE_STYLES)
     styles: dict[str, dict[str, Any]] = {

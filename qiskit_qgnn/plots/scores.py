@@ -78,7 +78,7 @@ def plot_steps(graph: GraphLike, result: Result, *, ax: Sequence[Axes] | None = 
 
     columns = min(len(steps), 3)
     rows = math.ceil(len(steps) / columns)
-    figure, all_axes = panels(ax, rows, columns, (3.7 * columns + 1, 3.7 * rows), len(steps))
+    figure, all_axes = panels(ax, rows, columns, size=(3.7 * columns + 1, 3.7 * rows), count=len(steps))
     scores = [score for step in steps for score in step.scores]
     low = min([0.0, *scores])
     top = max(scores, default=1.0)
