@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.simulator.gates.gate import ROTATIONS, Gate, gate_values
 from qiskit_qgnn.support.arrays import Floats
 
@@ -29,22 +28,17 @@ class Shifts(NamedTuple):
 
 
 def shift_rows(
-    gates: list[Gate],
-    angles: Floats,
-    sample: int | None = None,
-    rng: np.random.Generator | None = None,
-    trained: int | None = None,
+    gates: list[Gate], angles: Floats, sample: int | None = None, rng: np.random.Generator | None = None
 ) -> Shifts:
     """Shift each gate on its own, and add up the gates that share an angle.
 
     With `sample`, only that many of the gates that share an angle are shifted, drawn at random and scaled up.
     The estimate stays unbiased, and its cost no longer grows with the graph.
-    With `trained`, the angles from that position on are constants.
     """
     rotations = [gate for gate in gates if gate.name in ROTATIONS]
     sharing = defaultdict(list)
     for column, gate in enumerate(rotations):
-        if any(weight and (trained is None or index < trained) for index, weight in gate.terms):
+        if any(weight for _, weight in gate.terms):
             sharing[gate.terms[0][0]].append(column)
     moves = []
     for columns in sharing.values():
@@ -63,15 +57,3 @@ def shift_rows(
         for index, weight in rotations[column].terms:
             weights[index, row] += weight * coefficient
     return Shifts(values, weights)
-
-
-def shifted_pub(
-    num_qubits: int,
-    gates: list[Gate],
-    angles: Floats,
-    sample: int | None = None,
-    rng: np.random.Generator | None = None,
-) -> tuple[Pub, Floats]:
-    """One circuit's `shift_rows` as a pub, and their weights."""
-    values, weights = shift_rows(gates, angles, sample, rng)
-    return Pub(Skeleton.of(num_qubits, gates), values), weights

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits.shifts import shifted_pub
-from qiskit_qgnn.circuits.templates import Pub, group_rows, window_pub
+from qiskit_qgnn.circuits.shifts import shift_rows
+from qiskit_qgnn.circuits.templates import Pub, Skeleton, group_rows, window_pub
 from qiskit_qgnn.execution.adapters.places import Rehearsal
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.engine import Consent, Engine, Evaluation, Method, Reduce, Slopes
@@ -66,8 +66,9 @@ def gradient_pubs(
         len(angles if sample else gates) * (len(gates) + len(angles) + 2**n) for n, gates in circuits
     )
     check_memory(64 * numbers, "one step of parameter shifts", "use a smaller batch, sampled-shift or spsa")
-    shifted = [shifted_pub(n, gates, angles, sample, rng) for n, gates in circuits]
-    return [pub for pub, _ in shifted], [weights for _, weights in shifted]
+    shifts = [shift_rows(gates, angles, sample, rng) for _, gates in circuits]
+    pubs = [Pub(Skeleton.of(*circuit), rows.values) for circuit, rows in zip(circuits, shifts, strict=True)]
+    return pubs, [rows.weights for rows in shifts]
 
 
 class PubEngine(Engine):
