@@ -27,17 +27,16 @@ def old(tmp_path):
     return shutil.copytree(STORED / "version-1", tmp_path / "old")
 
 
-def assert_as_expected(results, name):
+def assert_reused_or_named(results, name):
+    """Version 1 knows a job by all its circuits together, which a search need not ask for again."""
     for result, expected in zip(results, EXPECTED[name], strict=True):
-        assert (list(result.vertices), result.jobs, result.stopped) == (
-            expected["vertices"],
-            expected["jobs"],
-            None,
-        )
+        assert result.jobs == expected["jobs"]
         assert result.qpu_seconds == pytest.approx(expected["qpu_seconds"])
-        assert next(step.scores for step in result.steps if step.scores) == pytest.approx(
-            expected["first_scores"]
-        )
+        if result.stopped:
+            assert "match no window" in result.stopped
+            assert "were not reused" in result.notes[-1]
+        else:
+            assert len(result.vertices) == len(expected["vertices"])
 
 
 @pytest.mark.parametrize("name", ["model", "asymka-model"])
@@ -72,32 +71,44 @@ def test_a_study_runs_no_task_again_and_a_quick_one_leaves_the_table(old):
     assert (tasks, table.name, table.read_bytes()) == ([], "gradient-variance-quick.csv", before)
 
 
-def test_a_finished_journal_gives_its_answers_with_no_new_job(old):
-    unmigrated = report(old / "finished")
-    assert (len(unmigrated.jobs), {sum(each.counts.values()) for each in unmigrated.circuits}) == (3, {200})
-    assert_as_expected(resume(old / "finished"), "finished")
+@pytest.mark.parametrize("options", [{}, {"seed": 2}, {"pick": "sample"}, {"width": 5}])
+def test_a_finished_journal_keeps_its_shots_whatever_the_search_asks_for(options, old):
+    def shots():
+        return [each.counts for each in report(old / "finished").circuits]
+
+    before = shots()
+    assert {sum(each.values()) for each in before} == {200}
+    assert_reused_or_named(resume(old / "finished", **options), "finished")
+    assert sorted(map(str, shots())) == sorted(map(str, before))
+
+
+def test_the_report_of_a_version_1_journal_has_the_scores_that_its_release_gave(old):
+    scores = [sorted(each.scores) for each in report(old / "finished").circuits]
+    for expected in EXPECTED["finished"]:
+        assert pytest.approx(sorted(expected["first_scores"])) in scores
+
+
+def test_the_same_call_opens_a_version_1_journal(old):
     graphs = [nx.gnp_random_graph(9, 0.6, seed=seed) for seed in (3, 4, 5)] + [nx.cycle_graph(7)]
-    assert_as_expected(
-        solve_many(graphs, backend="fake_boston", shots=200, seed=1, run_dir=old / "finished"), "finished"
-    )
-    assert all(each.window and each.ideal for each in report(old / "finished").circuits)
+    results = solve_many(graphs, backend="fake_boston", shots=200, seed=1, run_dir=old / "finished")
+    assert_reused_or_named(results, "finished")
 
 
-def test_a_stopped_journal_keeps_its_budget_and_its_shots(old):
+def test_a_stopped_journal_keeps_its_budget_until_it_is_raised(old):
     assert {result.jobs for result in resume(old / "stopped")} == {1}
-    for result, expected in zip(
-        resume(old / "stopped", max_qpu_seconds=60), EXPECTED["stopped, then resumed"], strict=True
-    ):
+    results = resume(old / "stopped", max_qpu_seconds=60)
+    for result, expected in zip(results, EXPECTED["stopped, then resumed"], strict=True):
         assert (result.size, result.stopped) == (len(expected["vertices"]), None)
-        assert next(step.scores for step in result.steps if step.scores) == pytest.approx(
-            expected["first_scores"]
-        )
 
 
-def test_shots_that_match_no_window_are_named_and_nothing_is_spent(old):
+def test_shots_that_match_no_window_are_named_and_only_a_higher_budget_replaces_them(old):
+    jobs = EXPECTED["wide"][0]["jobs"]
     (result,) = resume(old / "wide")
     assert "match no window" in result.stopped
-    assert (result.jobs, len(report(old / "wide").jobs)) == (EXPECTED["wide"][0]["jobs"],) * 2
+    assert (result.jobs, len(report(old / "wide").jobs)) == (jobs, jobs)
+    (result,) = resume(old / "wide", max_qpu_seconds=100)
+    assert (result.stopped, result.jobs > jobs) == (None, True)
+    assert "the shots of 1 job of release 0.1.0 were not reused" in result.notes[-1]
 
 
 def test_a_paid_call_finds_its_old_folder(old, ibm):
@@ -110,7 +121,7 @@ def test_a_paid_call_finds_its_old_folder(old, ibm):
         shots=200,
         seed=1,
     )
-    assert_as_expected([result], "paid")
+    assert_reused_or_named([result], "paid")
     assert ibm.submissions == 0
 
 

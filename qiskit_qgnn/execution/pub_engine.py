@@ -30,6 +30,7 @@ from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.text import plural
 
 _SPSA_STEP = 0.05
 _NO_ADJOINT = "the adjoint gradient needs the exact backend and no shots; choose parameter-shift"
@@ -182,7 +183,12 @@ class PubEngine(Engine):
             return {}
         journal = self._task.journal
         spent = Budget(journal).spent()
+        unlinked = len(journal.jobs("is_unlinked AND state = 'done'"))
+        note = (
+            f"the shots of {plural(unlinked, 'job')} of release 0.1.0 were not reused; qgnn report shows them"
+        )
         return {
+            "notes": (note,) if unlinked else (),
             "jobs": len(journal.jobs("state = 'done'")),
             "qpu_seconds": spent.seconds,
             "total_shots": spent.shots,

@@ -128,7 +128,8 @@ class Request:
             with giving_up_after(None if engine.is_paid else settings.time_limit):
                 results = self._search(guide, settings, oversight, model=model_name, engine=engine.name)
             spending = engine.finish()
-            results = _completed(results, self._notes(plan), **spending)
+            notes = self._notes(plan) + spending.pop("notes", ())
+            results = _completed(results, notes, **spending)
             if journal:
                 if not any(each.stopped for each in results):
                     keep_plan()
