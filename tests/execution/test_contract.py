@@ -17,7 +17,7 @@ from qiskit_aer.primitives import SamplerV2
 from qiskit_qgnn import InputError, Model, dissipative, load_model, resume, solve, symka, training
 from qiskit_qgnn.backends import Engine, Evaluation, make_executor
 from qiskit_qgnn.circuits import AsymKA, Gate, SymKA
-from qiskit_qgnn.graphs import Graph, as_graph
+from qiskit_qgnn.graphs import Graph, Window, as_graph
 from qiskit_qgnn.graphs.features import whole_window
 from qiskit_qgnn.search import Guide, quantum_guide
 from tests.reference.ansatz import MINE
@@ -121,12 +121,14 @@ def test_a_subclass_keeps_its_own_gates_and_name(tmp_path, rng):
         load_model(tmp_path / "model.json")
 
 
-def test_qubits_past_63_are_read_on_a_matrix_product_state():
-    model = Model(
-        SymKA(layers=1, non_edges=False), [np.pi, 0, 0, 0.3, 0.2, 0, 0.1, 0]
-    )  # every qubit ends as 1
+def test_qubits_past_63_are_read_in_order_on_a_matrix_product_state(rng):
+    # A field of pi between two opposite quarter turns flips its qubit.
+    quarter, pattern = np.pi / 2, rng.integers(2, size=70)
+    ansatz = SymKA(layers=1, non_edges=False, num_features=1)
+    model = Model(ansatz, [quarter, 0, 0, 0, 0, -quarter, 0, 0], field_angles=[[np.pi]])
+    window = Window(bits(nx.path_graph(70)), pattern[:, None])
     engine = make_executor(AerSimulator(method="matrix_product_state"), shots=20)
-    assert engine.marginals(model, [bits(nx.path_graph(70))])[0].tolist() == [1.0] * 70
+    assert engine.marginals(model, [window])[0].tolist() == pattern.tolist()
 
 
 def test_a_guide_reports_the_shots_that_it_took():

@@ -1,12 +1,14 @@
 """The classical walk of a search with a time limit."""
 
+import signal
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qiskit_qgnn import solve
+from qiskit_qgnn import Interrupted, solve
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.search.conflicts import runs
 from qiskit_qgnn.search.conflicts.walk import walk
@@ -53,19 +55,21 @@ def test_only_a_search_without_a_count_of_rounds_walks_and_it_says_so(top):
 
 
 def test_what_a_round_found_is_kept_before_a_walk_can_spoil_it(monkeypatch):
-    held, kept = [], []
+    held = []
 
-    def in_place_of_a_walk(run):
-        if run._search.guide.name == "uniform":
-            held.append(run._worth)
-            kept.append(run._search.answers.worth)
-        if len(held) >= 50:
-            run._search.rounds = 0
+    def spoiling_walk(offsets, neighbours, weights, movable, is_member, *_):
+        held.append(int(is_member.sum()))
+        if held[-1] > held[0] or len(held) == 5000:
+            signal.raise_signal(signal.SIGINT)
+        if held[-1] <= held[0]:
+            return 0, 0
+        is_member[np.flatnonzero(is_member)[0]] = 0  # so no better answer outlasts its walk
+        return -1, 0
 
     graph = nx.random_regular_graph(3, 200, seed=1)
-    options = {"problem": "independent-set", "guide": "uniform", "runs": 1, "check": False, "seed": 1}
-    solve(graph, time_limit=0, **options)  # the warm-up needs the real walk
-    monkeypatch.setattr(runs._Run, "_walk", in_place_of_a_walk)
-    solve(graph, time_limit=1e6, **options)
-    assert max(held) > held[0]
-    assert all(np.array(held) <= kept)
+    options = {"problem": "independent-set", "guide": "max-degree", "runs": 1, "check": False, "seed": 1}
+    one_pass = solve(graph, time_limit=1e6, rounds=0, **options)  # the warm-up needs the real walk
+    monkeypatch.setattr(runs, "walk", spoiling_walk)
+    with pytest.raises(Interrupted) as stopped:
+        solve(graph, time_limit=1e6, **options)
+    assert stopped.value.results[0].size >= max(held) > one_pass.size
