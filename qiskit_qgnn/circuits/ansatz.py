@@ -36,7 +36,8 @@ class Ansatz(ABC):
 
     @property
     @abstractmethod
-    def num_angles(self) -> int: ...
+    def num_angles(self) -> int:
+        """How many angles the gates refer to."""
 
     @property
     def num_field_angles(self) -> int:
@@ -59,7 +60,7 @@ class Ansatz(ABC):
 
     @abstractmethod
     def gates(self, window: Window) -> list[Gate]:
-        """The circuit in time order, with qubit i for vertex i."""
+        """The window's circuit in time order, with qubit i for vertex i."""
 
     @property
     def title(self) -> str:
@@ -67,7 +68,7 @@ class Ansatz(ABC):
         return type(self).__name__
 
     def first_angles(self, rng: np.random.Generator) -> Floats:
-        """Where training starts: the angles, and then the field angles."""
+        """[angle]: where training starts, drawn from `rng`. The field angles come last."""
         return rng.uniform(0, 0.3, self.num_angles)
 
     def count_gates(self, num_vertices: int, num_edges: int) -> int:
@@ -89,7 +90,7 @@ class Ansatz(ABC):
         }
 
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
-        """The exact states of windows of one size, on the general simulator."""
+        """The exact states of windows of one size, at the angles [angle], in "double" or "single" precision."""
         n = len(windows[0])
         return GateBatch([Program.of(self.gates(window), n, angles) for window in windows], n, precision)
 

@@ -107,13 +107,16 @@ def _states(circuit: QuantumCircuit, values: ArrayLike) -> tuple[GateBatch, floa
 
 
 def circuit_statevector(circuit: QuantumCircuit, values: ArrayLike = ()) -> Complexes:
-    """The amplitudes of any circuit of standard gates, with its parameters bound to `values`."""
+    """[2**n]: the amplitudes of any circuit of standard gates, with its parameters bound to `values` [parameter]."""
     states, phase = _states(circuit, values)
     return states.amplitudes()[0] * np.exp(1j * phase)
 
 
 def circuit_gradient(circuit: QuantumCircuit, values: ArrayLike, diagonal: ArrayLike) -> tuple[float, Floats]:
-    """`diagonal @ probabilities`, and its gradient in the circuit's parameters by the adjoint method."""
+    """`diagonal @ probabilities` for a diagonal [2**n], and its gradient [parameter] by the adjoint method.
+
+    The other arguments are those of `circuit_statevector`.
+    """
     weights = np.asarray(diagonal, dtype=float)
     if weights.shape != (2**circuit.num_qubits,):
         raise InputError(f"the diagonal has shape {weights.shape}; give {2**circuit.num_qubits:,} numbers")

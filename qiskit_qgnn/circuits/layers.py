@@ -39,7 +39,7 @@ class Layer(NamedTuple):
 
 
 class Layers(NamedTuple):
-    """A whole circuit. It starts with these rotations of |0>, or with H on every qubit."""
+    """A whole circuit: its `start`, which is rotations of |0> or "plus" for H on every qubit, then its `layers`."""
 
     start: tuple[Term, ...] | Literal["plus"]
     layers: tuple[Layer, ...]

@@ -25,15 +25,15 @@ def hamming_weights(num_qubits: int) -> Ints:
 
 @dataclass(frozen=True)
 class Observable:
-    """Bits is the identity: the sample itself is the answer. Kw counts the chosen vertices.
+    """A readout, by its `name`. "bits" is the identity: the sample is the answer. "kw" counts the chosen vertices.
 
-    Bw is +1 where fewer than half are chosen, -1 where more are, and 0 at exactly half.
+    "bw" is +1 where fewer than half are chosen, -1 where more are, and 0 at exactly half.
     """
 
     name: ObservableName
 
     def diagonal(self, num_qubits: int) -> Floats:
-        """Its eigenvalues, in Qiskit's order."""
+        """[2**num_qubits]: its eigenvalues, in Qiskit's order."""
         weights = hamming_weights(num_qubits).astype(float)
         if self.name == "bits":
             return np.ones_like(weights)

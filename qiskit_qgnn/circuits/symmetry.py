@@ -19,7 +19,7 @@ Symmetry = Literal["invariant", "equivariant", "neither"]
 
 
 class GroupElement(NamedTuple):
-    """How one element acts on an input, and its unitary on the qubits: anything that `Operator` takes."""
+    """How one element will `act` on an input, and its `unitary` on the qubits: anything that `Operator` takes."""
 
     act: Callable[[Any], Any]
     unitary: Any
@@ -57,7 +57,7 @@ def vertex_permutation(new_places: Sequence[int]) -> GroupElement:
 
 
 def symmetric_group(num_vertices: int) -> list[GroupElement]:
-    """Generators of all relabellings: the swaps of neighbouring vertices."""
+    """Generators of all relabellings of `num_vertices` vertices: the swaps of neighbouring vertices."""
     order = list(range(num_vertices))
     return [vertex_permutation([*order[:at], at + 1, at, *order[at + 2 :]]) for at in order[:-1]]
 
@@ -73,8 +73,17 @@ def check_semi_symmetry(
 ) -> SymmetryReport:
     """Classify a model's parts on the given inputs and group elements. It is a test on those, not a proof.
 
-    Each part is a fixed object or a function of the input: a state that `DensityMatrix` takes, and a bound
-    circuit and an observable that `Operator` takes. Circuits are compared up to a global phase.
+    Args:
+        state: What `DensityMatrix` takes, or a function from an input to that.
+        circuit: Likewise for `Operator`. It is compared up to a global phase.
+        observable: Likewise for `Operator`.
+        inputs: Such as graphs.
+        group: The elements to try.
+        tolerance: The largest difference between two matrices' entries that counts as none.
+
+    Returns:
+        For each part, "invariant" if f(g x) = f(x) = U f(x) U^dagger, "equivariant" if f(g x) is only the last,
+        or "neither".
     """
     from qiskit.quantum_info import DensityMatrix, Operator
 

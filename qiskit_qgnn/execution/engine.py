@@ -98,7 +98,7 @@ class Engine(ABC):
     def measure(
         self, model: Model, windows: Sequence[Window], output: Output, reduce: Reduce | None = None
     ) -> Evaluation:
-        """For each window, its "marginals" [vertex] or its "probabilities" [basis state].
+        """Run the model on the windows. For each, the `output`: "marginals" [vertex] or "probabilities" [basis state].
 
         With `reduce`, each window's value is `reduce(outputs[None], [position])[0]`, which spares keeping them all.
         """
@@ -114,7 +114,8 @@ class Engine(ABC):
     ) -> Evaluation:
         """The vector-Jacobian product. For each window, [1 + angle]: its loss, then the loss's gradient.
 
-        `slopes(outputs[None], [position])` gives the loss [1], and its derivatives in those outputs.
+        `slopes(outputs[None], [position])` gives the loss [1], and its derivatives in those outputs. `method` is
+        as for `train`, and draws from `rng`. The other arguments are those of `measure`.
         """
         raise InputError(f"the engine {self.name} has no gradient; train on another backend")
 

@@ -42,7 +42,7 @@ class GraphQNN(NeuralNetwork):
         ansatz: In place of SymKA. With a trained readout, SymKA has no gates on non-edges, so that a vertex's
             output depends on its surroundings and not on the graph's size.
         seed: For the shots.
-        options: Those of `BackendOptions`. On hardware, one journal and budget cover the network's whole life.
+        **options: Those of `BackendOptions`. On hardware, one journal and budget cover the network's whole life.
     """
 
     def __init__(
@@ -97,10 +97,10 @@ class GraphQNN(NeuralNetwork):
         self._last: tuple[bytes, list[Floats]] = b"", []
 
     def initial_weights(self, seed: Seed = None) -> Floats:
-        """A start for an optimiser, from which the circuit is far from scrambled."""
-        return np.random.default_rng(seed).normal(0, 0.25, self.num_weights) + (
-            np.arange(self.num_weights) == 0
-        )
+        """[weight]: a start for an optimiser, drawn with `seed`, from which the circuit is far from scrambled."""
+        weights = np.random.default_rng(seed).normal(0, 0.25, self.num_weights)
+        weights[0] += 1
+        return weights
 
     @contextmanager
     def _running(self, model: Model, windows: list[Window]) -> Iterator[Engine]:

@@ -8,7 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 
 class Cloneable(BaseEstimator):
-    """Wraps a `NeuralNetworkClassifier` or `NeuralNetworkRegressor` for `cross_val_score` and its kin."""
+    """Wraps the `estimator`, a `NeuralNetworkClassifier` or `NeuralNetworkRegressor`, for `cross_val_score`.
+
+    `fit`, `predict` and `score` are those of a copy of it, on inputs [graph, entry] and targets [graph].
+    """
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator

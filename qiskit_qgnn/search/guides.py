@@ -46,7 +46,7 @@ class Guide:
 
 
 def quantum_guide(model: Model, executor: Engine) -> Guide:
-    """Scores each vertex by its probability of reading 1 after the model's circuit."""
+    """A guide that scores a vertex by its probability of reading 1, when the `executor` runs the `model`."""
     return Guide("quantum", lambda windows: executor.marginals(model, windows), is_quantum=True, model=model)
 
 

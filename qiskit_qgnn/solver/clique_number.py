@@ -25,8 +25,10 @@ from qiskit_qgnn.support.text import printable, readable
 class CliqueNumber:
     """A model's estimate, which nothing proves, beside the classical bounds.
 
-    `estimate` is `value` rounded. `lower_bound` is the size of a clique that the max-degree search found,
-    and `upper_bound` comes from a colouring. Neither changes the estimate.
+    Attributes:
+        name: The graph's, as are `num_vertices` and `num_edges`.
+        estimate: `value`, rounded. The bounds do not change it.
+        lower_bound: The size of a clique that the max-degree search found. `upper_bound` comes from a colouring.
     """
 
     name: str
@@ -49,20 +51,16 @@ class CliqueNumber:
 
 @dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class CliqueNumberOptions(BackendOptions):
-    """The keyword options of `clique_numbers`.
-
-    Attributes:
-        model: A model that was trained with a Kw or Bw loss.
-        seed: The same seed gives the same shots.
-    """
-
     model: SkipValidation[PathName | Model] = "clique-number"
     seed: SkipValidation[Seed] = None
 
 
 @shows_options(CliqueNumberOptions)
 def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNumber]:
-    """Estimate the size of each graph's largest clique from one circuit. Weights play no part."""
+    """For each of the graphs, an estimate of its largest clique's size from one circuit. Weights play no part.
+
+    The options are those of `BackendOptions`, a `seed` for the shots, and a `model` with a Kw or Bw loss.
+    """
     chosen = as_options(CliqueNumberOptions, options)
     model = load_model(chosen.model)
     converted = as_graphs(graphs, weight=None)

@@ -94,10 +94,4 @@ class SolveOptions(BackendOptions):
 
 @dataclasses.dataclass(frozen=True, kw_only=True, config=CHECKED)
 class EstimateOptions(SolveOptions):
-    """The keyword options of `estimate`.
-
-    Attributes:
-        validate: Whether to send the first job to IBM's service, which checks it without running it on the device.
-    """
-
     validate: bool = False

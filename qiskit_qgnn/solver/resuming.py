@@ -17,21 +17,15 @@ from qiskit_qgnn.support.stored import PathName, validate
 
 @dataclass(frozen=True, kw_only=True, config=CHECKED)
 class ResumeOptions(SolveOptions):
-    """The keyword options of `resume`.
-
-    Attributes:
-        ansatz: Your own ansatz, if the run's model has one.
-    """
-
     ansatz: Ansatz | None = None
 
 
 @shows_options(ResumeOptions)
 def resume(run_dir: PathName, **options: Any) -> list[Result]:
-    """Carry on the search that a run folder holds, and return its results. No circuit is paid for twice.
+    """Carry on the search in the folder `run_dir`, and return a result for each graph. No circuit is paid for twice.
 
-    Options that are left out keep the run's own values. They may raise the budget, change the search,
-    add callbacks, or pass the `backend` object that the run began with.
+    The options are those of `solve`, and your own `ansatz` if the run's model has one. Those that are left out keep
+    the run's values. They may raise the budget, change the search, add callbacks, or pass the run's `backend` object.
     """
     ansatz = options.pop("ansatz", None)
     with stored.reading_run(run_dir) as journal:

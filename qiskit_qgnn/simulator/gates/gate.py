@@ -26,7 +26,10 @@ GENERATORS = ROTATIONS | FIXED
 
 
 class Gate(NamedTuple):
-    """A standard gate. A rotation's angle is `offset` plus the sum of weight * angles[index] over its terms."""
+    """The gate `name` on `qubits`: rx, ry, rz, rxx, ryy, rzz or crx, or without an angle h, cx or cz.
+
+    A rotation's angle is `offset` plus the sum of weight * angles[index] over its `terms`, each (index, weight).
+    """
 
     name: str
     qubits: tuple[int, ...]

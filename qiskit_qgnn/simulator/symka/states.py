@@ -63,7 +63,12 @@ def _checked_bits(graph: GraphLike, states: float) -> BitGraph:
 
 
 def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
-    """The 2**n amplitudes in Qiskit's order, with the circuit's global phase."""
+    """[2**n]: the amplitudes of `symka(graph, L)` in Qiskit's order, with its global phase.
+
+    Args:
+        graph: Any graph. Its weights play no part.
+        angles: [3 + 7L], in the order of that circuit's parameters.
+    """
     bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
     lanes = VECTOR_BYTES // 8
     state = allocate((1, max(2 ** len(bits) // lanes, 1), 2, lanes), PRECISIONS["double"], None)
@@ -78,17 +83,17 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
 
 
 def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:
-    """The 2**n probabilities in Qiskit's order: bit i of the index is vertex i."""
+    """[2**n]: the probabilities, with bit i of the index for vertex i. The arguments are as for `statevector`."""
     return SymkaBatch([_checked_bits(graph, 1.5)], angles).probabilities()[0]
 
 
 def marginals(graph: GraphLike, angles: ArrayLike) -> Floats:
-    """Each vertex's probability of reading 1."""
+    """[vertex]: the probability of reading 1. The arguments are as for `statevector`."""
     return SymkaBatch([_checked_bits(graph, 1)], angles).marginals()[0]
 
 
 def samples(graph: GraphLike, angles: ArrayLike, shots: int, *, seed: Seed = None) -> Ints:
-    """Independent measurements, each an integer whose bit i is vertex i."""
+    """[shots]: measurements of `statevector(graph, angles)`, drawn with `seed`. Bit i of each is vertex i."""
     check_count("shots", shots, 1)
     check_memory(24 * int(shots), f"drawing {shots:,} shots", "ask for fewer")
     rng = np.random.default_rng(seed)
@@ -98,7 +103,7 @@ def samples(graph: GraphLike, angles: ArrayLike, shots: int, *, seed: Seed = Non
 def expectation_and_gradient(
     graph: GraphLike, angles: ArrayLike, diagonal: ArrayLike
 ) -> tuple[float, Floats]:
-    """`diagonal @ probabilities`, and its gradient in the angles by the adjoint method."""
+    """`diagonal @ probabilities(graph, angles)` for a diagonal [2**n], and its adjoint gradient [angle]."""
     bits = _checked_bits(graph, 2)
     values = np.asarray(diagonal)
     if values.shape != (2 ** len(bits),) or values.dtype.kind not in "biuf":
