@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.folders import Task, folder_of, identity
 from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS, Budget
 from qiskit_qgnn.jobs.journal import Journal
-from qiskit_qgnn.jobs.journalled import Sender
+from qiskit_qgnn.jobs.sender import Sender
 from qiskit_qgnn.jobs.setting import add_classical_seconds, note_setting
 from qiskit_qgnn.jobs.storage import reporting_damage
-from qiskit_qgnn.jobs.tariff import Estimate
+from qiskit_qgnn.jobs.tariff import Estimate, Tariff
 from qiskit_qgnn.support.errors import InputError, JobError
 from qiskit_qgnn.support.stored import digest_of
 
@@ -30,7 +31,6 @@ class OpenTask:
     has_sent: bool = False
 
     def sender(self, estimate: Callable[[], Estimate], on_approval: Callable[[], None]) -> Sender:
-        from qiskit_qgnn.execution.local_sender import LocalSender
         from qiskit_qgnn.execution.vendor_sender import VendorSender
         from qiskit_qgnn.ibm.cost import TimeTariff
         from qiskit_qgnn.ibm.sender import ServiceSender
@@ -38,19 +38,14 @@ class OpenTask:
         backend = self.backend
         journal = self.journal
         options = backend.options
-        runner = backend.runner
-        tariff = backend.tariff
-        budget = Budget(journal, backend.budget, backend.max_shots)
         if journal.folder:
+            device = backend.runner.device
             note_setting(
-                journal,
-                is_paid=backend.place.is_paid,
-                calibrated_at=runner.device.calibrated_at if runner.device else None,
+                journal, is_paid=backend.place.is_paid, calibrated_at=device.calibrated_at if device else None
             )
         self.has_sent = True
-        if not backend.place.is_paid:
-            return LocalSender(runner, tariff, journal, budget)
 
+        @cache
         def approve() -> None:
             if options.confirm:
                 shown = estimate()
@@ -61,19 +56,19 @@ class OpenTask:
             _store_spending(backend, journal)
             on_approval()
 
-        on_wait = options.on_wait or (lambda _: None)
-        if isinstance(tariff, TimeTariff):
-            return ServiceSender(runner, tariff, journal, budget, options.mode, approve, on_wait)
-        assert tariff is not None
-        return VendorSender(
-            runner,
-            tariff,
-            journal,
-            budget,
-            approve=approve,
-            on_wait=on_wait,
-            may_pay_again=self.has_higher_budget,
-        )
+        shared: dict[str, Any] = {
+            "runner": backend.runner,
+            "tariff": backend.tariff or Tariff(name="", shots=0),
+            "journal": journal,
+            "budget": Budget(journal, backend.budget, backend.max_shots),
+            "approve": approve,
+            "on_wait": options.on_wait or (lambda _: None),
+        }
+        if not backend.place.is_paid:
+            return Sender(**shared)
+        if isinstance(backend.tariff, TimeTariff):
+            return ServiceSender(**shared, mode=options.mode)
+        return VendorSender(**shared, may_pay_again=self.has_higher_budget)
 
 
 def _store_spending(backend: Backend, journal: Journal) -> None:

@@ -23,8 +23,9 @@ from qiskit_qgnn.execution.options import BackendOptions
 from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.budget import Budget
-from qiskit_qgnn.jobs.journalled import JournalledRunner, Level, Runner, Sender
+from qiskit_qgnn.jobs.journalled import JournalledRunner
 from qiskit_qgnn.jobs.readings import Output
+from qiskit_qgnn.jobs.sender import Level, Sender
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.arrays import Floats
@@ -196,11 +197,6 @@ class PubEngine(Engine):
             "run_dir": journal.folder and str(journal.folder),
         }
 
-    def _plain_runner(self) -> Runner:
-        if self.is_paid:
-            raise InputError(UNJOURNALLED)
-        return self.backend.runner
-
     def run(self, circuits: Sequence[Pub], output: Output, windows: Sequence[Window] = ()) -> Evaluation:
         """For each pub, [row, bit] or [row, basis state]. `windows` are those that the pubs were made from."""
         if not all(np.isfinite(pub.values).all() for pub in circuits):
@@ -210,7 +206,9 @@ class PubEngine(Engine):
         for window, (pub, rows) in zip(windows, places, strict=False):
             by_row[pub][rows.start] = window
         self.level += 1
-        runner = self._journalled or self._plain_runner()
+        if self.is_paid and not self._journalled:
+            raise InputError(UNJOURNALLED)
+        runner = self._journalled or self.backend.runner
         found = runner.run(Level(merged, output, self.level, self.seed, by_row))
         readings = [found[pub][rows] for pub, rows in places]
         values = [np.array([reading.corrected(output) for reading in rows]) for rows in readings]

@@ -13,9 +13,9 @@ from qiskit_qgnn.circuits.templates import Pub, Skeleton
 from qiskit_qgnn.execution.adapters.primitives import Primitive
 from qiskit_qgnn.ibm.cost import TimeTariff
 from qiskit_qgnn.jobs.flips import flip_patterns, pattern_count
-from qiskit_qgnn.jobs.journalled import Level
 from qiskit_qgnn.jobs.primitive_results import read_results
 from qiskit_qgnn.jobs.readings import Output, Reading
+from qiskit_qgnn.jobs.sender import Level
 from qiskit_qgnn.jobs.tariff import Tariff
 from qiskit_qgnn.simulator.batch import check_state_fits
 from qiskit_qgnn.support.errors import InputError, TooLargeError

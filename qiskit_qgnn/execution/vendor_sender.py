@@ -6,20 +6,16 @@ its id, may have been billed and cannot be collected. Its circuits are sent agai
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from qiskit_qgnn.circuits.templates import Pub
-from qiskit_qgnn.execution.runner import PrimitiveRunner
-from qiskit_qgnn.jobs.budget import NOTHING, Budget, Cost
-from qiskit_qgnn.jobs.journal import Job, Journal
-from qiskit_qgnn.jobs.journalled import Level, Order
+from qiskit_qgnn.jobs.budget import NOTHING, Cost
+from qiskit_qgnn.jobs.journal import Job
 from qiskit_qgnn.jobs.primitive_results import MissingDataError, read_results
-from qiskit_qgnn.jobs.sizes import Share
-from qiskit_qgnn.jobs.tariff import Tariff
+from qiskit_qgnn.jobs.sender import Level, Order, Sender
 from qiskit_qgnn.support.errors import JobError
 from qiskit_qgnn.support.text import without_secrets
-from qiskit_qgnn.transpile.packing import Packing
 
 _LONG_CODE = re.compile(r"(?=[\w-]*\d)[\w-]{20,}")  # a key has no one form across vendors
 
@@ -60,48 +56,21 @@ def _has_failed(handle: Any, error: Exception) -> bool:
     return getattr(status, "name", status) in ("ERROR", "CANCELLED")
 
 
-class VendorSender:
-    """`approve` is called once, before the first submission, and may raise."""
-
-    def __init__(
-        self,
-        runner: PrimitiveRunner,
-        tariff: Tariff,
-        journal: Journal,
-        budget: Budget,
-        *,
-        approve: Callable[[], None],
-        on_wait: Callable[[str], None],
-        may_pay_again: bool,
-    ) -> None:
-        self._runner = runner
-        self._tariff = tariff
-        self._journal = journal
-        self._budget = budget
-        self._approve: Callable[[], None] | None = approve
-        self._on_wait = on_wait
-        self._may_pay_again = may_pay_again
-        self._lost: list[Job] = []
-
-    def pack(self, pubs: Sequence[Pub]) -> Packing:
-        return self._runner.pack(pubs)
-
-    def share_of_job(self, pub: Pub) -> Share:
-        return self._tariff.share_of_job(pub)
-
-    def close(self) -> None:
-        """Nothing stays open."""
+@dataclass
+class VendorSender(Sender):
+    may_pay_again: bool
+    _lost: list[Job] = field(default_factory=list)
 
     def finish(self, jobs: Sequence[Job]) -> None:
-        retrieve = self._runner.adapted.retrieve
+        retrieve = self.runner.adapted.retrieve
         self._lost = []
         for job in jobs:
             try:
                 if not (job.job_id and retrieve):
-                    raise _LostJobError(f"{self._tariff.name} cannot fetch it")
+                    raise _LostJobError(f"{self.tariff.name} cannot fetch it")
                 self._collect(job, partial(retrieve, job.job_id))
             except _LostJobError as error:
-                if not self._may_pay_again:
+                if not self.may_pay_again:
                     raise JobError(
                         f"the job {job.job_id or job.tag} may have been billed, and {error}; nothing was sent, and "
                         "a higher max_shots pays for its circuits again"
@@ -109,55 +78,53 @@ class VendorSender:
                 self._lost.append(job)
 
     def send(self, orders: Sequence[Order], level: Level) -> None:
-        costs = [self._tariff.cost(order.pubs) for order in orders]
-        self._budget.check(costs)
-        prepared = [[self._runner.prepare(pub, level.output) for pub in order.pubs] for order in orders]
-        if self._approve:
-            self._approve()
-            self._approve = None
+        costs = [self.tariff.cost(order.pubs) for order in orders]
+        self.budget.check(costs)
+        prepared = [[self.runner.prepare(pub, level.output) for pub in order.pubs] for order in orders]
+        self.approve()
         while self._lost:  # only now, since the higher budget might have been declined
             job = self._lost.pop()
-            self._journal.update(job, "failed", job.job_id)
+            self.journal.update(job, "failed", job.job_id)
         sent = [self._submit(*each) for each in zip(orders, prepared, costs, strict=True)]
         for job, handle in sent:
             self._collect(job, lambda handle=handle: handle)  # type: ignore[misc]
 
     def _submit(self, order: Order, pubs: list[Any], cost: Cost) -> tuple[Job, Any]:
-        job = self._journal.plan(order.digest, self._runner.describe(order.pubs), order.entries)
-        self._budget.charge(job.tag, cost)
+        job = self.journal.plan(order.digest, self.runner.describe(order.pubs), order.entries)
+        self.budget.charge(job.tag, cost)
         try:
-            with self._journal.waiting():
-                handle = self._runner.adapted.submit(pubs, self._runner.run_options, name=job.tag)
+            with self.journal.waiting():
+                handle = self.runner.adapted.submit(pubs, self.runner.run_options, name=job.tag)
         except Exception as error:
             cause, was_refused = _cause(error), _was_refused(error)
         else:
             job_id = handle.job_id() if hasattr(handle, "job_id") else None
-            self._journal.update(job, "submitted", job_id and str(job_id))
+            self.journal.update(job, "submitted", job_id and str(job_id))
             return job, handle
         if was_refused:
-            self._budget.charge(job.tag, NOTHING)
-            self._journal.update(job, "failed", None)
+            self.budget.charge(job.tag, NOTHING)
+            self.journal.update(job, "failed", None)
         # Raised outside the handler, so that the client's error is not even kept as its context.
         raise JobError(f"could not submit the job {job.tag}: {cause}")
 
     def _collect(self, job: Job, find: Callable[[], Any]) -> None:
-        self._on_wait(f"waiting for job {job.job_id or job.tag}")
+        self.on_wait(f"waiting for job {job.job_id or job.tag}")
         handle = None
         try:
-            with self._journal.waiting():
+            with self.journal.waiting():
                 handle = find()
                 rows = [part["rows"] for part in job.pubs]
-                readings = read_results(self._runner.adapted.results(handle, rows), job.pubs)
+                readings = read_results(self.runner.adapted.results(handle, rows), job.pubs)
         except Exception as error:
             cause = _cause(error)
             may_pass = _may_pass(error)
             # A primitive's own job also fails when the connection does, while the device's goes on.
-            has_failed = self._runner.adapted.retrieve is not None and _has_failed(handle, error)
+            has_failed = self.runner.adapted.retrieve is not None and _has_failed(handle, error)
         else:
-            self._journal.store(job, readings)
+            self.journal.store(job, readings)
             return
         if has_failed:
-            self._journal.update(job, "failed", job.job_id)
+            self.journal.update(job, "failed", job.job_id)
             raise JobError(f"job {job.job_id} failed ({cause}); a resume pays for its circuits again")
         kind = JobError if may_pass else _LostJobError
         raise kind(f"could not collect job {job.job_id}: {cause}")

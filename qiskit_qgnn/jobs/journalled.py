@@ -4,57 +4,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from qiskit_qgnn.circuits.templates import Pub
-from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.jobs.journal import Entry, Job, Journal
+from qiskit_qgnn.jobs.journal import Entry, Journal
 from qiskit_qgnn.jobs.readings import Output, Reading
-from qiskit_qgnn.jobs.sizes import Piece, Share, split_jobs, version_1_share
+from qiskit_qgnn.jobs.sender import Level, Order, Sender
+from qiskit_qgnn.jobs.sizes import Piece, split_jobs, version_1_share
 from qiskit_qgnn.support.errors import BudgetSpentError
 from qiskit_qgnn.support.stored import digest_of
-
-
-class Level(NamedTuple):
-    """Circuits that can run together. Their randomness depends on the seed and the level's number alone."""
-
-    pubs: Sequence[Pub]
-    output: Output
-    number: int
-    seed: int
-    windows: Sequence[Sequence[Window | None]] = ()  # [pub][row], where they are known
-
-
-class Runner(Protocol):
-    def run(self, level: Level) -> list[list[Reading]]:
-        """[pub][row]."""
-
-
-class Order(NamedTuple):
-    """One job's circuits, and entries[part][row] for the journal."""
-
-    pubs: list[Pub]
-    entries: list[list[Entry]]
-    digest: str
-
-
-class Sender(Protocol):
-    """Gets jobs done, here or on a service, and stores them in the journal."""
-
-    def pack(self, pubs: Sequence[Pub]) -> tuple[list[Pub], list[list[list[tuple[int, int]]]]]:
-        """The pubs to send, and for each [part][row], the pub and the row that it came from."""
-
-    def share_of_job(self, pub: Pub) -> Share: ...
-
-    def finish(self, jobs: Sequence[Job]) -> None:
-        """Bring jobs that an earlier process left to their end."""
-
-    def send(self, orders: Sequence[Order], level: Level) -> None:
-        """Run all the orders, or raise `BudgetSpentError` and run none."""
-
-    def close(self) -> None: ...
 
 
 def _rounded(values: np.ndarray) -> bytes:
@@ -139,7 +98,7 @@ class JournalledRunner:
                 ],
                 _job_digest(pieces, level.output),
             )
-            for pieces in split_jobs(pubs, self._sender.share_of_job)
+            for pieces in split_jobs(pubs, self._sender.tariff.share_of_job)
         ]
 
     def _link_old_jobs(self, level: Level, entries: list[list[Entry]]) -> None:
