@@ -73,7 +73,8 @@ def circuit_gates(circuit: QuantumCircuit, parameters: Sequence[Any]) -> tuple[l
     def add(inner: QuantumCircuit, wires: Sequence[int]) -> None:
         phases.append(inner.global_phase)
         for instruction in inner.data:
-            name, angles = instruction.name, instruction.params
+            name = instruction.name
+            angles = instruction.params
             on = tuple(wires[inner.find_bit(qubit).index] for qubit in instruction.qubits)
             is_standard = instruction.is_standard_gate() or name == "barrier"
             if is_standard and name in FIXED:

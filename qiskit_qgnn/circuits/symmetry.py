@@ -98,7 +98,9 @@ def check_semi_symmetry(
     cases = list(product(inputs, group))
     if not cases:
         raise InputError("there is nothing to check; give at least one input and one group element")
-    moved_gap, fixed_gap, loss_change = np.zeros(3), np.zeros(3), 0.0
+    moved_gap = np.zeros(3)
+    fixed_gap = np.zeros(3)
+    loss_change = 0.0
     for item, element in cases:
         before, after = ([matrix(part, at, kind) for part, kind in parts] for at in (item, element.act(item)))
         turn = Operator(element.unitary).data

@@ -20,9 +20,11 @@ class Display:
     """A bar in a terminal, and now and then a line in a log."""
 
     def __init__(self, activity: str, bar: Any) -> None:
-        self._activity, self._bar = activity, bar
+        self._activity = activity
+        self._bar = bar
         self._task = bar.add_task("", total=None) if bar else None
-        self._counts, self._last_line = "", time.monotonic()
+        self._counts = ""
+        self._last_line = time.monotonic()
 
     def update(self, at: Progress) -> None:
         self._counts = f" {at.done:,}/{at.total:,}"

@@ -82,7 +82,8 @@ def fit_on_shots(layers: LayerSpec, data: StateGraph, **options: Any) -> Network
     `ShotFitOptions`. Ctrl-C raises `Interrupted`, with the network so far. With a journal, the same call carries on.
     """
     fit = _Fit(layers, data, options)
-    chosen, adam = fit.options, Adam.start(fit.start.weights[0])
+    chosen = fit.options
+    adam = Adam.start(fit.start.weights[0])
     history: list[float] = []
 
     def so_far() -> Network:

@@ -108,10 +108,8 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
     if {"backend", "shots"} & options.keys():
         raise InputError("fit trains exactly; to train on a backend's shots, use fit_on_shots")
     chosen = as_options(FitOptions, options)
-    architecture, seed = (
-        Architecture.parse(layers, chosen.perceptron),
-        resolve_seed(0 if chosen.seed is None and chosen.checkpoint else chosen.seed),
-    )
+    architecture = Architecture.parse(layers, chosen.perceptron)
+    seed = resolve_seed(0 if chosen.seed is None and chosen.checkpoint else chosen.seed)
     for data in data_sets:
         check_matches(architecture, data)
     if len({len(data.inputs) for data in data_sets}) != 1:

@@ -151,7 +151,8 @@ def _measure(
     def read(states: Batch, positions: list[int]) -> Any:
         if shots is None:
             return reduce(_outputs(states, output), positions) if reduce else _outputs(states, output)
-        no_errors, readings = np.zeros((states.num_qubits, 2)), []
+        no_errors = np.zeros((states.num_qubits, 2))
+        readings = []
         for at, position in enumerate(positions):
             samples = states.samples(at, shots, stream(*streams, first + position))
             readings.append(Reading("shots", packed_states(samples, states.num_qubits), no_errors, shots))

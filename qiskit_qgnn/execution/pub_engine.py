@@ -50,7 +50,8 @@ def gradient_pubs(
     model: Model, windows: Sequence[Window], method: Method, rng: np.random.Generator
 ) -> tuple[list[Pub], list[Floats]]:
     """Each window's rows, and weights[angle, row] that turn those rows' values into a gradient."""
-    ansatz, angles = model.ansatz, model.all_angles
+    ansatz = model.ansatz
+    angles = model.all_angles
     if method == "adjoint":
         raise InputError(_NO_ADJOINT)
     if method == "spsa":
@@ -174,7 +175,8 @@ class PubEngine(Engine):
         self._journalled = JournalledRunner(task.journal, open_sender, self.backend.shots or 1, may_strand)
 
     def _stop_sending(self) -> None:
-        journalled, self._journalled = self._journalled, None
+        journalled = self._journalled
+        self._journalled = None
         if journalled:
             journalled.close()
 
@@ -231,7 +233,8 @@ class PubEngine(Engine):
         rng: np.random.Generator | None = None,
     ) -> Evaluation:
         pubs, all_weights = gradient_pubs(model, windows, method, np.random.default_rng(rng))
-        found, values = self.run(pubs, output), []
+        found = self.run(pubs, output)
+        values = []
         for at, (weights, outputs) in enumerate(zip(all_weights, found, strict=True)):
             if method == "spsa":
                 losses = along_rows = slopes(outputs, [at, at])[0]

@@ -32,7 +32,9 @@ class PrimitiveRunner:
     """A primitive with its shots for each circuit. An Estimator is asked for a precision of 1 / sqrt(shots)."""
 
     def __init__(self, adapted: Primitive, shots: int | None, device: Device | None, may_pack: bool) -> None:
-        self.adapted, self._shots, self.device = adapted, shots, device
+        self.adapted = adapted
+        self._shots = shots
+        self.device = device
         self.packs = bool(may_pack and device and device.packs and adapted.samples)
         self.primitive = adapted.primitive
         # A rehearsal gets the same effect from averaged readout errors, with one row in place of many.
@@ -104,13 +106,15 @@ class PrimitiveRunner:
         skeleton, values = pub
         if self.device:
             placement = self.device.place(skeleton, self.adapted.samples)
-            circuit, qubits = placement.circuit, placement.read_qubits
+            circuit = placement.circuit
+            qubits = placement.read_qubits
             if self._patterns > 1:
                 values = placement.bind_flipped(values, flip_patterns(self._patterns, len(qubits)))
             else:
                 values = placement.bind(values)
         else:
-            circuit, qubits = self._template(skeleton), skeleton.read_qubits
+            circuit = self._template(skeleton)
+            qubits = skeleton.read_qubits
             if circuit.num_parameters < values.shape[1]:  # translation may drop a rotation that has no effect
                 values = values[:, [parameter.index for parameter in circuit.parameters]]
         if self.adapted.samples:
@@ -178,5 +182,6 @@ class PrimitiveRunner:
     def _make_template(self, skeleton: Skeleton) -> QuantumCircuit:
         if states := self.adapted.dense_qubits(skeleton.num_qubits):
             check_state_fits(states)
-        template, machine = skeleton.template(self.adapted.samples), self.adapted.machine
+        template = skeleton.template(self.adapted.samples)
+        machine = self.adapted.machine
         return template if machine is None else translated(template, machine)

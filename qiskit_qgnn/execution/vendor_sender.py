@@ -96,7 +96,8 @@ class VendorSender(Sender):
             with self.journal.waiting():
                 handle = self.runner.adapted.submit(pubs, self.runner.run_options, name=job.tag)
         except Exception as error:
-            cause, was_refused = _cause(error), _was_refused(error)
+            cause = _cause(error)
+            was_refused = _was_refused(error)
         else:
             job_id = handle.job_id() if hasattr(handle, "job_id") else None
             self.journal.update(job, "submitted", job_id and str(job_id))

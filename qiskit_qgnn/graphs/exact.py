@@ -22,7 +22,8 @@ def maximum_cliques(graph: BitGraph) -> list[int]:
         nonlocal best, best_size
         if not candidates:
             if size > best_size:
-                best, best_size = [], size
+                best = []
+                best_size = size
             if size == best_size:
                 best.append(clique)
             return

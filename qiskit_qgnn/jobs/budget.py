@@ -124,7 +124,8 @@ class Budget:
                 f"the next level may need {needed:,} QPU seconds, and {used:,g} of {self.limit:,g} are spent"
                 f"{self._why_held()}"
             )
-        shots, used_shots = sum(each.shots for each in estimates), int(self._total("shots"))
+        shots = sum(each.shots for each in estimates)
+        used_shots = int(self._total("shots"))
         if used_shots + shots > self._max_shots:
             raise BudgetSpentError(
                 f"the next level needs {shots:,} shots, and {used_shots:,} of {self._max_shots:,} are spent"

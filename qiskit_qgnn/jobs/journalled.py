@@ -27,9 +27,11 @@ def _job_digest(pieces: Sequence[Piece], output: Output) -> str:
 
 def _entries(level: Level) -> list[list[Entry]]:
     """Keys are of the circuits before transpiling, which a recalibrated device would place differently."""
-    entries, repeats = [], Counter[str]()
+    entries = []
+    repeats = Counter[str]()
     for at, pub in enumerate(level.pubs):
-        gates, of_pub = digest_of([level.output, pub.skeleton]).encode(), []
+        gates = digest_of([level.output, pub.skeleton]).encode()
+        of_pub = []
         windows = level.windows[at] if level.windows else [None] * len(pub.values)
         for values, window in zip(pub.values, windows, strict=True):
             key = hashlib.sha256(gates + _rounded(values)).hexdigest()[:32]
@@ -49,8 +51,10 @@ class JournalledRunner:
     def __init__(
         self, journal: Journal, open_sender: Callable[[], Sender], shots: int, may_strand: bool
     ) -> None:
-        self._journal, self._open_sender = journal, open_sender
-        self._shots, self._may_strand = shots, may_strand
+        self._journal = journal
+        self._open_sender = open_sender
+        self._shots = shots
+        self._may_strand = may_strand
 
     @cached_property
     def _sender(self) -> Sender:
@@ -82,7 +86,8 @@ class JournalledRunner:
     def _orders(
         self, level: Level, entries: list[list[Entry]], known: dict[str | None, Reading]
     ) -> list[Order]:
-        pubs, missing = [], []
+        pubs = []
+        missing = []
         for pub, of_pub in zip(level.pubs, entries, strict=True):
             if rows := [row for row, entry in enumerate(of_pub) if entry.key not in known]:
                 pubs.append(Pub(pub.skeleton, pub.values[rows]))

@@ -75,7 +75,8 @@ class GraphQNN(NeuralNetwork):
             raise InputError(
                 f"num_features is {num_features}, and the ansatz reads another number; give it the same"
             )
-        self.num_vertices, self.num_features = num_vertices, num_features
+        self.num_vertices = num_vertices
+        self.num_features = num_features
         self._readout = Readout(readout, num_classes or 2)
         shape = {"layers": 5 if layers is None else layers, "non_edges": not self._readout.is_trained}
         self.ansatz = ansatz or validate(SymKA, {**shape, "num_features": num_features}, "GraphQNN")
@@ -155,12 +156,11 @@ class GraphQNN(NeuralNetwork):
             ]
             jacobians = engine.jacobians(probe, probed, mixes)
         shape = len(windows), np.prod(self.output_shape)
-        in_weights, in_inputs = (
-            np.zeros((*shape, self.num_weights)),
-            np.zeros((*shape, self.num_inputs * self.input_gradients)),
-        )
+        in_weights = np.zeros((*shape, self.num_weights))
+        in_inputs = np.zeros((*shape, self.num_inputs if self.input_gradients else 0))
         for at, (own, few, found) in enumerate(zip(outputs, are_few, jacobians, strict=True)):
-            rows, in_angles = len(own.values), found if few else own.by_marginal @ found
+            rows = len(own.values)
+            in_angles = found if few else own.by_marginal @ found
             if self.input_gradients:
                 in_angles, in_features = self._split_off_features(model, in_angles)
                 in_inputs[at, :rows, -in_features.shape[1] :] = in_features
@@ -185,7 +185,8 @@ class GraphQNN(NeuralNetwork):
 
     def _split_off_features(self, model: Model, probed: Floats) -> tuple[Floats, Floats]:
         """From the gradient in the probe's angles, that in the model's and that in the features."""
-        rows, count = len(probed), self.ansatz.num_angles
+        rows = len(probed)
+        count = self.ansatz.num_angles
         in_field_angles, in_fields = np.dsplit(
             probed[:, count:].reshape(rows, model.layers, -1), [self.num_features]
         )

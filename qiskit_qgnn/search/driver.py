@@ -57,8 +57,11 @@ class _GuideSearches:
     def __init__(
         self, searches: list[Search], guide: Guide, settings: Settings, stop: StopSignal, most_work: float
     ) -> None:
-        self.searches, self._settings, self._stop = searches, settings, stop
-        self._memo, self._most_work = Memo(guide), most_work if settings.time_limit is not None else math.inf
+        self.searches = searches
+        self._settings = settings
+        self._stop = stop
+        self._memo = Memo(guide)
+        self._most_work = most_work if settings.time_limit is not None else math.inf
         self.running: dict[Search, tuple[Task[None], Any]] = {}  # with the replies that each is to be sent
 
     def begin(self, index: int, strategy: Strategy) -> None:
@@ -120,7 +123,8 @@ def _pieces(windows: list[Window], most_work: float) -> Iterator[list[Window]]:
         for end, window in enumerate(windows):
             if work > most_work:
                 yield windows[start:end]
-                start, work = end, 0
+                start = end
+                work = 0
             work += 1024 + 2 ** len(window)
     yield windows[start:]
 
@@ -175,7 +179,8 @@ def run_searches(
 
     The guides advance level by level, so one time limit covers them all and gives them equal turns.
     """
-    started, stop = time.monotonic(), StopSignal(settings.time_limit)
+    started = time.monotonic()
+    stop = StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
         outcomes = [
             _outcome(pose(graph, settings), seed, [guide, *baselines], settings)
@@ -216,7 +221,9 @@ def _run_levels(
     stop: StopSignal,
     oversight: Oversight,
 ) -> None:
-    own, begun, limit = teams[0], 0, settings.time_limit
+    own = teams[0]
+    begun = 0
+    limit = settings.time_limit
     checks = [outcome.check for outcome in outcomes]
     is_in_waves = limit is not None and oversight.amplitudes_between_checks < math.inf
     wave = _NEW_GRAPHS_A_LEVEL if is_in_waves else len(checks)

@@ -84,7 +84,8 @@ class Memo:
     """A guide's replies, checked, with a repeated window asked about once."""
 
     def __init__(self, guide: Guide) -> None:
-        self._guide, self._bytes = guide, 0
+        self._guide = guide
+        self._bytes = 0
         self._known: OrderedDict[Window, Reply] = OrderedDict()
 
     def unknown(self, windows: Sequence[Window]) -> list[Window]:
@@ -101,7 +102,8 @@ class Memo:
         return found
 
     def _ask(self, windows: list[Window]) -> list[Reply]:
-        given, name = self._guide.scores(windows), self._guide.name
+        given = self._guide.scores(windows)
+        name = self._guide.name
         try:
             scores = [np.asarray(each, float) for each in given]
         except (TypeError, ValueError):

@@ -17,7 +17,8 @@ HUB = 32  # neighbours for each candidate, from which a search of the list beats
 
 @inlined
 def is_listed(own: Ints, vertex: int) -> bool:
-    low, high = 0, len(own)
+    low = 0
+    high = len(own)
     while low < high:
         middle = (low + high) // 2
         if own[middle] < vertex:
@@ -30,12 +31,14 @@ def is_listed(own: Ints, vertex: int) -> bool:
 @kernel
 def induce(offsets: Ints, neighbours: Ints, vertices: Ints, place: Ints) -> tuple[Ints, Ints]:
     """The neighbour lists among `vertices`, by their places in it."""
-    count, most = len(vertices), 0
+    count = len(vertices)
+    most = 0
     for index in range(count):
         vertex = vertices[index]
         place[vertex] = index
         most += min(offsets[vertex + 1] - offsets[vertex], count)
-    new_offsets, new_neighbours = empty(count + 1, np.int64), empty(most + 1, np.int32)
+    new_offsets = empty(count + 1, np.int64)
+    new_neighbours = empty(most + 1, np.int32)
     new_offsets[0] = end = 0
     for index in range(count):
         own = neighbours_of(offsets, neighbours, vertices[index])
@@ -63,7 +66,8 @@ def listed_by(
         place[vertex] -= len(picked) + 1
         for other in neighbours_of(offsets, neighbours, vertex):
             place[other] -= 1
-    kept, count = empty(len(candidates), np.int32), 0
+    kept = empty(len(candidates), np.int32)
+    count = 0
     for vertex in candidates:
         kept[count] = vertex
         count += place[vertex] == -1 - times

@@ -105,7 +105,8 @@ class Instance:
 
     def sure_worth(self, vertices: Collection[int], worth: int) -> Worth:
         """The answer's worth, less what rounding may have added. It is optimal if this meets a bound."""
-        units, weights = self._units, self.graph.weights
+        units = self._units
+        weights = self.graph.weights
         if not units.is_rounded or weights is None:
             return worth
         own = weights[self.members(vertices)]
@@ -116,7 +117,8 @@ class Instance:
 
     def weight_bound(self, bound: int) -> int | float:
         """A bound on the worth as one on the user's weights: from above, or for a cover from below."""
-        units, weights = self._units, self.graph.weights
+        units = self._units
+        weights = self.graph.weights
         is_whole = weights is None or weights.dtype.kind == "i"
         limit = (bound + units.slack) * units.unit
         if self.is_cover:

@@ -166,13 +166,16 @@ class Search:
             picks = self._picks(question, replies, first_rank)
             answer.update(picks)
             worth += question.worth + self.objective.worth(picks)
-            candidates, picked, first_rank = question.candidates, as_array(picks), 0
+            candidates = question.candidates
+            picked = as_array(picks)
+            first_rank = 0
         self._open_passes.pop(id(answer), None)
         return question is not None
 
     def stop(self, reason: str) -> None:
         """The greedy rule finishes a few of the passes that are under way."""
-        self.stopped, self.finished = reason, True
+        self.stopped = reason
+        self.finished = True
         objective = self.objective
         unfinished = list(self._open_passes.values())[:_MOST_PASSES_AFTER_A_STOP]
         if not unfinished and not self.answers.ranked:

@@ -91,9 +91,11 @@ class Batch(ABC):
 
     def __init__(self, count: int, num_qubits: int, precision: str) -> None:
         check_choice("precision", precision, PRECISIONS)
-        self.count, self.num_qubits = count, num_qubits
+        self.count = count
+        self.num_qubits = num_qubits
         check_state_fits(self.num_qubits, count, precision)
-        self._precision, self._dtype = precision, PRECISIONS[precision]
+        self._precision = precision
+        self._dtype = PRECISIONS[precision]
         lanes = VECTOR_BYTES // self._dtype.itemsize
         self._padded_size = max(2**self.num_qubits, lanes)
         self._states = allocate((count, self._padded_size // lanes, 2, lanes), self._dtype, "states")

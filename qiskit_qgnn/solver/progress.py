@@ -24,10 +24,11 @@ def with_progress(
         best = max(len(search.answers.best) for search in searches)
         if outcomes[0].instance.is_cover and best:
             best = min(each.instance.graph.num_vertices - len(each.own.answers.best) for each in outcomes)
-        detail = f"{circuits:,} circuits" + (f", best size {best:,}" if len(searches) == 1 and best else "")
-        progress(
-            SolveProgress(sum(search.finished for search in searches), len(searches), detail, circuits, best)
-        )
+        detail = f"{circuits:,} circuits"
+        if len(searches) == 1 and best:
+            detail += f", best size {best:,}"
+        done = sum(search.finished for search in searches)
+        progress(SolveProgress(done, len(searches), detail, circuits, best))
         next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     return report

@@ -199,7 +199,8 @@ def _completed(results: list[Result], notes: tuple[str, ...], **spending: Any) -
 def _notes_on_model(model: Model | None, outcome: Outcome) -> tuple[str, ...]:
     if model is None:
         return ()
-    graph, notes = outcome.instance.graph, []
+    graph = outcome.instance.graph
+    notes = []
     if graph.weights is not None and not model.ansatz.reads_features:
         notes.append("the model has no field angles, so its circuits did not see the weights")
     if doubt := model.doubt_at(min(outcome.own.shape.width, graph.num_vertices)):

@@ -96,7 +96,8 @@ def plan_of_run(
     coarser. `settle` gets the options, and what is to count as spent.
     """
     with reporting_damage(journal.folder):
-        stored, shortfall = journal.fact("settings"), journal.fact("shortfall")
+        stored = journal.fact("settings")
+        shortfall = journal.fact("shortfall")
         earlier = stored and Plan(_stored_settings(stored), shortfall and Shortfall.from_stored(**shortfall))
         is_same_call = bool(earlier and journal.jobs() and last_options(journal) == options.deciding())
     spent = Budget(journal).spent() if is_same_call else NOTHING

@@ -20,11 +20,13 @@ _SLICE_STEPS = 20_000  # one good answer settles a label, so its search ends ear
 
 def _good_vertices(objective: SetObjective, question: Question) -> set[int] | None:
     """Those of the windows' vertices that lie in a best answer, or None if that is too hard to prove."""
-    search, candidates = objective.branching(question.candidates), question.candidates
+    search = objective.branching(question.candidates)
+    candidates = question.candidates
     search.advance(_STEPS_A_LABEL)
     if not search.is_finished:
         return None
-    best, good = search.worth, set(search.found or ())
+    best = search.worth
+    good = set(search.found or ())
     for place in np.searchsorted(candidates, np.concatenate(question.members)).tolist():
         if place not in good:
             search.restart(best - 1, holding=place)

@@ -68,7 +68,8 @@ class _Request(NamedTuple):
 
     @classmethod
     def of(cls, recipe: PathName | Recipe, given: dict[str, Any]) -> "_Request":
-        options, recipe = as_options(TrainingOptions, given), load_recipe(recipe)
+        options = as_options(TrainingOptions, given)
+        recipe = load_recipe(recipe)
         if options.seed is not None:
             recipe = recipe.changed(seed=resolve_seed(options.seed))
         if options.ansatz is not None:
@@ -82,9 +83,11 @@ class _Request(NamedTuple):
 
     def levels(self) -> Iterator[Repeated]:
         """Each stage's jobs, with its first batch standing for the others."""
-        recipe, model = self.recipe, Model(self.ansatz, np.zeros(self.ansatz.num_angles))
+        recipe = self.recipe
+        model = Model(self.ansatz, np.zeros(self.ansatz.num_angles))
         for at, stage in enumerate(recipe.stages):
-            (examples, validation), runs = split_data(recipe, at, self.graphs), 1 if at else recipe.restarts
+            (examples, validation) = split_data(recipe, at, self.graphs)
+            runs = 1 if at else recipe.restarts
             batch = [example.graph for example in batch_of(recipe, (at, 0), 0, examples)]
             yield gradient_pubs(model, batch, self.method, stream(0))[0], runs * stage.steps
             checks = math.ceil(stage.steps / recipe.validation.every)
@@ -118,7 +121,11 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
     }
     if graphs:
         contents = [
-            (each.num_vertices, each.edges().tolist(), each.weights is not None and each.weights.tolist())
+            (
+                each.num_vertices,
+                each.edges().tolist(),
+                False if each.weights is None else each.weights.tolist(),
+            )
             for each in graphs
         ]
         setting["graphs"] = digest_of(contents)
@@ -207,7 +214,8 @@ def _check_fit(recipe: Recipe, loss: Loss, method: Method) -> None:
         raise InputError(
             "the argmax loss has no gradient; train on it with spsa, or use it as the validation metric"
         )
-    observable, metric = observable_of(loss), recipe.validation.metric
+    observable = observable_of(loss)
+    metric = recipe.validation.metric
     if not set(metric.split("-")) <= {"loss", *METRICS[observable]}:
         raise InputError(f"a {observable} model has no metric {metric!r}; choose another for validation")
     if recipe.calibration and observable == "bits":

@@ -57,7 +57,9 @@ class Rehearsal(Place):
     unused = NO_MODE
 
     def __init__(self, name: str, machine: Any = None) -> None:
-        self.name, self.engine, self._machine = name, f"rehearsal of {name}", machine
+        self.name = name
+        self.engine = f"rehearsal of {name}"
+        self._machine = machine
 
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
         from qiskit_qgnn.execution.adapters.primitives import adapt
@@ -77,7 +79,9 @@ class IbmDevice(Place):
     unused = {}
 
     def __init__(self, name: str, machine: Any = None) -> None:
-        self.name, self.engine, self._machine = name, name, machine
+        self.name = name
+        self.engine = name
+        self._machine = machine
 
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
         from qiskit_qgnn.execution.adapters.primitives import adapt

@@ -24,7 +24,8 @@ class CliqueObjective(SetObjective):
     def vertex_bounds(self) -> Ints:
         """For each vertex, a bound on the cliques that it leads in the peeling order."""
         loose = np.minimum(self._reach, self.first_bound)
-        by_bound, work = (-loose).argsort(kind="stable"), _BOUND_WORK + len(self.lists[1])
+        by_bound = (-loose).argsort(kind="stable")
+        work = _BOUND_WORK + len(self.lists[1])
         bounds.tighten_bounds(*self.lists, self.weights, self._rank, by_bound, loose, self.scratch, work)
         return loose
 

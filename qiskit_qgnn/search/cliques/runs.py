@@ -106,7 +106,8 @@ def _move(objective: CliqueObjective, search: Search, current: Answer, attempt: 
     """Force a vertex in, and let the guide solve what is around it. Returns the answer to go on from."""
     core = objective.core(search.answers.floor)
     vertex = core.item(search.random.randrange(len(core)))
-    size, seed = search.part_size(), search.draw_seed()
+    size = search.part_size()
+    seed = search.draw_seed()
     kept, candidates = open_around(*objective.lists, as_array(current), vertex, size, seed, objective.scratch)
     worth = objective.worth(current)
     if search.random.random() < STEP_DOWN:

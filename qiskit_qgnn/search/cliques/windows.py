@@ -28,7 +28,8 @@ _COMMON_SHARE = 0.5  # a clique holds only a part of the common neighbours, so t
 def choose_pool(offsets: Ints, neighbours: Ints, weights: Ints, seed: int) -> Ints:
     """The 63 vertices that are left by dropping the one with the lightest neighbourhood, in increasing order."""
     size = len(weights)
-    around, keys = listed_weights(offsets, neighbours, weights), empty(size, np.float64)
+    around = listed_weights(offsets, neighbours, weights)
+    keys = empty(size, np.float64)
     own_share = 1 + len(neighbours) / size / 8
     for vertex in range(size):
         keys[vertex] = around[vertex] + own_share * weights[vertex]
@@ -66,7 +67,8 @@ def _eighth_power(value: float) -> float:
 def _strengths(out: Floats, around: Floats, values: Floats, joined: Floats, own: Floats, alive: int) -> None:
     """The weighted mean of its edges' values to the 8th power, which favours a few heavy cliques over many light."""
     for vertex in range(len(own)):
-        out[vertex], around[vertex] = own[vertex] * _eighth_power(own[vertex]) + 1e-200, own[vertex]
+        out[vertex] = own[vertex] * _eighth_power(own[vertex]) + 1e-200
+        around[vertex] = own[vertex]
     for other in range(len(own)):
         if alive >> other & 1:
             weight = own[other]
@@ -83,12 +85,11 @@ def _densest(pool: Ints, rows: Ints, weights: Ints, width: int, seed: int) -> tu
 
     An edge's value is the weight of its ends and of their common neighbours, and the weakest vertex goes first.
     """
-    size, largest = len(pool), 1.0
-    own, joined, values = (
-        empty(size, np.float64),
-        empty((size, size), np.float64),
-        empty((size, size), np.float64),
-    )
+    size = len(pool)
+    largest = 1.0
+    own = empty(size, np.float64)
+    joined = empty((size, size), np.float64)
+    values = empty((size, size), np.float64)
     for vertex in pool:
         largest = max(largest, weights[vertex])
     for vertex in range(size):
@@ -99,7 +100,9 @@ def _densest(pool: Ints, rows: Ints, weights: Ints, width: int, seed: int) -> tu
     for vertex in range(size):
         _count_common(values, joined, vertex, _COMMON_SHARE * own[vertex])
 
-    strengths, alive, ties = empty((4, size), np.float64), (1 << size) - 1, shuffled(size, seed)
+    strengths = empty((4, size), np.float64)
+    alive = (1 << size) - 1
+    ties = shuffled(size, seed)
     for left in range(size, width - 1, -1):
         now = strengths[2]
         _strengths(now, strengths[3], values, joined, own, alive)
@@ -114,11 +117,14 @@ def _densest(pool: Ints, rows: Ints, weights: Ints, width: int, seed: int) -> tu
         if left > width:
             alive ^= 1 << weakest
             _count_common(values, joined, weakest, -_COMMON_SHARE * own[weakest])
-    window, kept, count = empty(width, np.int32), empty((width, 2), np.float64), 0
+    window = empty(width, np.int32)
+    kept = empty((width, 2), np.float64)
+    count = 0
     for vertex in range(size):
         if alive >> vertex & 1:
             window[count] = pool[vertex]
-            kept[count, 0], kept[count, 1] = strengths[0, vertex], strengths[1, vertex]
+            kept[count, 0] = strengths[0, vertex]
+            kept[count, 1] = strengths[1, vertex]
             count += 1
     return window, kept
 
@@ -136,7 +142,8 @@ def _write_context(
 ) -> None:
     """Write the features of a window that `_densest` chose. `unit` is its largest weight."""
     for index in range(len(window)):
-        vertex, outside = window[index], 0
+        vertex = window[index]
+        outside = 0
         for other in neighbours_of(offsets, neighbours, vertex):
             outside += weights[other]
         for other in range(len(window)):

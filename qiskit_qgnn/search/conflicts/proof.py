@@ -34,7 +34,8 @@ class ConflictCheck(ExactCheck):
         unproved = np.flatnonzero((part_worths < part_bounds) & (sizes <= MAX_VERTICES))
         for part in unproved[np.argsort(sizes[unproved], kind="stable")].tolist():
             vertices = np.sort(members[ends[part] : ends[part + 1]])
-            own_worth, own_bound = part_worths.item(part), part_bounds.item(part)
+            own_worth = part_worths.item(part)
+            own_bound = part_bounds.item(part)
             search = objective.branching(vertices)
             while own_worth < own_bound:
                 # The search may since have found a better answer, whose part may be better too.
@@ -42,13 +43,15 @@ class ConflictCheck(ExactCheck):
                     theirs = np.isin(vertices, self.vertices)
                     if (their_worth := int(objective.weights[vertices[theirs]].sum())) > own_worth:
                         chosen[vertices] = theirs
-                        worth, own_worth = worth + their_worth - own_worth, their_worth
+                        worth = worth + their_worth - own_worth
+                        own_worth = their_worth
                 search.raise_worth(own_worth)
                 used = search.advance(SLICE_STEPS)
                 if search.worth > own_worth:
                     chosen[vertices] = False
                     chosen[vertices[search.found]] = True
-                    worth, own_worth = worth + search.worth - own_worth, search.worth
+                    worth = worth + search.worth - own_worth
+                    own_worth = search.worth
                 self.offer(chosen, worth)
                 bound -= max(own_bound - search.bound, 0)
                 own_bound = min(own_bound, search.bound)

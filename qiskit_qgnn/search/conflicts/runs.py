@@ -37,7 +37,9 @@ class _Run:
     """One run and its current answer. `blockers[v]` counts the members that conflict with v, or are v."""
 
     def __init__(self, objective: ConflictObjective, search: Search, number: int, runs: int) -> None:
-        self._objective, self._search, self._number = objective, search, number
+        self._objective = objective
+        self._search = search
+        self._number = number
         self._current: Answer = {}
         # Other answers than the best may differ where a move was forced, too.
         self._movable = objective.undecided if search.answers.top == 1 else objective.everything
@@ -46,16 +48,15 @@ class _Run:
         self._walk_work = min(_WALK_WORK_A_MOVE * self._moves, _MOST_WALK_WORK // runs)
 
     def all_of_it(self) -> Task[None]:
-        objective, search = self._objective, self._search
+        objective = self._objective
+        search = self._search
         self._attempt = search.begin_run(self._current)
         yield from search.grow(self._current, objective.everything, NO_PICKS, first_rank=self._number)
         self._worth = objective.worth(self._current)
         self._attempt.offer(self._current, self._worth)
         members = as_array(self._current)
-        self._is_member, self._blockers = (
-            np.zeros(objective.size, np.int8),
-            np.zeros(objective.size, np.int32),
-        )
+        self._is_member = np.zeros(objective.size, np.int8)
+        self._blockers = np.zeros(objective.size, np.int32)
         self._is_member[members] = 1
         shift_members(*objective.lists, self._blockers, members, 1)
         if self._is_member[self._movable].all():
@@ -81,11 +82,13 @@ class _Run:
 
     def _move(self) -> Task[None]:
         """Force a vertex in, and let the guide solve what is around it."""
-        objective, search = self._objective, self._search
+        objective = self._objective
+        search = self._search
         # Most moves are cheap swaps, and some displace many members, to get out of a dead end.
         draws = round(self._most_draws ** search.random.random())
         vertex = least_blocked(self._movable, self._is_member, self._blockers, draws, search.draw_seed())
-        size, seed = search.part_size(), search.draw_seed()
+        size = search.part_size()
+        seed = search.draw_seed()
         removed, free = open_around(*objective.lists, self._is_member, self._blockers, vertex, size, seed)
         need = dropped = objective.worth(removed.tolist())
         # A large graph has many places to go wrong at once, so it steps down less often.
@@ -100,8 +103,10 @@ class _Run:
             self._exchange(removed, added)
 
     def _walk(self) -> None:
-        objective, search = self._objective, self._search
-        mean_weight, after = self._worth / len(self._current), self._is_member.copy()
+        objective = self._objective
+        search = self._search
+        mean_weight = self._worth / len(self._current)
+        after = self._is_member.copy()
         hottest = mean_weight * search.random.uniform(*_WALK_TEMPERATURES)
         shortfall = search.answers.worth - self._worth
         graph = *objective.lists, objective.weights, self._movable

@@ -37,21 +37,21 @@ _LINK_BONUS = 1.5  # a rival inside the window counts for this many fewer, so th
 def connected_parts(offsets: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
     """The vertices part by part, and where each part starts and ends."""
     count = len(offsets) - 1
-    members, ends, is_seen = (
-        empty(count, np.int32),
-        zeros(count + 1, np.int64),
-        zeros(count, np.int32),
-    )
+    members = empty(count, np.int32)
+    ends = zeros(count + 1, np.int64)
+    is_seen = zeros(count, np.int32)
     parts = read = end = 0
     for first in range(count):
         if is_seen[first]:
             continue
-        members[end], is_seen[first] = first, 1
+        members[end] = first
+        is_seen[first] = 1
         end += 1
         while read < end:
             for other in neighbours_of(offsets, neighbours, members[read]):
                 if not is_seen[other]:
-                    members[end], is_seen[other] = other, 1
+                    members[end] = other
+                    is_seen[other] = 1
                     end += 1
             read += 1
         parts += 1
@@ -71,21 +71,25 @@ def _sort(window: Ints) -> None:
 @kernel
 def _grow(offsets: Ints, neighbours: Ints, weights: Ints, keys: Floats, window: Ints, place: Ints) -> None:
     """Fill a window from its first vertex, each time with the rival that leaves the least outside."""
-    frontier, cost = (
-        empty(len(window) * _LONGEST_LIST, np.int32),
-        empty(len(window) * _LONGEST_LIST, np.float64),
-    )
-    frontier[0], place[window[0]], cost[0], size = window[0], 0, 0.0, 1
+    frontier = empty(len(window) * _LONGEST_LIST, np.int32)
+    cost = empty(len(window) * _LONGEST_LIST, np.float64)
+    frontier[0] = window[0]
+    place[window[0]] = 0
+    cost[0] = 0.0
+    size = 1
     for count in range(len(window)):
         best = 0
         for at in range(size):
             if cost[at] < cost[best]:
                 best = at
-        window[count], cost[best] = frontier[best], math.inf
+        window[count] = frontier[best]
+        cost[best] = math.inf
         vertex = window[count]
         for other in neighbours_of(offsets, neighbours, vertex)[: _LONGEST_LIST - 1]:
             if place[other] < 0:
-                frontier[size], cost[size], place[other] = other, keys[other], size
+                frontier[size] = other
+                cost[size] = keys[other]
+                place[other] = size
                 size += 1
             cost[place[other]] -= _LINK_BONUS * weights[vertex] / weights[other]
     for vertex in frontier[:size]:
@@ -102,17 +106,21 @@ def choose_windows(
     """
     count = len(weights)
     parts, part_ends = connected_parts(offsets, neighbours)
-    members, ends = empty(count + most_open * width, np.int32), zeros(count + most_open + 1, np.int64)
-    plain, is_covered = empty(count, np.int32), zeros(count, np.int32)
+    members = empty(count + most_open * width, np.int32)
+    ends = zeros(count + most_open + 1, np.int64)
+    plain = empty(count, np.int32)
+    is_covered = zeros(count, np.int32)
     num_plain = windows = 0
     for part in range(len(part_ends) - 1):
         own = parts[part_ends[part] : part_ends[part + 1]]
         if len(own) > width:
             continue
-        arcs, heaviest = 0, own[seed % len(own)]
+        arcs = 0
+        heaviest = own[seed % len(own)]
         for index in range(len(own)):
             vertex = own[index]
-            members[ends[windows] + index], is_covered[vertex] = vertex, 1
+            members[ends[windows] + index] = vertex
+            is_covered[vertex] = 1
             arcs += offsets[vertex + 1] - offsets[vertex]
             if weights[vertex] > weights[heaviest]:
                 heaviest = vertex
@@ -172,7 +180,8 @@ def _write_context(
     """A rival is taken to be chosen with the share of weight that it has among its own rivals."""
     for index in range(len(window)):
         vertex = window[index]
-        outside, cost = around[vertex], 0.0
+        outside = around[vertex]
+        cost = 0.0
         for other in neighbours_of(offsets, neighbours, vertex):
             cost += weights[other] / unit * weights[other] / (weights[other] + around[other])
         outside_cost = cost
@@ -186,11 +195,13 @@ def _write_context(
         out[index, _OUTSIDE_COST] = min(outside_cost, 3.0)
         out[index, COST] = min(cost, 3.0) - 1
         out[index, RIVAL_OVERLAP] = _overlap(offsets, neighbours, vertex, place)
-    mean_crowding, mean_cost = centre(out, CROWDING), centre(out, _OUTSIDE_COST)
+    mean_crowding = centre(out, CROWDING)
+    mean_cost = centre(out, _OUTSIDE_COST)
     centre(out, _OUTSIDE_RIVALS)
     centre(out, RIVAL_OVERLAP)
     for index in range(len(window)):
-        out[index, MEAN_CROWDING], out[index, _MEAN_OUTSIDE_COST] = mean_crowding, mean_cost
+        out[index, MEAN_CROWDING] = mean_crowding
+        out[index, _MEAN_OUTSIDE_COST] = mean_cost
         out[index, CROWDING] *= math.exp(mean_crowding / 2) / 2
 
 
@@ -199,11 +210,15 @@ def describe_windows(
     offsets: Ints, neighbours: Ints, weights: Ints, members: Ints, ends: Ints, closed: int, place: Ints
 ) -> tuple[Ints, Floats]:
     """For all the windows' vertices in turn, the rows of compatible pairs and the features."""
-    rows, features = empty(len(members), np.int64), zeros((len(members), _NUM_FEATURES), np.float64)
+    rows = empty(len(members), np.int64)
+    features = zeros((len(members), _NUM_FEATURES), np.float64)
     around = listed_weights(offsets, neighbours, weights)
     for at in range(len(ends) - 1):
-        start, end = ends[at], ends[at + 1]
-        window, own_rows, out = members[start:end], rows[start:end], features[start:end]
+        start = ends[at]
+        end = ends[at + 1]
+        window = members[start:end]
+        own_rows = rows[start:end]
+        out = features[start:end]
         conflicts = bit_rows(offsets, neighbours, window, place)
         for index in range(len(window)):
             others = ((1 << len(window)) - 1) ^ (1 << index)

@@ -46,7 +46,8 @@ class SymkaBatch(Batch):
         _sweeps_for(self.num_qubits).evolve(self._states, self._graphs, self._plan.steps, self._fields)
 
     def _gradients(self, costates: Floats) -> Floats:
-        plan, kernels = self._plan, _sweeps_for(self.num_qubits)
+        plan = self._plan
+        kernels = _sweeps_for(self.num_qubits)
         overlaps = kernels.adjoint(self._states, costates, self._graphs, plan.steps, self._fields)
         in_angles = np.einsum("gs,sa->ga", overlaps[:, :, :FIRST_VERTEX].reshape(self.count, -1), plan.chain)
         if not self._has_fields:
@@ -69,7 +70,8 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
         graph: Any graph. Its weights play no part.
         angles: [3 + 7L], in the order of that circuit's parameters.
     """
-    bits, plan = _checked_bits(graph, 1), make_plan(checked_angles(angles, LAYER_ANGLES), 8)
+    bits = _checked_bits(graph, 1)
+    plan = make_plan(checked_angles(angles, LAYER_ANGLES), 8)
     lanes = VECTOR_BYTES // 8
     state = allocate((1, max(2 ** len(bits) // lanes, 1), 2, lanes), PRECISIONS["double"], None)
     _sweeps_for(len(bits)).evolve(
