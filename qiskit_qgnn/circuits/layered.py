@@ -17,6 +17,7 @@ from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.simulator.symka.states import SymkaBatch
 from qiskit_qgnn.simulator.symka.steps import LAYER_ANGLES
 from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.errors import check_choice
 
 # Where the kernel's vector has each kind of term, from the start of a layer.
 _COUPLING_PLACES: dict[str | int, int] = {"edge": 0, "conflict": 2}
@@ -65,7 +66,16 @@ class LayeredAnsatz(Ansatz):
 
 @lru_cache(maxsize=32)
 def _description(ansatz: LayeredAnsatz) -> Layers:
-    return ansatz.description()
+    description = ansatz.description()
+    for layer in description.layers:
+        for term in layer.couplings:
+            check_choice("what a coupling reads", term.of, [*map(str, _COUPLING_PLACES), "value"])
+        for term in layer.fields:
+            if not isinstance(term.of, int):
+                check_choice(
+                    "what a field reads, unless it is a feature's column,", term.of, list(map(str, _ROWS))
+                )
+    return description
 
 
 class _KernelMap:

@@ -11,7 +11,6 @@ import numpy as np
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.own_numbers import check_known
 from qiskit_qgnn.simulator.gates.gate import Gate
-from qiskit_qgnn.support.errors import check_choice
 
 
 class Term(NamedTuple):
@@ -65,7 +64,6 @@ def _pair_numbers(window: Window, kind: str | int) -> _Numbers:
     if kind == "value":
         check_known(window.pair_values)
         return list(zip(map(tuple, window.pairs.tolist()), window.pair_values.tolist(), strict=True))
-    check_choice("a coupling's term", kind, ["edge", "conflict", "value"])
     pairs = window.edges if kind == "edge" else window.conflicts
     return [(tuple(pair), 1) for pair in pairs.tolist()]
 

@@ -117,7 +117,9 @@ class Engine(ABC):
         `slopes(outputs[None], [position])` gives the loss [1], and its derivatives in those outputs. `method` is
         as for `train`, and draws from `rng`. The other arguments are those of `measure`.
         """
-        raise InputError(f"the engine {self.name} has no gradient; train on another backend")
+        raise InputError(
+            f"the engine {self.name} has no gradient; give it the method gradients, or train on another"
+        )
 
     def marginals(self, model: Model, windows: Sequence[Window]) -> Evaluation:
         """For each window, [vertex]: the probability of reading 1."""

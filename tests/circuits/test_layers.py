@@ -8,7 +8,7 @@ import pytest
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import Statevector
 
-from qiskit_qgnn import Model
+from qiskit_qgnn import InputError, Model
 from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.circuits import Layer, LayeredAnsatz, Layers, SymKA, Term, qaoa
 from qiskit_qgnn.circuits.templates import window_pub
@@ -86,3 +86,9 @@ def test_a_coupling_can_read_each_edges_weight():
     expected.rzz(-0.6, 1, 2)
     expected.rx(0.7, range(3))
     assert Statevector(found).equiv(Statevector(expected))
+
+
+def test_an_unknown_term_is_refused():
+    ansatz = Described(Layers("plus", (Layer((), (Term("feature", 0),), ()),)))
+    with pytest.raises(InputError, match="'feature'; choose one of edges, conflicts, one"):
+        Model(ansatz, np.zeros(4)).circuit(nx.path_graph(2))
