@@ -99,10 +99,12 @@ def packing(given: argparse.Namespace) -> None:
 def qoblib(given: argparse.Namespace) -> None:
     """Default settings and 60 QPU seconds for each file."""
     options, rows = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": 60, "seed": 1}, []
-    print_header("File", "Optimum", "quantum", *RIVALS, "Jobs", "Qubits in use, one run", "QPU seconds")
+    print_header(
+        "File", "Optimum", "quantum", "control", *RIVALS, "Jobs", "Qubits in use, one run", "QPU seconds"
+    )
     for row, (graph,) in public_files(given.folder, "qoblib/"):
         result, optimum = solve(graph, **options), int(row["optimum"])
-        sizes = [result.size, *(solve(graph, guide=guide, **options).size for guide in RIVALS)]
+        sizes = [result.size, *(solve(graph, guide=guide, **options).size for guide in ("control", *RIVALS))]
         qubits = estimate(graph, **{**options, "runs": 1}).qubits_in_use
         print_row(Path(row["file"]).stem, optimum, *sizes, result.jobs, qubits, f"{result.qpu_seconds:.1f}")
         rows.append([*(size == optimum for size in sizes), result.jobs, qubits, result.qpu_seconds])
@@ -110,8 +112,8 @@ def qoblib(given: argparse.Namespace) -> None:
     print_row(
         "Optimal, and medians",
         len(rows),
-        *map(sum, columns[:3]),
-        *(f"{statistics.median(each):.3g}" for each in columns[3:]),
+        *map(sum, columns[:4]),
+        *(f"{statistics.median(each):.3g}" for each in columns[4:]),
     )
 
 
