@@ -14,7 +14,7 @@ __all__ = ["BackendOptions", "Consent", "Engine", "Evaluation", "engine_for", "s
 def engine_for(options: BackendOptions, *, precision: str = "double", scheduler: Any = None) -> Engine:
     """The engine that the options name. It refuses each of them that it could not honour."""
     given = options.backend
-    if given == "exact":
+    if isinstance(given, str) and given == "exact":
         options.refuse_unused("exact", NO_JOBS | NO_DEVICE | NO_MODE)
         return ExactEngine(shots=options.shots, scheduler=scheduler, precision=precision)
     if isinstance(given, Engine):

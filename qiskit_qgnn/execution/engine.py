@@ -175,6 +175,7 @@ class Engine(ABC):
     def begin(self, seed: int, consent: Consent) -> None:
         """Call this in an open task, before its levels."""
         self.seed = seed
+        self.level = 0
 
     def finish(self) -> dict[str, Any]:
         """Send no more jobs. Returns what the open task has spent, as fields of a `Result`."""

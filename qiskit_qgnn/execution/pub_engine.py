@@ -148,20 +148,22 @@ class PubEngine(Engine):
         if not (self.backend.keeps_journal or is_counted):
             yield
             return
-        with open_task(self.backend, describe()) as task:
+        as_given = self.backend  # it names the task, so what the journal adds must not outlast it
+        with open_task(as_given, describe()) as task:
             self._use(task.backend)
             self._task = task
             self.journal = task.journal if task.journal.folder else None
             try:
                 yield
             finally:
+                self._use(as_given)
                 self._task = self.journal = None
                 self._stop_sending()
             if self.backend.options.confirm and task.journal.jobs():
                 self._change_options(confirm=None)  # the budget was approved for this engine's whole life
 
     def begin(self, seed: int, consent: Consent) -> None:
-        self.seed = seed
+        super().begin(seed, consent)
         if not (task := self._task):
             return
         # A paid run that has begun keeps what it had until the change is approved.

@@ -95,6 +95,7 @@ class GraphQNN(NeuralNetwork):
         elif chosen.shots:
             raise InputError('the exact network takes no shots; pass sampler="aer"')
         self._seed = resolve_seed(seed)
+        self._level = 0
         self._last: tuple[bytes, list[Floats]] = b"", []
 
     def initial_weights(self, seed: Seed = None) -> Floats:
@@ -115,7 +116,9 @@ class GraphQNN(NeuralNetwork):
         }
         with self._engine.open(lambda: task):
             self._engine.begin(self._seed, Consent(lambda: [(plain_pubs(model, windows), 1)]))
+            self._engine.level = self._level
             yield self._engine
+            self._level = self._engine.level
 
     def _read(
         self, input_data: Floats | None, weights: Floats | None, *, reuse: bool

@@ -197,6 +197,12 @@ class ByStatevector(Engine):
         return Evaluation([exact_marginals(model, Graph.from_bits(window)) for window in windows])
 
 
+def test_an_engine_that_is_used_again_repeats_its_shots_for_a_seed():
+    engine, graph = make_executor(shots=20), nx.gnp_random_graph(12, 0.5, seed=1)
+    first, second = (solve(graph, backend=engine, width=5, check=False, seed=1) for _ in range(2))
+    assert first.steps == second.steps
+
+
 def test_an_engine_of_your_own_is_a_backend():
     graph, options = nx.gnp_random_graph(6, 0.6, seed=3), {"runs": 1, "check": False, "seed": 1}
     own, exact = solve(graph, backend=ByStatevector(), **options), solve(graph, **options)

@@ -192,6 +192,16 @@ def test_a_paid_network_is_copied_and_saved_without_its_account_and_asks_once(ib
     assert (len(asked), len(ibm.jobs), TOKEN.encode() in saved) == (1, 2, False)
 
 
+def test_one_budget_covers_a_paid_networks_whole_life(ibm):
+    network = GraphQNN(3, 1, DEVICE, shots=100, seed=1, max_qpu_seconds=10, confirm=lambda _: True)
+    row = encode(nx.path_graph(3))
+    with pytest.raises(JobError, match="of 10 are spent"):
+        [network.forward(row, network.initial_weights(seed)) for seed in range(8)]
+    assert len(ibm.jobs) > 2
+    assert ibm.billed() <= 10
+    assert len(list((Path.home() / ".qiskit/qgnn-runs").iterdir())) == 1
+
+
 def test_a_report_needs_no_connection_and_changes_nothing(ibm, capsys):
     solve(GRAPH, **RUN, max_qpu_seconds=5)
     before = {path: path.read_bytes() for path in Path("run").iterdir()}
