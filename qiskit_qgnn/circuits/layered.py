@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,16 +39,16 @@ class LayeredAnsatz(Ansatz):
         """The same in every call."""
 
     def gates(self, window: Window) -> list[Gate]:
-        return _description(self).gates(window)
+        return _description(_ByIdentity(self)).gates(window)
 
     def count_gates(self, num_vertices: int, num_edges: int) -> int:
         all_pairs = num_vertices * (num_vertices - 1) // 2
         counts: dict[str | int, int] = {"edge": num_edges, "conflict": all_pairs - num_edges}
-        terms = [term for layer in _description(self).layers for term in layer.couplings]
+        terms = [term for layer in _description(_ByIdentity(self)).layers for term in layer.couplings]
         return sum(counts.get(term.of, min(counts.values())) for term in terms)
 
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
-        kernel_map = _kernel_map(self, are_lone=False)
+        kernel_map = _kernel_map(_ByIdentity(self), are_lone=False)
         if kernel_map is None:
             return super().states(windows, angles, precision)
         if len(windows[0]) > WORD_VERTICES:  # refused here, since its rows would not fit their words
@@ -59,19 +59,28 @@ class LayeredAnsatz(Ansatz):
     def marginal_states(
         self, windows: Sequence[Window], angles: Floats, precision: str = "double"
     ) -> HasMarginals:
-        if kernel_map := _kernel_map(self, are_lone=True):
+        if kernel_map := _kernel_map(_ByIdentity(self), are_lone=True):
             return _LoneQubits(kernel_map, windows, angles, precision)
         return self.states(windows, angles, precision)
 
 
+class _ByIdentity(NamedTuple):
+    """An ansatz as a cache's key, though a user's own need not be hashable."""
+
+    ansatz: LayeredAnsatz
+
+    def __hash__(self) -> int:
+        return id(self.ansatz)
+
+
 @lru_cache(maxsize=32)
-def _description(ansatz: LayeredAnsatz) -> Layers:
-    description = ansatz.description()
+def _description(key: _ByIdentity) -> Layers:
+    description = key.ansatz.description()
     for layer in description.layers:
         for term in layer.couplings:
             check_choice("what a coupling reads", term.of, [*map(str, _COUPLING_PLACES), "value"])
         for term in layer.fields:
-            if not isinstance(term.of, int):
+            if isinstance(term.of, str):
                 check_choice(
                     "what a field reads, unless it is a feature's column,", term.of, list(map(str, _ROWS))
                 )
@@ -103,8 +112,8 @@ class _KernelMap:
                 place = first + by_count[term.of] if term.of in by_count else first_factor + _row_of(term.of)
                 placed.append((place, term))
         placed.sort(key=lambda each: each[1].angle)
-        self._places = np.array([place for place, _ in placed])
-        self._angles = np.array([term.angle for _, term in placed])
+        self._places = np.array([place for place, _ in placed], int)
+        self._angles = np.array([term.angle for _, term in placed], int)
         self._factors = np.array([term.factor for _, term in placed], float)
         self._used_angles, self._first_terms = np.unique(self._angles, return_index=True)
 
@@ -125,7 +134,7 @@ class _KernelMap:
     def numbers(self, angles: Floats, table: Floats) -> tuple[Floats, Floats | None]:
         """The kernel's angles, and its fields[window, layer, vertex] if there are any."""
         size = self._num_full + self._num_layers * self._num_rows
-        numbers: Any = np.bincount(self._places, angles[self._angles] * self._factors, size)
+        numbers = np.bincount(self._places, angles[self._angles] * self._factors, size).astype(float)
         numbers[:3] += self._start_offset
         factors = numbers[self._num_full :].reshape(self._num_layers, self._num_rows)
         return numbers[: self._num_full], factors @ table if self._num_rows else None
@@ -144,17 +153,17 @@ class _KernelMap:
 
 
 def _row_of(field: str | int) -> int:
-    return len(_ROWS) + field if isinstance(field, int) else _ROWS[field]
+    return _ROWS[field] if isinstance(field, str) else len(_ROWS) + field
 
 
 @lru_cache(maxsize=32)
-def _kernel_map(ansatz: LayeredAnsatz, *, are_lone: bool) -> _KernelMap | None:
+def _kernel_map(key: _ByIdentity, *, are_lone: bool) -> _KernelMap | None:
     """None if the kernel cannot run this ansatz, or its qubits are not lone."""
-    start, layers = description = _description(ansatz)
+    start, layers = description = _description(key)
     couplings = {term.of for layer in layers for term in layer.couplings}
     rotations = [layer.rotations for layer in layers] + ([] if start == "plus" else [start])
     are_usual = all(tuple(term.of for term in each) == _ROTATIONS[: len(each)] for each in rotations)
-    has_own_gates = type(ansatz).gates is not LayeredAnsatz.gates
+    has_own_gates = type(key.ansatz).gates is not LayeredAnsatz.gates
     if has_own_gates or not are_usual or "value" in couplings or (are_lone and couplings):
         return None
     return _KernelMap(description, are_lone=are_lone)

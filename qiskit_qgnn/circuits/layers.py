@@ -82,7 +82,7 @@ def _summed(name: str, terms: tuple[Term, ...], numbers: dict[str | int, _Number
     """The gates commute, so all that fall on the same qubits are one."""
     weights: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
     for of, angle, factor in terms:
-        if isinstance(of, int) and of not in numbers:  # a feature that the window lacks is zero
+        if of not in numbers:  # a feature that the window lacks is zero
             continue
         for qubits, number in numbers[of]:
             own = weights[qubits]

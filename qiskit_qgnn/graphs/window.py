@@ -1,12 +1,13 @@
 """What a guide and an ansatz see."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
 
@@ -180,11 +181,26 @@ class Window(Sequence[int]):
         np.fill_diagonal(is_edge, False)
         return is_edge
 
-    def _row(self, vertex: int) -> int:
-        is_edge = np.full(self.size, self.are_conflicts)
-        is_edge[self.pairs[(self.pairs == vertex).any(axis=1)]] = not self.are_conflicts
-        is_edge[vertex] = False
-        return int.from_bytes(np.packbits(is_edge, bitorder="little").tobytes(), "little")
+    @cached_property
+    def _row(self) -> Callable[[int], int]:
+        """Each row is made when first read, since all the rows of a large window would fill the memory."""
+        listed = Graph.from_edges(range(self.size), self.pairs)
+        size = self.size
+        are_conflicts = self.are_conflicts
+
+        @cache
+        def row(vertex: int) -> int:
+            is_edge = np.full(size, are_conflicts)
+            is_edge[
+                listed.neighbours[listed.offsets[vertex] : listed.offsets[vertex + 1]]
+            ] = not are_conflicts
+            is_edge[vertex] = False
+            return int.from_bytes(np.packbits(is_edge, bitorder="little").tobytes(), "little")
+
+        return row
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_row"}
 
     def __len__(self) -> int:
         return self.size

@@ -16,7 +16,7 @@ from qiskit_qgnn.graphs import Window
 from tests.reference.clique_circuits import finite_differences
 
 
-@dataclass(frozen=True)
+@dataclass
 class Described(LayeredAnsatz):
     given: Layers
     num_angles = 4
@@ -33,6 +33,7 @@ KINDS = {
     ),
     "lone qubits": Layers("plus", (Layer((), FIELDS, RX_RZ),) * 2),
     "no fields": Layers("plus", (Layer((), (), RX_RZ),) * 2),
+    "no terms": Layers("plus", (Layer((), (), ()),)),
     "values": Layers("plus", (Layer((Term("value", 1),), FIELDS, RX_RZ),)),
     "other axes": Layers("plus", (Layer((Term("edge", 1),), FIELDS, (Term("ry", 2),)),)),
 }
