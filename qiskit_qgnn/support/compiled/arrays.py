@@ -1,9 +1,9 @@
-"""How kernels make arrays and views. Numba's NumPy functions and slices take much longer to compile."""
+"""How kernels make arrays: aligned for the widest vector, which Numba's own are not."""
 
 from typing import Any
 
-from numba import types
-from numba.core import cgutils, imputils
+from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 _ALIGNMENT = 64  # the widest vector
@@ -48,21 +48,6 @@ def zeros(_: Any, shape: Any, dtype: Any) -> Any:
     return _declare(shape, dtype, is_cleared=True)
 
 
-@intrinsic
-def neighbours_of(_: Any, offsets: Any, neighbours: Any, vertex: Any) -> Any:
-    """`neighbours[offsets[vertex] : offsets[vertex + 1]]`, unchecked."""
-    if offsets.dtype != types.int64 or not offsets.layout == neighbours.layout == "C":
-        return None
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        one = context.get_constant(types.intp, 1)
-        at = builder.gep(context.make_array(offsets)(context, builder, arguments[0]).data, [arguments[2]])
-        start, stop = builder.load(at), builder.load(builder.gep(at, [one]))
-        view = context.make_array(neighbours)(context, builder, arguments[1])
-        view.data = builder.gep(view.data, [start])
-        view.nitems = length = builder.sub(stop, start)
-        view.shape = cgutils.pack_array(builder, [length])
-        view.parent = cgutils.get_null_value(view.parent.type)
-        return imputils.impl_ret_borrowed(context, builder, neighbours, view._getvalue())
-
-    return neighbours(offsets, neighbours, types.intp), emit
+@njit(inline="always")
+def neighbours_of(offsets: Any, neighbours: Any, vertex: int) -> Any:
+    return neighbours[offsets[vertex] : offsets[vertex + 1]]

@@ -16,15 +16,11 @@ _UNNEEDED_PASSES = {
 }
 
 
-class _Library(codegen.JITCodeLibrary):
-    """Optimised once, as a whole, and not function by function before that."""
+class _PartLibrary(codegen.JITCodeLibrary):
+    """Neither optimised nor made into machine code, since each kernel that links it in does both."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._final_module.data_layout
-
-
-class _PartLibrary(_Library):
-    """Neither optimised nor made into machine code, since each kernel that links it in does both."""
 
     def _optimize_final_module(self) -> None:
         return None
@@ -91,9 +87,8 @@ class _LoweringPass(typed_passes.NativeLowering):
 class Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         state = self.state
-        library_type = _PartLibrary if state.flags.no_compile else _Library
-        state.library = library_type(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
+        if state.flags.no_compile:
+            state.library = _PartLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
         pipeline.passes = [
             (_LoweringPass if step is typed_passes.NativeLowering else step, name)
