@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-lowest lint format docs tutorials dist
+.PHONY: demo test test-bounds test-lowest lint format docs tutorials dist
 
 demo: $(VENV)/.runtime $(VENV)/.kernels
 	$(BIN)/python examples/demo.py
@@ -10,6 +10,11 @@ demo: $(VENV)/.runtime $(VENV)/.kernels
 # One thread a worker, since the two workers fill a small machine.
 test: $(VENV)/.dev $(VENV)/.kernels
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist worksteal $(PYTEST_OPTIONS)
+
+# The kernels check no index unless they are compiled to, so this run has a cache of its own.
+test-bounds: $(VENV)/.dev
+	rm -rf $(VENV)/checked-kernels
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(abspath $(VENV))/checked-kernels $(MAKE) test PYTEST_OPTIONS=tests/search
 
 # The same tests, with each run-time dependency at the lower bound that pyproject.toml declares.
 LOWEST = import re, tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \

@@ -74,6 +74,20 @@ def test_a_negative_index_is_refused_where_it_can_be_seen():
         Kernel(lambda values: values[-1])(np.arange(3))
 
 
+@pytest.mark.parametrize("index", [-1, 3])
+def test_a_check_of_bounds_covers_both_ends_in_kernels_and_their_parts(index, monkeypatch):
+    def write(table, at):
+        table[1, at] = 1
+
+    monkeypatch.setattr(config, "BOUNDSCHECK", 1)
+    part = inlined(lambda table, at: table[at, 0])
+    for function in (write, lambda table, at: table[at][0], lambda table, at: part(table, at)):
+        checked = Kernel(function)
+        checked(np.zeros((3, 3)), 2)
+        with pytest.raises(IndexError):
+            checked(np.zeros((3, 3)), index)
+
+
 def doubled(value):
     return 2 * value
 

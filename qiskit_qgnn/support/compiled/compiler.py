@@ -6,7 +6,7 @@ In return, a kernel has no comprehension, no inner function and no negative inde
 from typing import Any
 
 from numba import config, types
-from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes, untyped_passes
+from numba.core import cgutils, codegen, compiler, compiler_machinery, lowering, typed_passes, untyped_passes
 
 _UNNEEDED_PASSES = {
     untyped_passes.InlineClosureLikes,
@@ -46,6 +46,7 @@ class _Lowering(lowering.Lower):
 
     def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if not _is_one_number(self.typeof(array.name), self.typeof(index.name)):
+            self._check_not_negative(array, index)
             return super().lower_getitem(result_type, expression, array, index, signature)
         number = self.builder.load(self._address(array, index))
         return self.context.cast(self.builder, number, signature.return_type, result_type)
@@ -53,11 +54,26 @@ class _Lowering(lowering.Lower):
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
         array_type = self.typeof(array.name)
         if not _is_one_number(array_type, self.typeof(index.name)):
+            self._check_not_negative(array, index)
             return super().lower_setitem(array, index, value, signature)
         number = self.context.cast(
             self.builder, self.loadvar(value.name), self.typeof(value.name), array_type.dtype
         )
         return self.builder.store(number, self._address(array, index))
+
+    def _check_not_negative(self, array: Any, index: Any) -> None:
+        """Numba's check of bounds would count such an index from the end, and let it pass."""
+        if not (config.BOUNDSCHECK and isinstance(self.typeof(array.name), types.Array)):
+            return
+        index_type = self.typeof(index.name)
+        value = self.loadvar(index.name)
+        axes = [(index_type, value)]
+        if isinstance(index_type, types.BaseTuple):
+            axes = list(zip(index_type, cgutils.unpack_tuple(self.builder, value), strict=True))
+        for place_type, place in axes:
+            if isinstance(place_type, types.Integer) and place_type.signed:
+                with cgutils.if_unlikely(self.builder, cgutils.is_neg_int(self.builder, place)):
+                    self.context.call_conv.return_user_exc(self.builder, IndexError, ("negative index",))
 
     def _address(self, array: Any, index: Any) -> Any:
         builder, index_type = self.builder, self.typeof(index.name)
