@@ -35,7 +35,7 @@ from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.seeds import resolve_seed, stream
 from qiskit_qgnn.support.text import plural
 
-_MANY_GRAPHS = 2000
+_OBJECTS_A_GRAPH = 200  # that its searches and its result keep
 _LONGEST_CHEAP_TRACE = 1000  # cheap circuits can run into the millions
 
 
@@ -68,8 +68,9 @@ class Request:
     def solve(self) -> list[Result]:
         if self._options.time_limit is not None:
             warm_up_search(lists=self._options.top > 1)
-        makes_many_objects = len(self._graphs) > _MANY_GRAPHS and self._engine.is_cheap
-        with collecting_later() if makes_many_objects else nullcontext():
+        with (
+            collecting_later(_OBJECTS_A_GRAPH * len(self._graphs)) if self._engine.is_cheap else nullcontext()
+        ):
             results = self._solve_by_rule(self._rule) if self._rule else self._solve_with_circuits()
         if self._is_interrupted:
             raise Interrupted(results)
@@ -175,7 +176,7 @@ class Request:
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
 
-        with collecting_later():
+        with collecting_later(_OBJECTS_A_GRAPH * len(outcomes)):
             return [result_of(*each) for each in enumerate(outcomes)]
 
     def _refuse_unused(self, guide: Guide) -> None:

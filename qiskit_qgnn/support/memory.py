@@ -10,6 +10,7 @@ import psutil
 from qiskit_qgnn.support.errors import TooLargeError
 
 _ALWAYS_FITS = 2**27  # not worth a system call
+_OBJECTS_A_COLLECTION = 1_000_000
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -30,12 +31,14 @@ def check_memory(needed_bytes: int, what: str, remedy: str) -> None:
 
 
 @contextmanager
-def collecting_later() -> Iterator[None]:
+def collecting_later(lasting_objects: int = 0) -> Iterator[None]:
     """While many lasting objects are made, Python's cycle collector would take half the time, and free nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    usual = gc.get_threshold()
+    is_ours = 0 < usual[0] < _OBJECTS_A_COLLECTION + lasting_objects
+    if is_ours:
+        gc.set_threshold(_OBJECTS_A_COLLECTION + lasting_objects)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        if is_ours:
+            gc.set_threshold(*usual)
