@@ -169,9 +169,9 @@ class Graph:
 
     def edges_among(self, vertices: Sequence[int]) -> int:
         """How many edges have both ends among `vertices`, which are positions."""
-        chosen = np.zeros(self.num_vertices, bool)
-        chosen[vertices] = True
-        return int(np.count_nonzero(chosen[self.neighbours] & chosen.repeat(self.degrees()))) // 2
+        chosen = np.zeros(len(self.labels), bool)
+        chosen.put(vertices, True)
+        return int(np.count_nonzero(chosen.take(self.neighbours) & chosen.repeat(self.degrees()))) // 2
 
     def to_bits(self) -> BitGraph:
         """One integer for each vertex, in which bit j is set if vertex j is its neighbour."""

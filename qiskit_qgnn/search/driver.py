@@ -64,8 +64,9 @@ class _GuideSearches:
         self._most_work = most_work if settings.time_limit is not None else math.inf
         self.running: dict[Search, tuple[Task[None], Any]] = {}  # with the replies that each is to be sent
 
-    def begin(self, index: int, strategy: Strategy) -> None:
+    def begin(self, index: int, strategy: Strategy, seed: int) -> None:
         search = self.searches[index]
+        search.seed = seed
         self.running[search] = strategy.runs(search.objective, search, self._settings.runs), None
 
     def advance(self) -> None:
@@ -138,7 +139,7 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
-def _outcome(instance: Instance, seed: int, guides: Sequence[Guide], settings: Settings) -> Outcome:
+def _outcome(instance: Instance, guides: Sequence[Guide], settings: Settings) -> Outcome:
     """A search for each guide, none of which has begun. A guide that comes twice has one."""
     objective = instance.objective
     strategy = instance.strategy
@@ -146,6 +147,7 @@ def _outcome(instance: Instance, seed: int, guides: Sequence[Guide], settings: S
     if settings.check and strategy.check:
         check = strategy.check(objective, settings.top, instance.sure_worth)
     width = strategy.usual_width(objective, settings.width) if settings.may_narrow else settings.width
+    rounds = settings.rounds_for(objective)
     searches = {}
     for guide in dict.fromkeys(guides):
         searches[guide] = Search(
@@ -153,9 +155,8 @@ def _outcome(instance: Instance, seed: int, guides: Sequence[Guide], settings: S
             strategy.cut,
             guide,
             shape=Shape(width, guide.reads_features, settings.vertices_a_pick, settings.windows_a_pick),
-            rounds=settings.rounds_for(objective),
+            rounds=rounds,
             top=settings.top,
-            seed=seed,
             check=check if settings.stops_at_proof else None,
         )
         searches[guide].adds_rounds = settings.adds_rounds_for_alternatives
@@ -182,10 +183,7 @@ def run_searches(
     started = time.monotonic()
     stop = StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
-        outcomes = [
-            _outcome(pose(graph, settings), seed, [guide, *baselines], settings)
-            for graph, seed in zip(graphs, _seeds(graphs, settings.seed), strict=True)
-        ]
+        outcomes = [_outcome(pose(graph, settings), [guide, *baselines], settings) for graph in graphs]
         own_searches = [outcome.own for outcome in outcomes]
         for search in own_searches:
             search.most_uses = oversight.most_uses
@@ -198,7 +196,7 @@ def run_searches(
         # Finishing the answers takes twice as long as setting up did, and more for many small graphs.
         finishing = (3.5 if len(graphs) > _NEW_GRAPHS_A_LEVEL else 2) * (time.monotonic() - started)
         stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
-        _run_levels(teams, outcomes, settings, stop, oversight)
+        _run_levels(teams, outcomes, _seeds(graphs, settings.seed), settings, stop, oversight)
         for _, own, others, check in outcomes:
             if check and not check.is_finished and not stop.reason():
                 _finish_check(check, [own, *others[:1]], stop)
@@ -217,6 +215,7 @@ def _finish_check(check: ExactCheck, searches: list[Search], stop: StopSignal) -
 def _run_levels(
     teams: list[_GuideSearches],
     outcomes: list[Outcome],
+    seeds: Iterator[int],
     settings: Settings,
     stop: StopSignal,
     oversight: Oversight,
@@ -231,9 +230,10 @@ def _run_levels(
         for check in checks[begun : begun + wave]:
             if check:
                 _begin_check(check, limit, min(len(checks), _NEW_GRAPHS_A_LEVEL), stop)
+            seed = next(seeds)
             for team in teams:
                 if not team.searches[begun].finished:
-                    team.begin(begun, outcomes[begun].instance.strategy)
+                    team.begin(begun, outcomes[begun].instance.strategy, seed)
             begun += 1
         try:
             own.advance()
@@ -247,8 +247,13 @@ def _run_levels(
     if checks and (reason := stop.reason()):
         own.advance()
         oversight.after_level(outcomes)
-        for team in teams:
+        own.stop(reason)
+        for team in teams[1:]:
+            del team.searches[begun:]
             team.stop(reason)
+        # A graph that got no turn has one greedy answer, whatever the guide.
+        for at, (instance, search, baselines, check) in enumerate(outcomes[begun:], begun):
+            outcomes[at] = Outcome(instance, search, (search,) * len(baselines), check)
 
 
 def _begin_check(check: ExactCheck, limit: float | None, graphs: int, stop: StopSignal) -> None:

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -40,8 +41,9 @@ class Guide:
     is_quantum: bool = False
     model: Model | None = field(default=None, kw_only=True)
 
-    @property
+    @cached_property
     def reads_features(self) -> bool:
+        """Whether a window's features can change its scores."""
         return self.model is None or self.model.ansatz.reads_features
 
 

@@ -46,7 +46,7 @@ class Search:
         stopped: Why it ended early, if it did.
     """
 
-    guided_picks = classical_picks = shots = 0
+    seed = guided_picks = classical_picks = shots = 0
     most_uses: float = 0
     finished = looks_ahead = adds_rounds = False
     before_walks: set[frozenset[int]] | None = None
@@ -61,7 +61,6 @@ class Search:
         shape: Shape,
         rounds: float,
         top: int,
-        seed: int,
         check: ExactCheck | None,
     ) -> None:
         self.objective = objective
@@ -71,7 +70,6 @@ class Search:
         self.rounds = rounds
         self.answers = Answers(top, 0)
         self.check = check
-        self._seed = seed
         self.asked: dict[int, int] = {}  # a window's hash, and its place in `uses`
         self.uses: list[Use] = []
         self.attempts: list[Attempt] = []
@@ -80,7 +78,7 @@ class Search:
 
     @cached_property
     def random(self) -> Random:
-        return Random(self._seed)
+        return Random(self.seed)
 
     @property
     def is_proved(self) -> bool:

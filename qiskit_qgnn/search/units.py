@@ -6,6 +6,7 @@ Floats are rounded so that no answer looks worse than it is. A bound on the coun
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class Units:
 def whole_units(graph: Graph, *, is_cover: bool, parts: int | None = None) -> Units:
     """The graph's weights as counts. `parts` rounds floats to that many parts of the largest, not the finest."""
     if graph.weights is None:
-        return Units(np.ones(graph.num_vertices, np.int64))
+        return _of_equal_weights(graph.num_vertices)
     weights = np.maximum(graph.weights, 0)
     if not weights.any():
         return Units(weights.astype(np.int64))
@@ -55,6 +56,11 @@ def whole_units(graph: Graph, *, is_cover: bool, parts: int | None = None) -> Un
         unit = Fraction(largest) / parts
         return _rounded(weights, shares * parts, np.rint(shares * parts), unit, is_cover)
     return _of_floats(weights, _capped_for_cover(graph, weights) if is_cover else weights, is_cover)
+
+
+@lru_cache(maxsize=1)  # a batch's graphs are mostly of one size
+def _of_equal_weights(count: int) -> Units:
+    return Units(np.ones(count, np.int64))
 
 
 def _of_integers(weights: NDArray[Any]) -> Units:

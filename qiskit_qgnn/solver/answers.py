@@ -1,6 +1,7 @@
 """From a search's outcome to its result, in the user's labels and weights. Every answer is checked on the way."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs.weights import total_weight
@@ -22,12 +23,20 @@ def _solution(instance: Instance, answer: Collection[int]) -> Solution:
 
 
 def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
-    return tuple(
-        Step(label, "guide", instance.labels(choice.window.tolist()), tuple(choice.scores.tolist()))
-        if choice
-        else Step(label, "classical")
-        for label, choice in zip(instance.labels(answer), answer.values(), strict=True)
-    )
+    steps = []
+    for label, choice in zip(instance.labels(answer), answer.values(), strict=True):
+        if choice:
+            steps.append(
+                Step(label, "guide", instance.labels(choice.window.tolist()), tuple(choice.scores.tolist()))
+            )
+        else:
+            steps.append(_numbered_step(label) if type(label) is int else Step(label, "classical"))
+    return tuple(steps)
+
+
+@lru_cache(maxsize=256)  # the small graphs of a batch share their labels
+def _numbered_step(label: int) -> Step:
+    return Step(label, "classical")
 
 
 class _Known(NamedTuple):
@@ -41,6 +50,9 @@ class _Known(NamedTuple):
 def _known_answers(outcome: Outcome) -> list[_Known]:
     """The best distinct answers of all who searched. A tie goes to the guide."""
     instance, own, baselines, check = outcome
+    is_alone = baselines[0] is own and own.before_walks is None and not (check and check.worth)
+    if is_alone and own.answers.top == 1:
+        return [_Known(instance.sure_worth(own.answers.best, own.answers.worth), own.answers.best, "guide")]
     found: list[tuple[int, Collection[int], Finder]] = []
     for worth, answer in own.answers.ranked or [(0, {})]:
         has_walked = own.before_walks is not None and frozenset(answer) not in own.before_walks
@@ -72,7 +84,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         return solutions[members]
 
     answer = solution_of(own.answers.best)
-    baseline = solution_of(baselines[0].answers.best)
+    baseline = answer if baselines[0] is own else solution_of(baselines[0].answers.best)
     uniform = solution_of(baselines[1].answers.best) if len(baselines) > 1 else None
     bound = check.bound if check else instance.objective.first_bound
     if ranked[0].worth < bound:  # a graph that got no turn has not worked out this one yet
