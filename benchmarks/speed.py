@@ -36,7 +36,8 @@ def compare(task: str, contenders: dict[str, Callable[[int], Any]], calls: int) 
             answers.append(run(call))
             seconds[name].append(time.perf_counter() - started)
         for answer in answers[1:]:
-            np.testing.assert_allclose(answer, answers[0], atol=1e-9)
+            phase = np.exp(1j * np.angle(np.vdot(answer, answers[0]))) if np.iscomplexobj(answer) else 1
+            np.testing.assert_allclose(phase * answer, answers[0], atol=1e-9)
     ours, *others = (
         1000 * float(np.median(times[1:])) for times in seconds.values()
     )  # the first call warms up

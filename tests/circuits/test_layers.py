@@ -56,6 +56,9 @@ def test_the_simulator_runs_the_gates_of_the_description(kind, are_conflicts, rn
         skeleton, (values,) = window_pub(model.ansatz, angles, window)
         return marginals_of(skeleton.template().assign_parameters(values))
 
+    skeleton, (values,) = window_pub(model.ansatz, model.angles, window)
+    (amplitudes,) = model.ansatz.states([window], model.angles).amplitudes()
+    assert Statevector(amplitudes).equiv(Statevector(skeleton.template().assign_parameters(values)))
     mix = rng.normal(size=(1, 5))
     assert make_executor().marginals(model, [window])[0] == pytest.approx(expected(model.angles))
     slopes = finite_differences(lambda angles: mix[0] @ expected(angles), model.angles)

@@ -11,7 +11,7 @@ from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.batch import PRECISIONS, Batch, allocate, check_state_fits, checked_angles
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.simulator.symka import narrow, sweeps, wide
-from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, LAYER_ANGLES, make_plan
+from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, LAYER_ANGLES, Plan, make_plan
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.memory import check_memory
@@ -21,6 +21,14 @@ from qiskit_qgnn.support.seeds import Seed
 def _sweeps_for(num_qubits: int) -> ModuleType:
     """The choice depends on the size alone, so that a graph's result never depends on its batch or on threads."""
     return narrow if num_qubits <= narrow.MAX_QUBITS else wide if num_qubits >= wide.MIN_QUBITS else sweeps
+
+
+def _as_amplitudes(state: Floats, plan: Plan, n: int) -> Complexes:
+    """In place. The RZ gates at both ends change no probability, so the steps leave them out."""
+    ones = np.arange(n + 1)[:, None] + np.bitwise_count(np.arange(state.shape[-1]))
+    turns = plan.last_rz * ones - n * (plan.first_rz + plan.last_rz) / 2
+    readout.read_amplitudes(state, np.stack([np.cos(turns), np.sin(turns)], axis=1).astype(state.dtype))
+    return state.reshape(-1).view(np.result_type(state.dtype, np.complex64))[: 2**n]
 
 
 class SymkaBatch(Batch):
@@ -44,6 +52,9 @@ class SymkaBatch(Batch):
         if fields is not None:
             self._fields[:, self._plan.layer_steps] = fields
         _sweeps_for(self.num_qubits).evolve(self._states, self._graphs, self._plan.steps, self._fields)
+
+    def amplitudes(self) -> Complexes:
+        return np.array([_as_amplitudes(state.copy(), self._plan, self.num_qubits) for state in self._states])
 
     def _gradients(self, costates: Floats) -> Floats:
         plan = self._plan
@@ -77,11 +88,7 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
     _sweeps_for(len(bits)).evolve(
         state, np.array([bits]), plan.steps, np.zeros((1, len(plan.steps), len(bits)))
     )
-    # The RZ gates at both ends change no probability, so the steps leave them out.
-    ones = np.arange(len(bits) + 1)[:, None] + np.bitwise_count(np.arange(lanes))
-    turns = plan.last_rz * ones - len(bits) * (plan.first_rz + plan.last_rz) / 2
-    readout.read_amplitudes(state[0], np.stack([np.cos(turns), np.sin(turns)], axis=1))
-    return state.reshape(-1).view(np.complex128)[: 2 ** len(bits)]
+    return _as_amplitudes(state[0], plan, len(bits))
 
 
 def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:
