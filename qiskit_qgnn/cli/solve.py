@@ -44,7 +44,7 @@ def solve(
     ] = None,
     backend: shared.BackendName = "exact",
     guide: Annotated[
-        str, Option(help="quantum, qaoa, control, max-degree, max-triangles, degree or uniform.")
+        str, Option(help="quantum, qaoa, control, beliefs, max-degree, max-triangles, degree or uniform.")
     ] = "quantum",
     pick: Annotated[
         str | None, Option(help="top or sample. By default top; degree and uniform sample.")

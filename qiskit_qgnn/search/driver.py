@@ -152,7 +152,7 @@ def _outcome(instance: Instance, guides: Sequence[Guide], settings: Settings) ->
     for guide in dict.fromkeys(guides):
         searches[guide] = Search(
             objective,
-            strategy.cut,
+            strategy.cut_by_beliefs if guide.reads_beliefs and strategy.cut_by_beliefs else strategy.cut,
             guide,
             shape=Shape(width, guide.reads_features, settings.vertices_a_pick, settings.windows_a_pick),
             rounds=rounds,

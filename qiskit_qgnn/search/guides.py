@@ -13,6 +13,7 @@ from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import rules
+from qiskit_qgnn.search.beliefs import chances_in
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 
@@ -33,6 +34,7 @@ class Guide:
         pick: "top" takes the highest score, and "sample" draws in proportion to the positive scores.
         is_quantum: Whether each window scored is a circuit run.
         model: The model whose marginals the scores estimate, if any.
+        reads_beliefs: Whether its windows hold the likeliest vertices, with that chance as their only feature.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Guide:
     pick: Pick = "top"
     is_quantum: bool = False
     model: Model | None = field(default=None, kw_only=True)
+    reads_beliefs: bool = field(default=False, kw_only=True)
 
     @cached_property
     def reads_features(self) -> bool:
@@ -62,11 +65,15 @@ def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
     return [np.array([row.bit_count() for row in window], dtype=float) for window in windows]
 
 
+BELIEFS = Guide(
+    "beliefs", lambda windows: [chances_in(Window.of(each)) for each in windows], reads_beliefs=True
+)
 BASELINE = Guide("max-degree", _by_rule(rules.degrees))
 UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
 CLASSICAL_GUIDES = {
     guide.name: guide
     for guide in (
+        BELIEFS,
         BASELINE,
         Guide("max-triangles", _by_rule(rules.triangles)),
         Guide("degree", _window_degrees, "sample"),

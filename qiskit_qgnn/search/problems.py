@@ -37,18 +37,24 @@ class Strategy(NamedTuple):
         cut: Makes the windows.
         runs: From the objective, a search and the number of runs or None, all its passes and rounds.
         check: The exact check, if it has one.
+        cut_by_beliefs: Makes the windows of the guide that reads beliefs.
         usual_width: From the objective and the most that is allowed, the width where the user chose none.
     """
 
     cut: Cut
     runs: Callable[[Any, Search, int | None], Task[None]]
     check: type[ExactCheck] | None = None
+    cut_by_beliefs: Cut | None = None
     usual_width: Callable[[Any, int], int] = lambda _, most: most
 
 
-_CLIQUES = Strategy(clique_windows.cut, clique_runs.all_runs, CliqueCheck)
+_CLIQUES = Strategy(clique_windows.cut, clique_runs.all_runs, CliqueCheck, clique_windows.cut_by_beliefs)
 _CONFLICTS = Strategy(
-    conflict_windows.cut, conflict_runs.all_runs, ConflictCheck, conflict_windows.usual_width
+    conflict_windows.cut,
+    conflict_runs.all_runs,
+    ConflictCheck,
+    conflict_windows.cut_by_beliefs,
+    conflict_windows.usual_width,
 )
 
 

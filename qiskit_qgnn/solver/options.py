@@ -55,8 +55,8 @@ class SolveOptions(BackendOptions):
             lists them too, where it can.
         check: Whether a classical exact search of about a second tightens the bound and fills `best`.
         model: A shipped name, a file or a `Model`. By default "default", or a hardware model on a device.
-        guide: "quantum", "max-degree", "max-triangles", "degree", "uniform", your own `Guide`, or "qaoa" or
-            "control" for the quantum guide with that model.
+        guide: "quantum", "beliefs", "max-degree", "max-triangles", "degree", "uniform", your own `Guide`, or
+            "qaoa" or "control" for the quantum guide with that model.
         pick: "top" or "sample". By default "top", except that "degree" and "uniform" sample.
         runs: Passes of the recursion. By default 8; 1 for a large independent set; and on a device as many
             up to 32 as the budget allows.

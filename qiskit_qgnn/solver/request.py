@@ -67,7 +67,7 @@ class Request:
 
     def solve(self) -> list[Result]:
         if self._options.time_limit is not None:
-            warm_up_search(lists=self._options.top > 1)
+            warm_up_search(lists=self._options.top > 1, beliefs=bool(self._rule and self._rule.reads_beliefs))
         with (
             collecting_later(_OBJECTS_A_GRAPH * len(self._graphs)) if self._engine.is_cheap else nullcontext()
         ):

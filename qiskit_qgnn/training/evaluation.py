@@ -29,7 +29,7 @@ from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
 TEST_SEED = 20_000_003  # no shipped recipe draws from it
 
 Contender = Guide | PathName | Model
-_USUAL_RIVALS = ("max-degree", "max-triangles", "control")
+_USUAL_RIVALS = ("max-degree", "max-triangles", "beliefs", "control")
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ def evaluate(
     Args:
         model: A shipped name, a file or a `Model`.
         graphs: Graphs or examples. By default, those of `paper_test_data`.
-        against: Guides and models to compare with. By default max-degree, max-triangles and the control.
+        against: Guides and models to compare with. By default max-degree, max-triangles, beliefs and the control.
         problem: As for `solve`.
         progress: Called before each size and each search.
     """

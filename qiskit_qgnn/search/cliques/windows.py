@@ -6,9 +6,11 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
+from qiskit_qgnn.graphs.problems import complement
+from qiskit_qgnn.search.beliefs import beliefs, likeliest
 from qiskit_qgnn.search.cliques.moves import best_of_alike
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
-from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, listed_weights
+from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, induce, listed_weights
 from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, Subgraph
 from qiskit_qgnn.search.questions import Question, Shape
 from qiskit_qgnn.search.shuffling import shuffled
@@ -208,3 +210,18 @@ def cut(
         return candidates[members], None
     best = best_of_alike(offsets, weights, members, seed)
     return candidates[best : best + 1], None
+
+
+def cut_by_beliefs(
+    objective: SetObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+) -> tuple[Ints, Question]:
+    """Most pairs conflict here, so beliefs run on the densest candidates, from which any guide's window comes."""
+    offsets, neighbours, weights = among
+    pool = objective.everything[: len(candidates)]
+    if len(pool) > MAX_WIDTH:
+        pool = choose_pool(*among, seed)
+    chances = beliefs(*complement(*induce(offsets, neighbours, pool, objective.scratch)), weights[pool], seed)
+    members, windows = likeliest(
+        objective, candidates[pool], chances, width=shape.width, picks=1, of_rivals=False
+    )
+    return NO_PICKS, Question(candidates, members, windows)

@@ -11,11 +11,12 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import COST, CROWDING, FEATURES, MEAN_CROWDING, RIVAL_OVERLAP
+from qiskit_qgnn.search.beliefs import beliefs, likeliest
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.heap import make_queue, remove
 from qiskit_qgnn.search.lists import bit_rows, listed_by, listed_weights
-from qiskit_qgnn.search.objective import Subgraph
+from qiskit_qgnn.search.objective import NO_PICKS, Subgraph
 from qiskit_qgnn.search.questions import Question, Shape
 from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.search.window_features import centre, write_weights
@@ -252,3 +253,14 @@ def cut(
         candidates = listed_by(*objective.lists, candidates, picked, 0, objective.scratch)
     made = [Window.unchecked(rows[span], features[span] if shape.has_features else None) for span in spans]
     return picked, Question(candidates, [members[span] for span in spans], made, closed, picks)
+
+
+def cut_by_beliefs(
+    objective: ConflictObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+) -> tuple[Ints, Question]:
+    picks = 1 + len(candidates) // shape.vertices_a_pick
+    chances = beliefs(*among, seed)
+    members, windows = likeliest(
+        objective, candidates, chances, width=shape.width, picks=picks, of_rivals=True
+    )
+    return NO_PICKS, Question(candidates, members, windows, open_picks=picks)
