@@ -22,7 +22,7 @@ from common import (
 from qiskit_qgnn import solve_many
 from qiskit_qgnn.support.intervals import mean_interval
 
-GUIDES = ("quantum", "control", "max-triangles", "max-degree")
+GUIDES = ("quantum", "control", "beliefs", "max-triangles", "max-degree")
 INDEPENDENT = {"problem": "independent-set"}
 WEIGHTS: dict[str, Callable[[Random], float]] = {
     "1 to 200": lambda random: random.randint(1, 200),

@@ -15,7 +15,7 @@ from common import chils_weight, print_header, print_row, public_files
 
 from qiskit_qgnn import read_graphs, solve, solve_many
 
-GUIDES = ("quantum", "control", "max-triangles", "max-degree")
+GUIDES = ("quantum", "control", "beliefs", "max-triangles", "max-degree")
 HARD = """
     C125-9 brock200-2 brock200-3 brock200-4 es60fst02 es60fst04 gen200_p0-9_44 keller4 sloane_1dc_128 sloane_1zc_128
 """

@@ -19,7 +19,7 @@ from qiskit_qgnn import estimate, solve, solve_many
 from qiskit_qgnn.transpile import load_profile
 from qiskit_qgnn.transpile.profile import Packing
 
-RIVALS = ("max-triangles", "max-degree")
+RIVALS = ("beliefs", "max-triangles", "max-degree")
 INDEPENDENT = {"problem": "independent-set"}
 
 
@@ -112,8 +112,8 @@ def qoblib(given: argparse.Namespace) -> None:
     print_row(
         "Optimal, and medians",
         len(rows),
-        *map(sum, columns[:4]),
-        *(f"{statistics.median(each):.3g}" for each in columns[4:]),
+        *map(sum, columns[:5]),
+        *(f"{statistics.median(each):.3g}" for each in columns[5:]),
     )
 
 

@@ -46,12 +46,13 @@ if __name__ == "__main__":
         "Scale-free, 50,000 vertices": nx.barabasi_albert_graph(50_000, 4, seed=1),
     }
     print()
-    print_header("Independent set in 5 s", "quantum", "max-degree", "best", "CHILS")
+    print_header("Independent set in 5 s", "quantum", "beliefs", "max-degree", "best", "CHILS")
     for name, graph in graphs.items():
         result = solve(graph, problem="independent-set", time_limit=5, seed=1)
         print_row(
             name,
             result.size,
+            solve(graph, problem="independent-set", guide="beliefs", time_limit=5, seed=1).size,
             result.baseline.size,
             result.best.size,
             chils_weight(graph, [1] * len(graph), 5),

@@ -7,6 +7,7 @@ from common import draw_graphs, print_header, print_row, random_graphs, rate
 from qiskit_qgnn import load_model
 from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs import Window, as_graph
+from qiskit_qgnn.search import CLASSICAL_GUIDES
 
 MODELS = ("default", "hardware", "hardware-dense", "qaoa", "control")
 WIDTHS = (16, 20, 24)
@@ -20,12 +21,13 @@ def is_good_pick(graph: nx.Graph, scores: np.ndarray) -> bool:
 
 
 if __name__ == "__main__":
-    print_header("Vertices", "Density", *MODELS, "Largest degree")
+    print_header("Vertices", "Density", *MODELS, "beliefs", "Largest degree")
     for width in WIDTHS:
         for density in (0.5, 0.8):
             graphs = draw_graphs(random_graphs(width, density), GRAPHS)
             windows = [Window(as_graph(graph).to_bits()) for graph in graphs]
             scores = [make_executor().marginals(load_model(name), windows) for name in MODELS]
+            scores.append(CLASSICAL_GUIDES["beliefs"].scores(windows))
             scores.append([np.array([row.bit_count() for row in window]) for window in windows])
             rates = (rate(sum(map(is_good_pick, graphs, each)), GRAPHS) for each in scores)
             print_row(width, density, *rates)
