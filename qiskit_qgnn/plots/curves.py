@@ -14,7 +14,7 @@ from qiskit_qgnn.plots import figures
 from qiskit_qgnn.support.text import printable
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d", "#8c6d31", "#b2182b")
-_BASELINE_STYLES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)), (0, (1, 4)))
+_BASELINE_STYLES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)), (0, (1, 4)), (0, (12, 3)))
 
 _INCHES_A_HANDLE = 0.65  # in the legend
 _INCHES_A_LETTER = 0.075

@@ -1,10 +1,14 @@
+import io
+import re
+
 import networkx as nx
 import pytest
 
-from qiskit_qgnn import InputError, dissipative, solve
+from qiskit_qgnn import InputError, dissipative, solve, training
 from qiskit_qgnn.plots import (
     Curve,
     Panel,
+    plot_accuracy,
     plot_clique,
     plot_fidelity,
     plot_marginals,
@@ -55,3 +59,11 @@ def test_a_networks_fidelities_are_drawn_beside_its_baseline():
     assert drawn == [network.history["labelled_fidelity"], network.history["test_fidelity"], [0.5, 0.5]]
     with pytest.raises(InputError, match="no history"):
         plot_fidelity(dissipative.Network.random("1,1"))
+
+
+def test_each_baseline_of_an_evaluation_has_its_own_dashes():
+    scores = training.evaluate("default", [nx.house_graph(), nx.cycle_graph(6)])
+    picture = io.StringIO()
+    plot_accuracy(scores).savefig(picture, format="svg")
+    dashes = set(re.findall(r"stroke-dasharray: ([^;]+)", picture.getvalue()))
+    assert len(dashes) == len({score.metric for score in scores if score.is_baseline})
