@@ -61,16 +61,16 @@ def _payload_attributes(payload: Any, name: str) -> Attributes:
     return {name: getattr(payload, name)} if hasattr(payload, name) else {"payload": payload}
 
 
-def _is_from(library: str, given: Any, *classes: str) -> bool:
+def is_from(library: str, given: Any, *classes: str) -> bool:
     """A library that was never imported cannot have made the object, so none is imported to check."""
     module = sys.modules.get(library)
     return module is not None and any(isinstance(given, getattr(module, name)) for name in classes)
 
 
 def _vertex_attributes(graph: GraphLike, name: str) -> list[Attributes]:
-    if _is_from("networkx", graph, "Graph"):
+    if is_from("networkx", graph, "Graph"):
         return [attributes for _, attributes in graph.nodes(data=True)]
-    if _is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
+    if is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
         payloads = graph.nodes()
         are_indices = all(type(each) is int for each in payloads) and payloads == list(graph.node_indices())
         return [] if are_indices else [_payload_attributes(payload, name) for payload in payloads]
@@ -83,9 +83,9 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     check_threshold(threshold)
     if isinstance(graph, Graph):
         converted = graph
-    elif _is_from("networkx", graph, "Graph"):
+    elif is_from("networkx", graph, "Graph"):
         converted = _from_networkx(graph)
-    elif _is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
+    elif is_from("rustworkx", graph, "PyGraph", "PyDiGraph"):
         converted = _from_rustworkx(graph)
     else:
         try:
@@ -98,7 +98,7 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
 
 
 def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
-    if _is_from("pandas", graph, "DataFrame"):
+    if is_from("pandas", graph, "DataFrame"):
         return from_frame(graph, threshold)
     if hasattr(graph, "columns"):
         raise InputError(f"cannot read a graph from {type(graph).__name__}; convert it with to_pandas()")
@@ -191,7 +191,7 @@ def _from_rustworkx(graph: Any) -> Graph:
     edges = np.searchsorted(indices, np.asarray(graph.edge_list()))
     payloads = [each for each in graph.edges() if isinstance(each, Mapping | Real)]
     records = [each if isinstance(each, Mapping) else {USUAL: each} for each in payloads]
-    return _with_edge_attributes(indices, edges, records, directed=_is_from("rustworkx", graph, "PyDiGraph"))
+    return _with_edge_attributes(indices, edges, records, directed=is_from("rustworkx", graph, "PyDiGraph"))
 
 
 def _from_matrix(matrix: Any, threshold: float | None) -> Graph:

@@ -1,7 +1,6 @@
 """The numbers on a graph that a search has no use for, and a user's own ansatz may: edge weights, and features."""
 
 import math
-import sys
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs.attributes import Attributes, value_named
+from qiskit_qgnn.graphs.convert import is_from
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
@@ -20,11 +20,11 @@ def _edge_records(given: Any, graph: Graph) -> list[list[Attributes]]:
     position = {label: at for at, label in enumerate(graph.labels)}
     found: dict[frozenset[int], list[Attributes]] = {frozenset(pair): [] for pair in graph.edges().tolist()}
     listed: Any = []
-    if (nx := sys.modules.get("networkx")) and isinstance(given, nx.Graph):
+    if is_from("networkx", given, "Graph"):
         listed = given.edges(data=True)
-    elif hasattr(given, "weighted_edge_list"):  # rustworkx
+    elif is_from("rustworkx", given, "PyGraph", "PyDiGraph"):
         listed = given.weighted_edge_list()
-    elif not isinstance(given, Graph) and not hasattr(given, "columns"):
+    elif not isinstance(given, Graph) and not is_from("pandas", given, "DataFrame"):
         from scipy.sparse import coo_array, find
 
         listed = zip(*find(coo_array(given, dtype=float)), strict=True)
@@ -62,7 +62,7 @@ def _features(owner: str, records: Sequence[Attributes]) -> Floats | None:
 def own_numbers(given: Any, graph: Graph) -> dict[str, Any]:
     """What `Window.of_pairs` takes of them. `graph` is `given` as a `Graph`."""
     numbers: dict[str, Any] = {"pair_values": edge_weights(given, graph)}
-    if (nx := sys.modules.get("networkx")) and isinstance(given, nx.Graph):
+    if is_from("networkx", given, "Graph"):
         numbers["own_features"] = _features("vertex", list(given.nodes.values()))
         numbers["pair_features"] = _features("edge", [each[0] for each in _edge_records(given, graph)])
     return numbers
