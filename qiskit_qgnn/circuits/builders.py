@@ -104,7 +104,8 @@ def build_circuit(
     n = converted.num_vertices
     if n == 0:
         raise InputError("the graph has no vertices; a circuit needs at least one")
-    compatible = converted.num_edges if problem == "clique" else n * (n - 1) // 2 - converted.num_edges
+    pairs = n * (n - 1) // 2
+    compatible = pairs - PROBLEMS[problem].count_conflicts(pairs, converted.num_edges)
     if (count := ansatz.count_gates(n, compatible)) > MAX_GATES or n > MAX_QUBITS:
         raise TooLargeError(
             f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "

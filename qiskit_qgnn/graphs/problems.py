@@ -18,6 +18,9 @@ class SetProblem(NamedTuple):
     is_cover: bool = False
     pairs: Callable[[Graph], Graph] = lambda graph: graph
 
+    def count_conflicts(self, pairs: int, edges: int) -> int:
+        return edges if self.edges_conflict else pairs - edges
+
 
 PROBLEMS: dict[Problem, SetProblem] = {
     "clique": SetProblem(edges_conflict=False),

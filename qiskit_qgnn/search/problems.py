@@ -80,10 +80,9 @@ class Instance:
             weights = weights[self._kept]
         pairs = len(weights) * (len(weights) - 1) // 2
         edges = len(lists[1]) // 2
-        edges_conflict = PROBLEMS[problem].edges_conflict
-        conflicts = edges if edges_conflict else pairs - edges
+        conflicts = PROBLEMS[problem].count_conflicts(pairs, edges)
         is_sparse = len(weights) > width and conflicts < _SPARSE_CONFLICTS * pairs
-        if is_sparse != edges_conflict:
+        if is_sparse != PROBLEMS[problem].edges_conflict:
             lists = complement(*lists)
         self.objective = (ConflictObjective if is_sparse else CliqueObjective)(*lists, weights)
         self.strategy = _CONFLICTS if is_sparse else _CLIQUES

@@ -7,6 +7,7 @@ from contextlib import suppress
 from qiskit_qgnn.execution import Engine
 from qiskit_qgnn.execution.folders import is_of_first_format
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.problems import PROBLEMS
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
@@ -26,7 +27,7 @@ def _usual_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine)
     largest = max((graph.num_vertices for graph in graphs), default=0)
     pairs = sum(graph.num_vertices * (graph.num_vertices - 1) // 2 for graph in graphs)
     edges = sum(graph.num_edges for graph in graphs)
-    conflicts = pairs - edges if options.problem == "clique" else edges
+    conflicts = PROBLEMS[options.problem].count_conflicts(pairs, edges)
     fits_a_window = 2 < largest <= min(options.width or DEVICE_WIDTH, DEFAULT_WIDTH)
     if not fits_a_window or conflicts < _DENSE_CONFLICTS * pairs:
         return "hardware"
