@@ -86,6 +86,9 @@ class Backend:
         }
 
     @property
+    def has_budget(self) -> bool:
+        return self.budget is not None or self.max_shots is not None
+
+    @property
     def keeps_journal(self) -> bool:
-        has_budget = self.budget is not None or self.max_shots is not None
-        return self.options.run_dir is not None or has_budget or self.place.is_paid
+        return self.options.run_dir is not None or self.has_budget or self.place.is_paid

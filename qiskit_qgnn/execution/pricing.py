@@ -28,7 +28,7 @@ class Pricing:
 
     @property
     def has_budget(self) -> bool:
-        return self._backend.budget is not None or self._backend.max_shots is not None
+        return self._backend.has_budget
 
     @property
     def budget(self) -> Cost:
