@@ -33,7 +33,7 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
         task, names, spending = (journal.fact(name) for name in ("task", "names", "spending"))
         if not task or task["kind"] != "solve" or names is None:
             raise InputError(f"{run_dir} holds no search; to carry on training, repeat its command")
-        (graphs, model) = stored.restore(task, names, ansatz)
+        graphs, model = stored.restore(task, names, ansatz)
         where = task["where"]
         kept = {
             **stored.last_options(journal),

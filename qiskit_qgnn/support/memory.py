@@ -31,7 +31,7 @@ def check_memory(needed_bytes: int, what: str, remedy: str) -> None:
 
 
 @contextmanager
-def collecting_later(lasting_objects: int = 0) -> Iterator[None]:
+def collecting_later(lasting_objects: int) -> Iterator[None]:
     """While many lasting objects are made, Python's cycle collector would take half the time, and free nothing."""
     usual = gc.get_threshold()
     is_ours = 0 < usual[0] < _OBJECTS_A_COLLECTION + lasting_objects

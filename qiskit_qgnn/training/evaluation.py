@@ -29,7 +29,7 @@ from qiskit_qgnn.training.recursion_chance import subgraphs_met, success_chances
 TEST_SEED = 20_000_003  # no shipped recipe draws from it
 
 Contender = Guide | PathName | Model
-_USUAL_RIVALS = ("max-degree", "max-triangles", "beliefs", "control")
+_USUAL_CONTENDERS = ("max-degree", "max-triangles", "beliefs", "control")
 
 
 @dataclass(frozen=True)
@@ -193,6 +193,6 @@ def evaluate(
         scores += _scores(n, False, model_metrics(model, group))
         scores += _scores(n, True, baseline_metrics(model.observable, group))
     if searched:
-        contenders = _USUAL_RIVALS if against is None else against
+        contenders = _USUAL_CONTENDERS if against is None else against
         scores += _search_scores(model, contenders, searched, problem, progress=report)
     return scores
