@@ -1,5 +1,6 @@
 """Seeded random graphs, for training and for benchmarks."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,11 @@ def _from_upper_triangle(matrix: NDArray[np.bool_]) -> BitGraph:
     upper = np.triu(matrix, 1)
     rows = np.packbits(upper | upper.T, axis=1, bitorder="little")
     return tuple(int.from_bytes(row.tobytes(), "little") for row in rows)
+
+
+def _nearest_pairs(points: NDArray[np.float64], density: float) -> BitGraph:
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return _from_upper_triangle(distances <= np.quantile(distances[np.triu_indices(len(points), 1)], density))
 
 
 def random_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
@@ -74,9 +80,7 @@ def window_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
 
 def geometric_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
     """Points in two to five dimensions, of which the nearest pairs are joined, as in interference or docking."""
-    points = rng.random((n, int(rng.integers(2, 6))))
-    distances = np.linalg.norm(points[:, None] - points, axis=2)
-    return _from_upper_triangle(distances <= np.quantile(distances[np.triu_indices(n, 1)], density))
+    return _nearest_pairs(rng.random((n, int(rng.integers(2, 6)))), density)
 
 
 def scale_free_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
@@ -92,6 +96,33 @@ def circulant_graph(n: int, density: float, rng: np.random.Generator) -> BitGrap
     gaps = abs(np.arange(n)[:, None] - np.arange(n))
     is_joined = rng.permutation(n // 2) < max(density * (n // 2), 1)
     return _from_upper_triangle(is_joined[np.minimum(gaps, n - gaps) - 1])
+
+
+def disk_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Points in a square, of which the nearest pairs are joined, as among transmitters or labels on a map."""
+    return _nearest_pairs(rng.random((n, 2)), density)
+
+
+def kings_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Cells of a board, joined by a king's move, as in arrays of atoms. A lower density leaves more holes."""
+    filled = np.clip(density * (n - 1) / 7, 0.2, 1)
+    side = math.ceil(math.sqrt(n / filled))
+    cells = np.column_stack(np.divmod(rng.choice(side * side, n, replace=False), side))
+    return _from_upper_triangle(abs(cells[:, None] - cells).max(axis=2) == 1)
+
+
+def packing_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Sets of three items, joined where they share one, as among bids in an auction."""
+    items = round(9 / max(density, 1 / n))
+    holds = rng.permuted(np.tile(np.arange(items) < 3, (n, 1)), axis=1)
+    return _from_upper_triangle(holds @ holds.T)
+
+
+def interval_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Intervals on a line, joined where they overlap, as among the bookings of one room."""
+    starts = rng.random(n)
+    ends = starts + density * rng.uniform(0.1, 0.9, n)
+    return _from_upper_triangle((starts[:, None] < ends) & (starts < ends[:, None]))
 
 
 def draw_weights(kind: str, n: int, rng: np.random.Generator) -> NDArray[Any]:
@@ -111,4 +142,8 @@ FAMILIES: dict[str, Family] = {
     "geometric": geometric_graph,
     "scale-free": scale_free_graph,
     "circulant": circulant_graph,
+    "disks": disk_graph,
+    "kings": kings_graph,
+    "packing": packing_graph,
+    "intervals": interval_graph,
 }
