@@ -12,7 +12,9 @@ from qiskit_qgnn.support.errors import InputError
 
 def train(
     context: Context,
-    recipe: Annotated[str, Option(help="A shipped recipe's name, or a TOML file.")],
+    recipe: Annotated[
+        str, Option(help="A shipped recipe's name, a TOML file, or a checkpoint for its recipe.")
+    ],
     out: Annotated[Path, Option(help="The model file to write, ending in .json.")],
     files: Annotated[
         list[str] | None,

@@ -57,9 +57,10 @@ class Checkpoint(Record):
             return cls(recipe=recipe, setting=setting)
         stored = read_json(cls, path, "checkpoint")
         if (stored.recipe, stored.setting) != (recipe, setting):
-            raise InputError(
-                f"{path} belongs to another recipe, seed or backend; delete it or choose another path"
-            )
+            remedy = "delete it or choose another path"
+            if stored.setting == setting:
+                remedy = f"to carry it on, give that file as the recipe, or else {remedy}"
+            raise InputError(f"{path} belongs to another recipe, seed or backend; {remedy}")
         return stored
 
     def save(self, path: Path | None) -> None:

@@ -21,7 +21,7 @@ from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
-from qiskit_qgnn.support.stored import PathName, digest_of, validate
+from qiskit_qgnn.support.stored import PathName, digest_of, read_json, validate
 from qiskit_qgnn.training.calibration import calibrate
 from qiskit_qgnn.training.checkpoint import Checkpoint
 from qiskit_qgnn.training.data import make_examples
@@ -69,6 +69,12 @@ class _Request(NamedTuple):
     @classmethod
     def of(cls, recipe: PathName | Recipe, given: dict[str, Any]) -> "_Request":
         options = as_options(TrainingOptions, given)
+        if (
+            not isinstance(recipe, Recipe)
+            and options.checkpoint
+            and Path(recipe).resolve() == Path(options.checkpoint).resolve()
+        ):
+            recipe = read_json(Checkpoint, Path(recipe), "checkpoint").recipe
         recipe = load_recipe(recipe)
         if options.seed is not None:
             recipe = recipe.changed(seed=resolve_seed(options.seed))
@@ -103,7 +109,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
     The options are those of `TrainingOptions`. On a primitive or a device, validation runs there too.
 
     Args:
-        recipe: A shipped name, a TOML file or a `Recipe`.
+        recipe: A shipped name, a TOML file, a `Recipe`, or the `checkpoint` itself, for the recipe that it holds.
     """
     request = _Request.of(recipe, options)
     recipe, chosen, ansatz, graphs, engine, method = request
