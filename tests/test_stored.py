@@ -5,10 +5,13 @@ import shutil
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 from qiskit.quantum_info import Statevector
 
-from qiskit_qgnn import dissipative, load_model, report, resume, solve, solve_many
+from qiskit_qgnn import InputError, dissipative, load_model, report, resume, solve, solve_many
+from qiskit_qgnn.backends import make_executor
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.studies import run_study
 from qiskit_qgnn.training import Recipe, train
 
@@ -157,3 +160,24 @@ def test_a_version_3_journal(tmp_path):
     (result,) = resume(folder)
     assert (list(result.vertices), result.jobs, result.total_shots) == (stored["vertices"], 1, 50)
     assert report(folder).calibrated_at.startswith("2026-04")
+
+
+def test_a_version_2_journal_of_a_sparse_graph_still_gets_its_windows_by_crowding(tmp_path):
+    (result,) = resume(shutil.copytree(STORED / "version-2/sparse", tmp_path / "sparse"))
+    assert (result.vertices, result.jobs, result.circuits) == ((0, 3, 4, 5, 8, 12, 17, 18), 3, 9)
+
+
+def test_a_version_3_model_reads_the_features_of_beliefs():
+    model = load_model(STORED / "version-3/model.json")
+    features = np.zeros((1, 22))
+    features[0, 17] = 0.5  # "belief", the model's eleventh feature
+    (marginals,) = make_executor().marginals(model, [Window([0], features)])
+    # Its circuit is H, an RZ of twice that feature, and a quarter turn about X.
+    assert (model.ansatz.context, marginals[0]) == ("beliefs", pytest.approx((1 - np.sin(1)) / 2))
+
+
+def test_a_checkpoint_carries_on_by_its_own_recipe_after_the_one_of_that_name_has_changed(old):
+    path = old / "checkpoint.json"
+    with pytest.raises(InputError, match="give that file as the recipe"):
+        train(RECIPE.changed(restarts=2), checkpoint=path)
+    assert train(path, checkpoint=path).angles == pytest.approx(EXPECTED["checkpoint"])

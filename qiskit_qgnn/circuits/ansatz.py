@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.simulator.gates.states import GateBatch, Program
@@ -48,6 +49,11 @@ class Ansatz(ABC):
     def reads_features(self) -> bool:
         """Whether a window's features can change its circuit."""
         return True
+
+    @property
+    def context(self) -> Context:
+        """How a search chooses its windows, and which features it gives them."""
+        return "crowding"
 
     @property
     def reads_own_numbers(self) -> bool:

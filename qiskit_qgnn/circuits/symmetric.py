@@ -8,6 +8,7 @@ from pydantic import model_validator
 from qiskit_qgnn.circuits.layered import LayeredAnsatz
 from qiskit_qgnn.circuits.layers import Layer, Layers, Term
 from qiskit_qgnn.circuits.paper_ansatz import PaperAnsatz
+from qiskit_qgnn.graphs.features import COLUMNS_WITH_BELIEFS, Context
 from qiskit_qgnn.simulator.symka.steps import LAYER_ANGLES
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.stored import optional
@@ -23,17 +24,29 @@ class SymKA(PaperAnsatz, LayeredAnsatz):
 
     Attributes:
         num_features: A vertex's field is the sum of field_angles[layer, f] * feature f over so many features.
+        with_beliefs: Whether belief propagation chooses its windows, and gives the last seven features.
     """
 
     name: Literal["symka"] = "symka"
     inner_layers: Literal[1] = 1
     couplings: Couplings = optional("all")
     num_features: int = optional(0, ge=0, le=1000)
+    with_beliefs: bool = optional(False)
+
+    @property
+    def context(self) -> Context:
+        return "beliefs" if self.with_beliefs else "crowding"
 
     @model_validator(mode="after")
     def _conflicts_have_angles(self) -> "SymKA":
         if self.couplings == "conflicts" and not self.non_edges:
             raise ValueError("the conflicts are the non-edges, so those couplings need non_edges")
+        return self
+
+    @model_validator(mode="after")
+    def _beliefs_have_fields(self) -> "SymKA":
+        if self.with_beliefs and self.num_features != len(COLUMNS_WITH_BELIEFS):
+            raise ValueError(f"with_beliefs needs num_features = {len(COLUMNS_WITH_BELIEFS)}")
         return self
 
     @property
@@ -45,7 +58,7 @@ class SymKA(PaperAnsatz, LayeredAnsatz):
         return self.layers * self.num_features
 
     def with_features(self, count: int) -> "SymKA":
-        return self.model_copy(update={"num_features": count})
+        return self.model_copy(update={"num_features": count, "with_beliefs": False})
 
     def description(self) -> Layers:
         return Layers(self._start(), tuple(map(self._layer, range(self.layers))))
@@ -59,7 +72,8 @@ class SymKA(PaperAnsatz, LayeredAnsatz):
             if self.couplings != "none":
                 couplings.append(Term("conflict", first + 2))
         first_field = self.num_angles + number * self.num_features
-        fields += [Term(feature, first_field + feature) for feature in range(self.num_features)]
+        columns = COLUMNS_WITH_BELIEFS if self.with_beliefs else range(self.num_features)
+        fields += [Term(column, first_field + feature) for feature, column in enumerate(columns)]
         return Layer(tuple(couplings), tuple(fields), self._rotations(number))
 
     def first_angles(self, rng: np.random.Generator) -> Floats:

@@ -4,7 +4,7 @@ Below, w is a vertex's weight over the largest in its window, and its rivals are
 """
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,8 +34,33 @@ FEATURES = (
     "cost",  # what all its rivals are likely to be worth, less 1
     "rival_overlap",  # the share of conflicts among its rivals, less the mean
 )
+# In the context of beliefs these columns follow, and those from "mean_crowding" on are zero. Among sparse conflicts,
+# w there is a vertex's net weight: log(1 + its odds without the messages from within the window).
+BELIEF_FEATURES = (
+    # Where a clique search cut the window from a larger graph:
+    "pool_belief",  # its chance among the densest 63 candidates, less 0.3
+    "pool_log_odds",  # the logarithm of its odds there, over 6, and kept within -1 and 1
+    # Where a search among sparse conflicts did:
+    "belief",  # the same two among all the candidates
+    "log_odds",
+    "outside_belief",  # the sum of the chances of its rivals outside, up to 2, less 0.3
+    "largest_weight",  # the window's largest net weight, up to 10, over 7
+    "is_open",  # 0.5
+)
 LIGHTNESS, OUTSIDE_SHARE, POOL_STRENGTH = 0, 4, 6
 MEAN_CROWDING, CROWDING, COST, RIVAL_OVERLAP = 8, 9, 13, 14
+POOL_BELIEF, BELIEF, OUTSIDE_BELIEF, LARGEST_WEIGHT, IS_OPEN = 15, 17, 19, 20, 21
+NUM_FEATURES = len(FEATURES)
+NUM_WITH_BELIEFS = NUM_FEATURES + len(BELIEF_FEATURES)
+
+Context = Literal["crowding", "beliefs"]
+"""How a search chooses a window of a larger graph, and what the features say of the outside."""
+
+COLUMNS_WITH_BELIEFS = (*range(MEAN_CROWDING), *range(NUM_FEATURES, NUM_WITH_BELIEFS))
+
+
+def has_beliefs(window: Window) -> bool:
+    return window.search_features.shape[1] == NUM_WITH_BELIEFS
 
 
 @kernel

@@ -49,7 +49,7 @@ class Calibration(Record):
 
 
 class _ModelFile(Record):
-    format_version: int = 2  # version 1 had no field angles
+    format_version: int = 3  # version 1 had no field angles, and version 2 no ansatz with beliefs
     ansatz: StoredAnsatz
     checked_width: int | None = Field(default=None, ge=1)
     observable: ObservableName = "bits"

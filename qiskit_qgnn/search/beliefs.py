@@ -6,83 +6,170 @@ own factor times all such chances. That is exact on a tree, and goes wrong where
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.graphs import Graph, Window
-from qiskit_qgnn.graphs.features import LIGHTNESS
-from qiskit_qgnn.search.lists import bit_rows
-from qiskit_qgnn.search.objective import SetObjective
+from qiskit_qgnn.search.heap import make_queue
+from qiskit_qgnn.search.objective import Subgraph
 from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Floats, Ints
-from qiskit_qgnn.support.compiled import kernel
-from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 # Chosen on generated graphs, sparse and dense, with and without weights. From about 6 the messages swing.
 STRENGTH = 3.4
-_SWEEPS = 25
+_FIRST_SWEEPS = 40
+_LATER_SWEEPS = 15
 _DAMPING = 0.5
+_TOLERANCE = 0.02  # of a vertex's odds
+_BLOCK = 128  # the order is shuffled only within so many vertices, to stay in the cache
 _LARGEST_EXPONENT = 200.0
-_WEIGHT_PARTS = 2**30
+_LEAST_ODDS = 1e-200
+
+
+class Beliefs(NamedTuple):
+    """The messages among some candidates, which are named by their places.
+
+    Attributes:
+        offsets: With `rivals`, the lists of their conflicts.
+        factors: [vertex], its odds if it had no rival.
+        messages: [place in `rivals`], what that rival tells the vertex whose list it is.
+        unsent: [vertex], by what share its odds have changed since it last told its rivals.
+    """
+
+    candidates: Ints
+    offsets: Ints
+    rivals: Ints
+    factors: Floats
+    messages: Floats
+    unsent: Floats
+    odds: Floats
+
+    @property
+    def chances(self) -> Floats:
+        return self.odds / (1 + self.odds)
 
 
 @kernel
-def beliefs(offsets: Ints, rivals: Ints, weights: Ints, seed: int) -> Floats:
-    """[vertex]: its chance. The conflicts are updated one by one, in an order that the seed gives."""
-    count = len(weights)
+def _start(weights: Ints, arcs: int) -> tuple[Floats, Floats, Floats]:
     squares = 0.0
     for weight in weights:
         squares += float(weight) * float(weight)
-    typical = math.sqrt(squares / count)
+    typical = math.sqrt(squares / len(weights))
+    factors = empty(len(weights), np.float64)
+    unsent = empty(len(weights), np.float64)
+    for vertex in range(len(weights)):
+        factors[vertex] = math.exp(min(STRENGTH * weights[vertex] / typical, _LARGEST_EXPONENT))
+        unsent[vertex] = math.inf
+    messages = empty(arcs, np.float64)
+    for arc in range(arcs):
+        messages[arc] = 1.0
+    return factors, messages, unsent
+
+
+@kernel
+def _carry_over(
+    candidates: Ints,
+    arcs: int,
+    old_candidates: Ints,
+    offsets: Ints,
+    rivals: Ints,
+    old_factors: Floats,
+    old_messages: Floats,
+    old_unsent: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """Keep the messages among the candidates that are left. One that lost a rival has news for the others."""
+    is_left = zeros(len(old_candidates), np.int8)
+    count = 0
+    for old in range(len(old_candidates)):
+        if count < len(candidates) and old_candidates[old] == candidates[count]:
+            is_left[old] = 1
+            count += 1
+    factors = empty(count, np.float64)
+    unsent = empty(count, np.float64)
+    messages = empty(arcs + 1, np.float64)
+    vertex = end = 0
+    for old in range(len(old_candidates)):
+        if is_left[old]:
+            lost = 0.0
+            for arc in range(offsets[old], offsets[old + 1]):
+                messages[end] = old_messages[arc]
+                end += is_left[rivals[arc]]
+                lost += (1 - is_left[rivals[arc]]) * (1 - old_messages[arc])
+            factors[vertex] = old_factors[old]
+            unsent[vertex] = old_unsent[old] + lost
+            vertex += 1
+    return factors, messages[:arcs], unsent
+
+
+@inlined
+def _odds(offsets: Ints, factors: Floats, messages: Floats, vertex: int) -> float:
+    odds = factors[vertex]
+    for arc in range(offsets[vertex], offsets[vertex + 1]):
+        odds *= messages[arc]
+    return max(odds, _LEAST_ODDS)
+
+
+@kernel
+def _propagate(
+    offsets: Ints, rivals: Ints, factors: Floats, messages: Floats, unsent: Floats, sweeps: int, seed: int
+) -> Floats:
+    """[vertex]: its odds. In each sweep only the vertices with news speak, in an order that the seed gives."""
+    count = len(factors)
+    replies = empty(len(rivals), np.int32)  # each arc's place in the other end's list
+    met = zeros(count, np.int32)
+    for arc in range(len(rivals)):
+        replies[arc] = offsets[rivals[arc]] + met[rivals[arc]]
+        met[rivals[arc]] += 1
+    order = shuffled(min(count, _BLOCK), seed)
+    for _ in range(sweeps):
+        is_quiet = True
+        for first in range(0, count, _BLOCK):
+            for step in order:
+                vertex = first + step
+                if vertex >= count or unsent[vertex] <= _TOLERANCE:
+                    continue
+                is_quiet = False
+                own = _odds(offsets, factors, messages, vertex)
+                held_back = 0.0
+                for arc in range(offsets[vertex], offsets[vertex + 1]):
+                    reply = replies[arc]
+                    change = messages[arc] / (messages[arc] + own) - messages[reply]
+                    new = messages[reply] + (1 - _DAMPING) * change
+                    share = abs(change) / new
+                    messages[reply] = new
+                    unsent[rivals[arc]] += (1 - _DAMPING) * share
+                    held_back = max(held_back, _DAMPING * share)
+                unsent[vertex] = held_back
+        if is_quiet:
+            break
     odds = empty(count, np.float64)
-    ends = empty((len(rivals) // 2, 2), np.int32)
-    messages = empty((len(rivals) // 2, 2), np.float64)  # to each end, from the other
-    conflicts = 0
-    for vertex in shuffled(count, seed):
-        odds[vertex] = math.exp(min(STRENGTH * weights[vertex] / typical, _LARGEST_EXPONENT))
-        for other in neighbours_of(offsets, rivals, vertex):
-            if other > vertex:
-                ends[conflicts, 0] = vertex
-                ends[conflicts, 1] = other
-                messages[conflicts, 0] = messages[conflicts, 1] = 1.0
-                conflicts += 1
-    for _ in range(_SWEEPS):
-        for at in range(conflicts):
-            first_alone = odds[ends[at, 0]] / messages[at, 0]
-            second_alone = odds[ends[at, 1]] / messages[at, 1]
-            messages[at, 0] = _DAMPING * messages[at, 0] + (1 - _DAMPING) / (1 + second_alone)
-            messages[at, 1] = _DAMPING * messages[at, 1] + (1 - _DAMPING) / (1 + first_alone)
-            odds[ends[at, 0]] = first_alone * messages[at, 0]
-            odds[ends[at, 1]] = second_alone * messages[at, 1]
     for vertex in range(count):
-        odds[vertex] /= 1 + odds[vertex]
+        odds[vertex] = _odds(offsets, factors, messages, vertex)
     return odds
 
 
-def chances_in(window: Window) -> Floats:
-    """[vertex]: those that the window carries or, for any other window, the beliefs within it alone."""
-    features = window.search_features
-    if features.shape[1] == 1:
-        return features[:, 0]
-    weights = np.ones(len(window), np.int64)
-    if features.size:
-        weights += np.rint(_WEIGHT_PARTS * (1 + features[:, LIGHTNESS])).astype(np.int64)
-    conflicts = Graph.from_edges(range(len(window)), window.conflicts)
-    return beliefs(conflicts.offsets, conflicts.neighbours, weights, 1)
+def beliefs_among(
+    candidates: Ints, conflicts: Subgraph, seed: int, earlier: Beliefs | None = None
+) -> Beliefs:
+    """With the `earlier` beliefs of more candidates, only the messages near those that have left are updated."""
+    offsets, rivals, weights = conflicts
+    if earlier is None:
+        sweeps = _FIRST_SWEEPS
+        state = _start(weights, len(rivals))
+    else:
+        sweeps = _LATER_SWEEPS
+        state = _carry_over(candidates, len(rivals), *earlier[:-1])
+    odds = _propagate(offsets, rivals, *state, sweeps, seed)
+    return Beliefs(candidates, offsets, rivals, *state, odds)
 
 
-def likeliest(
-    objective: SetObjective, candidates: Ints, chances: Floats, *, width: int, picks: int, of_rivals: bool
-) -> tuple[list[Ints], list[Window]]:
-    """A window for each pick, with the chances as its only feature. The likeliest vertices are dealt out among them."""
-    ranked = np.argsort(-chances, kind="stable")[: picks * width]
-    members = []
-    windows = []
-    for first in range(picks):
-        places = np.sort(ranked[first::picks])
-        rows = bit_rows(*objective.lists, candidates[places], objective.scratch)
-        if of_rivals:
-            rows ^= ((1 << len(places)) - 1) ^ (1 << np.arange(len(places)))
-        members.append(candidates[places])
-        windows.append(Window.unchecked(rows, chances[places, None]))
-    return members, windows
+@kernel
+def by_odds(odds: Floats) -> tuple[Ints, Ints, Floats]:
+    """A heap's queue, places and keys, with the likeliest vertex first."""
+    keys = empty(len(odds), np.float64)
+    for vertex in range(len(odds)):
+        keys[vertex] = -odds[vertex]
+    queue, place = make_queue(keys, shuffled(len(odds), 1))
+    return queue, place, keys

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.search.exact_check import ExactCheck
-from qiskit_qgnn.search.guides import BASELINE, Guide, Memo, Reply
+from qiskit_qgnn.search.guides import MAX_DEGREE, Guide, Memo, Reply
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.lookahead import likely_windows
 from qiskit_qgnn.search.problems import Instance, Strategy
@@ -152,7 +152,7 @@ def _outcome(instance: Instance, guides: Sequence[Guide], settings: Settings) ->
     for guide in dict.fromkeys(guides):
         searches[guide] = Search(
             objective,
-            strategy.cut_by_beliefs if guide.reads_beliefs and strategy.cut_by_beliefs else strategy.cut,
+            strategy.cut_for(guide.context),
             guide,
             shape=Shape(width, guide.reads_features, settings.vertices_a_pick, settings.windows_a_pick),
             rounds=rounds,
@@ -172,7 +172,7 @@ def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
     settings: Settings,
-    baselines: Sequence[Guide] = (BASELINE,),
+    baselines: Sequence[Guide] = (MAX_DEGREE,),
     oversight: Oversight = Oversight(),  # it is frozen
     pose: Callable[[Graph, Settings], Instance] = _pose,
 ) -> tuple[list[Outcome], str | None]:

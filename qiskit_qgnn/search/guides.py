@@ -3,17 +3,18 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.execution import Engine, Evaluation
 from qiskit_qgnn.graphs import Window
+from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import rules
-from qiskit_qgnn.search.beliefs import chances_in
+from qiskit_qgnn.search.likeliest import chances_in
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 
@@ -34,7 +35,8 @@ class Guide:
         pick: "top" takes the highest score, and "sample" draws in proportion to the positive scores.
         is_quantum: Whether each window scored is a circuit run.
         model: The model whose marginals the scores estimate, if any.
-        reads_beliefs: Whether its windows hold the likeliest vertices, with that chance as their only feature.
+        context: How its windows are chosen and described: by "crowding", or by "beliefs". With "likeliest"
+            they hold the likeliest vertices, with that chance as their only feature.
     """
 
     name: str
@@ -42,7 +44,7 @@ class Guide:
     pick: Pick = "top"
     is_quantum: bool = False
     model: Model | None = field(default=None, kw_only=True)
-    reads_beliefs: bool = field(default=False, kw_only=True)
+    context: Context | Literal["likeliest"] = field(default="crowding", kw_only=True)
 
     @cached_property
     def reads_features(self) -> bool:
@@ -52,7 +54,8 @@ class Guide:
 
 def quantum_guide(model: Model, executor: Engine) -> Guide:
     """A guide that scores a vertex by its probability of reading 1, when the `executor` runs the `model`."""
-    return Guide("quantum", lambda windows: executor.marginals(model, windows), is_quantum=True, model=model)
+    scores = partial(executor.marginals, model)
+    return Guide("quantum", scores, is_quantum=True, model=model, context=model.ansatz.context)
 
 
 def _by_rule(rule: Callable[..., Floats]) -> Callable[[Sequence[Window]], list[Floats]]:
@@ -66,20 +69,13 @@ def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
 
 
 BELIEFS = Guide(
-    "beliefs", lambda windows: [chances_in(Window.of(each)) for each in windows], reads_beliefs=True
+    "beliefs", lambda windows: [chances_in(Window.of(each)) for each in windows], context="likeliest"
 )
-BASELINE = Guide("max-degree", _by_rule(rules.degrees))
+MAX_DEGREE = Guide("max-degree", _by_rule(rules.degrees))
+MAX_TRIANGLES = Guide("max-triangles", _by_rule(rules.triangles))
 UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
-CLASSICAL_GUIDES = {
-    guide.name: guide
-    for guide in (
-        BELIEFS,
-        BASELINE,
-        Guide("max-triangles", _by_rule(rules.triangles)),
-        Guide("degree", _window_degrees, "sample"),
-        UNIFORM,
-    )
-}
+_DEGREE = Guide("degree", _window_degrees, "sample")
+CLASSICAL_GUIDES = {guide.name: guide for guide in (BELIEFS, MAX_DEGREE, MAX_TRIANGLES, _DEGREE, UNIFORM)}
 
 
 class Reply(NamedTuple):

@@ -109,3 +109,21 @@ def bit_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints) -> Ints
             row |= 1 << other
         rows[vertex] = row
     return rows
+
+
+@inlined
+def sort(window: Ints) -> None:
+    for end in range(1, len(window)):
+        at = end
+        while at and window[at - 1] > window[at]:
+            window[at - 1], window[at] = window[at], window[at - 1]
+            at -= 1
+
+
+@kernel
+def compatible_rows(offsets: Ints, neighbours: Ints, window: Ints, place: Ints, out: Ints) -> None:
+    """The rows of a window's compatible pairs, from lists of rivals."""
+    conflicts = bit_rows(offsets, neighbours, window, place)
+    for index in range(len(window)):
+        others = ((1 << len(window)) - 1) ^ (1 << index)
+        out[index] = others & ~conflicts[index]

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.search.guides import CLASSICAL_GUIDES
+from qiskit_qgnn.search.guides import MAX_TRIANGLES
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.questions import Question, take_step
 from qiskit_qgnn.search.recursion import Search
@@ -26,7 +26,7 @@ def likely_windows(searches: Sequence[Search]) -> Iterator[tuple[Search, Ints, W
 
     def add_picks(search: Search, question: Question, surprise: float) -> None:
         if len(question.windows) == 1:
-            (scores,) = CLASSICAL_GUIDES["max-triangles"].scores(question.windows)
+            (scores,) = MAX_TRIANGLES.scores(question.windows)
             for rank, place in enumerate(np.argsort(-scores, kind="stable")):
                 vertex = question.members[0].item(place)
                 heapq.heappush(

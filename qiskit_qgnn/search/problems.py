@@ -1,8 +1,10 @@
 """Each problem on a user's graph, as an objective in the form that is cheaper to search."""
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from qiskit_qgnn.search.cliques import runs as clique_runs
 from qiskit_qgnn.search.cliques import windows as clique_windows
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.cliques.proof import CliqueCheck
+from qiskit_qgnn.search.conflicts import by_beliefs, crowding
 from qiskit_qgnn.search.conflicts import runs as conflict_runs
 from qiskit_qgnn.search.conflicts import windows as conflict_windows
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
@@ -37,23 +40,34 @@ class Strategy(NamedTuple):
         cut: Makes the windows.
         runs: From the objective, a search and the number of runs or None, all its passes and rounds.
         check: The exact check, if it has one.
-        cut_by_beliefs: Makes the windows of the guide that reads beliefs.
+        other_cuts: Those that replace `cut` for a guide, by its `context`.
         usual_width: From the objective and the most that is allowed, the width where the user chose none.
     """
 
     cut: Cut
     runs: Callable[[Any, Search, int | None], Task[None]]
     check: type[ExactCheck] | None = None
-    cut_by_beliefs: Cut | None = None
+    other_cuts: Mapping[str, Cut] = MappingProxyType({})
     usual_width: Callable[[Any, int], int] = lambda _, most: most
 
+    def cut_for(self, context: str) -> Cut:
+        return self.other_cuts.get(context, self.cut)
 
-_CLIQUES = Strategy(clique_windows.cut, clique_runs.all_runs, CliqueCheck, clique_windows.cut_by_beliefs)
+
+_CLIQUES = Strategy(
+    clique_windows.cut,
+    clique_runs.all_runs,
+    CliqueCheck,
+    {"beliefs": partial(clique_windows.cut, with_beliefs=True), "likeliest": clique_windows.cut_likeliest},
+)
 _CONFLICTS = Strategy(
-    conflict_windows.cut,
+    crowding.cut,
     conflict_runs.all_runs,
     ConflictCheck,
-    conflict_windows.cut_by_beliefs,
+    {
+        "beliefs": by_beliefs.cut,
+        "likeliest": by_beliefs.cut_likeliest,
+    },
     conflict_windows.usual_width,
 )
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import cached_property
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.search.answers import Answer, Answers, Attempt, Choice
@@ -12,6 +12,7 @@ from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import Guide, Reply
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.objective import Objective, as_array
+from qiskit_qgnn.search.offers import offers_of
 from qiskit_qgnn.search.questions import Cut, Question, Shape, take_step
 from qiskit_qgnn.support.arrays import Floats, Ints
 
@@ -127,15 +128,24 @@ class Search:
                 yield []  # the clock and the other searches still get their turn
             done += 1
 
-    def step(self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False) -> Question | None:
+    def step(
+        self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False, memory: Any = None
+    ) -> Question | None:
         # A part that a round opens has at most two windows' worth of vertices, so one window a pick sees enough.
         shape = self.shape._replace(windows_a_pick=1) if is_part else self.shape
         question = take_step(
-            self.objective, self.cut, candidates, picked, need=need, shape=shape, seed=self.draw_seed()
+            self.objective,
+            self.cut,
+            candidates,
+            picked,
+            need=need,
+            shape=shape,
+            seed=self.draw_seed(),
+            memory=memory,
         )
         if question:
             self.classical_picks += len(question.forced)
-            if self.looks_ahead and question.windows:
+            if self.looks_ahead and question.windows and question.shifts is None:
                 self.pending.append(question)
         return question
 
@@ -156,16 +166,21 @@ class Search:
         worth = self.objective.worth(answer)
         if not is_part:
             self._open_passes[id(answer)] = answer
-        while question := self.step(candidates, picked, need() - worth, is_part=is_part):
+        memory = None
+        replies: list[Reply] = []
+        while question := self.step(candidates, picked, need() - worth, is_part=is_part, memory=memory):
             answer.update(dict.fromkeys(question.forced))
             if not question.windows:
                 break
-            replies = yield question.windows
+            if question.shifts is None:
+                replies = yield question.windows
             picks = self._picks(question, replies, first_rank)
+            replies = replies[question.closed :]
             answer.update(picks)
             worth += question.worth + self.objective.worth(picks)
             candidates = question.candidates
             picked = as_array(picks)
+            memory = question.memory
             first_rank = 0
         self._open_passes.pop(id(answer), None)
         return question is not None
@@ -213,21 +228,15 @@ class Search:
         return [draw() * _TIE - score for score in scores.tolist()]
 
     def _picks(self, question: Question, replies: list[Reply], rank: int) -> Answer:
-        """Each closed window's pick, and the best picks of the open ones that suit each other."""
-        offers = []
-        for at, (members, reply) in enumerate(zip(question.members, replies, strict=True)):
-            moves, sureness = self.objective.moves_of(members, reply.scores)
-            keys = self._keys(sureness)
-            key = sorted(keys)[rank % len(keys)] if rank else min(keys)
-            offers.append((-math.inf if at < question.closed else key, at, moves.item(keys.index(key))))
+        """The first offers that suit each other."""
+        offers = offers_of(question, [reply.scores for reply in replies], self.objective, self._keys, rank)
         if len(offers) > 1:
-            offers.sort()
             most = question.closed + question.open_picks
             offers = [
-                offers[at] for at in self.objective.first_compatible([each[2] for each in offers], most)
+                offers[at] for at in self.objective.first_compatible([move for _, move in offers], most)
             ]
-        chosen = {at: vertex for _, at, vertex in offers}
+        first_picks = dict(reversed(offers))
         for at, use in enumerate(zip(question.members, question.windows, replies, strict=True)):
-            self.record(Use(*use, chosen.get(at)))
-        self.guided_picks += len(chosen)
-        return {vertex: Choice(question.members[at], replies[at].scores) for at, vertex in chosen.items()}
+            self.record(Use(*use, first_picks.get(at)))
+        self.guided_picks += len(offers)
+        return {move: Choice(question.members[at], replies[at].scores) for at, move in offers}

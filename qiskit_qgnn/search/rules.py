@@ -7,7 +7,16 @@ import math
 
 import numpy as np
 
-from qiskit_qgnn.graphs.features import COST, CROWDING, LIGHTNESS, MEAN_CROWDING, POOL_STRENGTH, RIVAL_OVERLAP
+from qiskit_qgnn.graphs.features import (
+    BELIEF,
+    COST,
+    CROWDING,
+    IS_OPEN,
+    LIGHTNESS,
+    MEAN_CROWDING,
+    POOL_STRENGTH,
+    RIVAL_OVERLAP,
+)
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty
@@ -54,6 +63,9 @@ def triangles(rows: Ints, features: Floats) -> Floats:
     """The most triangles, each counted by the cube of its mean weight. Edges only break ties."""
     scores = empty(len(rows), np.float64)
     for vertex in range(len(rows)):
+        if _feature(features, vertex, IS_OPEN):  # triangles would not compare across such windows
+            scores[vertex] = features[vertex, BELIEF]
+            continue
         if _feature(features, vertex, MEAN_CROWDING):
             # A pick loses the triangles of its rivals, and fewer where those conflict with each other.
             scores[vertex] = _whole_degree(features, vertex) + _TIE_BREAK * features[vertex, RIVAL_OVERLAP]

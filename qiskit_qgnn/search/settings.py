@@ -35,7 +35,7 @@ class Settings:
     spare_qubits: int = 0
     usual_rounds: int = _FEW_ROUNDS
     vertices_a_pick: int = Shape(0).vertices_a_pick
-    windows_a_pick: int = Shape(0).windows_a_pick
+    windows_a_pick: float = Shape(0).windows_a_pick
     weight_parts: int | None = None
     may_narrow: bool = False
 

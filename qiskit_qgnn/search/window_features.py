@@ -1,5 +1,7 @@
 """The compiled steps that both searches use to fill in a window's features."""
 
+import math
+
 from qiskit_qgnn.graphs.features import write_weight_features
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined
@@ -29,3 +31,10 @@ def centre(features: Floats, column: int) -> float:
     for index in range(len(features)):
         features[index, column] -= mean
     return mean
+
+
+@inlined
+def write_belief(features: Floats, index: int, column: int, odds: float) -> None:
+    """A vertex's chance, and in the next column its log odds."""
+    features[index, column] = odds / (1 + odds) - 0.3
+    features[index, column + 1] = min(max(math.log(odds) / 6, -1.0), 1.0)

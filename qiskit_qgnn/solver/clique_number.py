@@ -11,7 +11,7 @@ from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
 from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import GraphLike, Window, as_graphs
 from qiskit_qgnn.models import Model, load_model
-from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.solver.solve import solve_many
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
@@ -78,7 +78,7 @@ def clique_numbers(graphs: Iterable[GraphLike], **options: Any) -> list[CliqueNu
             )
     windows = [Window(graph.to_bits()) for graph in converted]
     expectations = _expectations(model, windows, engine, resolve_seed(chosen.seed))
-    classical = solve_many(converted, guide=BASELINE, seed=0, check=False)
+    classical = solve_many(converted, guide=MAX_DEGREE, seed=0, check=False)
     found = []
     for graph, expectation, bounds in zip(converted, expectations, classical, strict=True):
         n = graph.num_vertices

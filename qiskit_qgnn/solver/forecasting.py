@@ -7,7 +7,8 @@ from qiskit_qgnn.execution.pub_engine import plain_pubs
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.jobs.tariff import Repeated
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Settings, run_searches
+from qiskit_qgnn.search import Guide, Settings, run_searches
+from qiskit_qgnn.search.guides import MAX_TRIANGLES
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.deadline import TimeUpError, check_deadline
@@ -19,12 +20,13 @@ def likely_levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> 
     def scores(windows: Sequence[Window]) -> Sequence[Floats]:
         check_deadline()
         levels.append(windows)
-        return CLASSICAL_GUIDES["max-triangles"].scores(windows)
+        return MAX_TRIANGLES.scores(windows)
 
     # Under a time limit the rounds have no end but the budget, so the forecast covers the passes. A proof
     # can only end the search sooner, so the check is left out.
     plain = replace(settings, rounds=settings.rounds or 0, time_limit=None, check=False, stops_at_proof=False)
-    _, stop = run_searches(graphs, Guide("forecast", scores, model=model), plain, baselines=())
+    guide = Guide("forecast", scores, model=model, context=model.ansatz.context)
+    _, stop = run_searches(graphs, guide, plain, baselines=())
     if stop:  # half a forecast must not be approved
         raise KeyboardInterrupt if stop == INTERRUPTED else TimeUpError
     return levels

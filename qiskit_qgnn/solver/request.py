@@ -16,7 +16,7 @@ from qiskit_qgnn.jobs.tariff import Estimate
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
-from qiskit_qgnn.search.guides import BASELINE, UNIFORM
+from qiskit_qgnn.search.guides import MAX_DEGREE, UNIFORM
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
@@ -67,7 +67,7 @@ class Request:
 
     def solve(self) -> list[Result]:
         if self._options.time_limit is not None:
-            warm_up_search(lists=self._options.top > 1, beliefs=bool(self._rule and self._rule.reads_beliefs))
+            warm_up_search(lists=self._options.top > 1)
         with (
             collecting_later(_OBJECTS_A_GRAPH * len(self._graphs)) if self._engine.is_cheap else nullcontext()
         ):
@@ -164,7 +164,7 @@ class Request:
         if options.progress:
             oversight = replace(oversight, after_level=with_progress(oversight.after_level, options.progress))
         started = time.perf_counter()
-        baselines = (BASELINE, UNIFORM) if is_noisy else (BASELINE,)
+        baselines = (MAX_DEGREE, UNIFORM) if is_noisy else (MAX_DEGREE,)
         outcomes, reason = run_searches(self._graphs, guide, settings, baselines, oversight)
         self._is_interrupted = reason == INTERRUPTED
         known.update(seconds=(time.perf_counter() - started) / max(len(self._graphs), 1), seed=settings.seed)

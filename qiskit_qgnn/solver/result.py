@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from qiskit_qgnn.jobs.records import CircuitRecord, Signal, describe_cost
-from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.support.text import plural, printable, readable
 
 _MOST_LABELS_SHOWN = 100
@@ -180,7 +180,7 @@ class Result:
             "best": self.best.to_dict(),
             "alternatives": [each.to_dict() for each in self.alternatives],
             "runs": [each.to_dict() for each in self.runs],
-            "baseline": {"guide": BASELINE.name, **self.baseline.to_dict()},
+            "baseline": {"guide": MAX_DEGREE.name, **self.baseline.to_dict()},
             "uniform": self.uniform and self.uniform.to_dict(),
             "signal": self.signal and asdict(self.signal),
         }
@@ -234,7 +234,7 @@ class Result:
             ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
             *self._answer_lines(),
             ("runs", len(self.runs) > 1 and self._runs_line()),
-            ("baseline", f"{self._worth(self.baseline)} with the {BASELINE.name} guide in the same search"),
+            ("baseline", f"{self._worth(self.baseline)} with the {MAX_DEGREE.name} guide in the same search"),
             ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
             ("picks", picks),
             ("signal", self.signal),

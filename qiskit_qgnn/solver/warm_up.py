@@ -7,9 +7,10 @@ from functools import cache
 
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.families import random_graph
-from qiskit_qgnn.search import CLASSICAL_GUIDES, Oversight, Settings, run_searches
+from qiskit_qgnn.search import Guide, Oversight, Settings, run_searches
 from qiskit_qgnn.search.branching import BranchAndBound
 from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.guides import BELIEFS, MAX_DEGREE, MAX_TRIANGLES
 from qiskit_qgnn.search.listing import Listing
 from qiskit_qgnn.search.lists import listed_by
 from qiskit_qgnn.search.objective import NO_PICKS
@@ -17,9 +18,9 @@ from qiskit_qgnn.support.seeds import stream
 
 
 def _search(
-    graphs: list[Graph], settings: Settings, oversight: Oversight, guide: str = "max-triangles"
+    graphs: list[Graph], settings: Settings, oversight: Oversight, guide: Guide = MAX_TRIANGLES
 ) -> list[Outcome]:
-    outcomes, stop = run_searches(graphs, CLASSICAL_GUIDES[guide], settings, oversight=oversight)
+    outcomes, stop = run_searches(graphs, guide, settings, oversight=oversight)
     if stop:  # only Ctrl-C can stop it, and then the real search must not begin
         raise KeyboardInterrupt
     return outcomes
@@ -31,7 +32,7 @@ def _end_after_a_walk(outcomes: Sequence[Outcome]) -> None:
 
 
 @cache
-def warm_up_search(*, lists: bool, beliefs: bool) -> None:
+def warm_up_search(*, lists: bool) -> None:
     # No colouring proves these, so both kinds of search reach their rounds and the exact check.
     graphs = [Graph.from_bits(random_graph(70, density, stream(0))) for density in (0.5, 0.9)]
     settings = Settings("clique", width=4, runs=2, rounds=8, time_limit=None, seed=0, check=True)
@@ -41,7 +42,7 @@ def warm_up_search(*, lists: bool, beliefs: bool) -> None:
         objective.complete(NO_PICKS)
         objective.branching(objective.everything, Listing if lists else BranchAndBound).advance(1)
         listed_by(*objective.lists, objective.everything, NO_PICKS, 0, objective.scratch)
-    if beliefs:
-        _search(graphs, settings, Oversight(), "beliefs")
+    for guide in (BELIEFS, replace(MAX_DEGREE, context="beliefs")):
+        _search(graphs, settings, Oversight(), guide)
     endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
     _search(graphs[1:], endless, Oversight(_end_after_a_walk))

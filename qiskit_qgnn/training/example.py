@@ -8,7 +8,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs import BitGraph, Window
 from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
-from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.support.arrays import Floats, Ints
 
 
@@ -21,12 +21,14 @@ class Example:
         cliques: All its maximum cliques. Empty for a window that a search met.
         good: For such a window, the vertices that lie in a best answer for all the search's candidates.
         source: Shared by the windows of one graph, so that they stay in one fold.
+        is_compared: Whether the search compares its scores with those of other windows. It may have no good pick.
     """
 
     graph: Window
     cliques: tuple[int, ...]
     good: int = 0
     source: object = field(default=None, compare=False, repr=False)
+    is_compared: bool = False
 
     @classmethod
     def label(cls, graph: BitGraph) -> "Example":
@@ -50,5 +52,5 @@ class Example:
     @property
     def is_hard(self) -> bool:
         """Whether picking a vertex of the largest degree can be wrong."""
-        (scores,) = BASELINE.scores([self.graph])
+        (scores,) = MAX_DEGREE.scores([self.graph])
         return not self.good_picks[scores >= scores.max() - 1e-9].all()

@@ -7,7 +7,7 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.problems import Problem
-from qiskit_qgnn.search.guides import BASELINE
+from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, as_array
 from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.search.questions import Question, Shape, take_step
@@ -56,7 +56,7 @@ def examples_on_a_pass(
             most = len(candidates) * 4 // 5
         picks = []
         for members, window, scores in zip(
-            question.members, question.windows, BASELINE.scores(question.windows), strict=True
+            question.members, question.windows, MAX_DEGREE.scores(question.windows), strict=True
         ):
             is_good = np.array([vertex in (good or ()) for vertex in members.tolist()])
             if 0 < is_good.sum() < len(window):

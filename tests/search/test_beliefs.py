@@ -1,35 +1,114 @@
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from qiskit_qgnn import solve, solve_many
+from qiskit_qgnn import load_model, solve, solve_many
+from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs import as_graph
-from qiskit_qgnn.graphs.features import whole_window
-from qiskit_qgnn.search import CLASSICAL_GUIDES
-from qiskit_qgnn.search.beliefs import STRENGTH, beliefs
+from qiskit_qgnn.graphs.families import FAMILIES
+from qiskit_qgnn.graphs.features import LARGEST_WEIGHT, whole_window
+from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
+from qiskit_qgnn.search.beliefs import STRENGTH, beliefs_among
+from qiskit_qgnn.search.conflicts.cavities import open_windows
+from qiskit_qgnn.search.lists import induce
+
+ONE_PASS = {"problem": "independent-set", "runs": 1, "rounds": 0, "seed": 1}
+
+
+def true_chances(edges, log_factors):
+    sets = np.arange(2 ** len(log_factors))[:, None] >> np.arange(len(log_factors)) & 1
+    sets = sets[~sets[:, edges].all(axis=2).any(axis=1)]
+    odds = np.exp(sets @ log_factors)
+    return odds @ sets / odds.sum()
+
+
+def log_factors(weights):
+    return STRENGTH * weights / np.sqrt(np.mean(weights**2))
+
+
+def beliefs_of(graph, weights, candidates=None, earlier=None):
+    candidates = np.array(range(len(weights)) if candidates is None else candidates, np.int32)
+    lists = induce(graph.offsets, graph.neighbours, candidates, np.full(len(weights), -1, np.int32))
+    return beliefs_among(candidates, (*lists, weights[candidates]), 1, earlier)
+
+
+def weighted_tree(size, seed):
+    weights = np.random.default_rng(seed).integers(1, 9, size)
+    return as_graph(nx.random_labeled_tree(size, seed=seed), weight=weights)
 
 
 @given(st.integers(2, 10), st.integers(1, 10**6))
 def test_beliefs_are_the_true_chances_on_a_tree(size, seed):
-    tree = as_graph(
-        nx.random_labeled_tree(size, seed=seed), weight=np.random.default_rng(seed).integers(1, 9, size)
-    )
-    sets = np.arange(2**size)[:, None] >> np.arange(size) & 1
-    sets = sets[~sets[:, tree.edges()].all(axis=2).any(axis=1)]
-    odds = np.exp(STRENGTH * sets @ tree.weights / np.sqrt(np.mean(tree.weights**2)))
-    expected = pytest.approx(odds @ sets / odds.sum(), abs=0.01)
-    assert beliefs(tree.offsets, tree.neighbours, tree.weights, seed) == expected
+    tree = weighted_tree(size, seed)
+    expected = pytest.approx(true_chances(tree.edges(), log_factors(tree.weights)), abs=0.02)
+    assert beliefs_of(tree, tree.weights).chances == expected
     assert CLASSICAL_GUIDES["beliefs"].scores([whole_window(tree, "independent-set")])[0] == expected
+
+
+@given(st.sets(st.integers(0, 11), min_size=1), st.integers(1, 10**6))
+def test_updated_beliefs_are_the_true_chances_on_what_is_left_of_a_tree(left, seed):
+    tree = weighted_tree(12, seed)
+    left = sorted(left)
+    factors = np.where(np.isin(range(12), left), log_factors(tree.weights), -99)
+    updated = beliefs_of(tree, tree.weights, left, earlier=beliefs_of(tree, tree.weights))
+    assert updated.chances == pytest.approx(true_chances(tree.edges(), factors)[left], abs=0.03)
+
+
+def test_an_update_leaves_the_messages_far_from_a_pick_as_they_were(rng):
+    path = as_graph(nx.path_graph(400))
+    weights = rng.integers(1, 9, 400)
+    before = beliefs_of(path, weights)
+    after = beliefs_of(path, weights, range(1, 400), earlier=before)
+    has_changed = after.messages != before.messages[2:]
+    assert has_changed[:4].any()
+    assert not has_changed[100:].any()
 
 
 def test_beliefs_stay_finite_around_hubs_and_huge_weights():
     star = as_graph(nx.star_graph(100_000))
     weights = np.ones(100_001, np.int64)
-    assert beliefs(star.offsets, star.neighbours, weights, 1)[0] < 1e-9
+    assert beliefs_of(star, weights).chances[0] < 1e-9
     weights[0] = 10**15
-    assert np.isfinite(beliefs(star.offsets, star.neighbours, weights, 1)).all()
+    assert np.isfinite(beliefs_of(star, weights).chances).all()
+
+
+@given(st.integers(1, 10**6))
+def test_a_windows_net_weights_give_the_true_chances_of_the_whole_graph_if_its_loops_are_within(seed):
+    """Hanging trees are what beliefs get right."""
+    graph = nx.complete_graph(4)
+    graph.add_edges_from((vertex, vertex + 4) for vertex in range(4))
+    rng = np.random.default_rng(seed)
+    weights = np.append(rng.integers(18, 22, 4), rng.integers(1, 4, 4))
+    whole = as_graph(graph, weight=weights)
+    beliefs = beliefs_of(whole, weights)
+    arrays = beliefs.offsets, beliefs.rivals, beliefs.factors, beliefs.messages, beliefs.odds
+    is_leaf = (np.arange(8) >= 4).astype(np.int32)
+    members, _, features = open_windows(*arrays, is_leaf, 4, 1, np.full(8, -1, np.int32))
+    assume(members.tolist() == [0, 1, 2, 3])
+    cavity_odds = np.expm1((1 + features[:, 0]) * 7 * features[:, LARGEST_WEIGHT])
+    within = true_chances(np.array(nx.complete_graph(4).edges), np.log(cavity_odds))
+    assert within == pytest.approx(true_chances(whole.edges(), log_factors(weights))[:4], abs=0.02)
+
+
+@given(st.sampled_from(["disks", "kings", "packing", "intervals"]), st.integers(1, 10**6), st.integers(1, 20))
+def test_at_any_pace_a_pass_gives_a_maximal_set_from_windows_of_the_true_conflicts(
+    family, seed, vertices_a_pick
+):
+    graph = Graph.from_bits(FAMILIES[family](40, 0.15, np.random.default_rng(seed)))
+    guide = Guide("first", lambda windows: [np.arange(len(each)) / 9 for each in windows], context="beliefs")
+    settings = Settings(
+        "independent-set", 6, 2, 1, None, seed, vertices_a_pick=vertices_a_pick, windows_a_pick=0.5
+    )
+    ((_, search, *_),), _ = run_searches([graph], guide, settings, (), Oversight(most_uses=99))
+    conflicts = graph.to_networkx()
+    assert nx.is_dominating_set(conflicts, search.answers.best)
+    assert not conflicts.subgraph(search.answers.best).edges
+    for use in search.uses:
+        within = nx.to_numpy_array(conflicts, use.vertices.tolist())
+        assert np.array_equal(use.window.conflicts, np.argwhere(np.triu(within)))
 
 
 @pytest.mark.parametrize(("problem", "size", "density"), [("clique", 16, 0.5), ("vertex-cover", 60, 0.12)])
@@ -50,4 +129,4 @@ def test_many_picks_a_level_give_a_maximal_set_and_count_as_classical():
     graph = nx.random_regular_graph(3, 2000, seed=1)
     result = solve(graph, problem="independent-set", guide="beliefs", rounds=0, check=False, seed=1)
     assert nx.is_dominating_set(graph, result.vertices)
-    assert (result.size > result.baseline.size, result.quantum_picks, result.circuits) == (True, 0, 0)
+    assert (result.size > 0.443 * 2000, result.quantum_picks, result.circuits) == (True, 0, 0)

@@ -5,22 +5,28 @@ import math
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.graphs.features import FEATURES, OUTSIDE_SHARE, POOL_STRENGTH
+from qiskit_qgnn.graphs.features import (
+    NUM_FEATURES,
+    NUM_WITH_BELIEFS,
+    OUTSIDE_SHARE,
+    POOL_BELIEF,
+    POOL_STRENGTH,
+)
 from qiskit_qgnn.graphs.problems import complement
-from qiskit_qgnn.search.beliefs import beliefs, likeliest
+from qiskit_qgnn.search.beliefs import Beliefs, beliefs_among
 from qiskit_qgnn.search.cliques.moves import best_of_alike
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
+from qiskit_qgnn.search.likeliest import likeliest
 from qiskit_qgnn.search.lists import MAX_WIDTH, bit_rows, induce, listed_weights
 from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, Subgraph
 from qiskit_qgnn.search.questions import Question, Shape
 from qiskit_qgnn.search.shuffling import shuffled
-from qiskit_qgnn.search.window_features import centre, write_weights
+from qiskit_qgnn.search.window_features import centre, write_belief, write_weights
 from qiskit_qgnn.simulator.simd import popcount
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
-_NUM_FEATURES = len(FEATURES)
 _OUTSIDE_SUPPORT = OUTSIDE_SHARE + 1
 _MANY_ARCS = 100_000  # each step reads every edge again, so from here a complete window is taken whole
 _COMMON_SHARE = 0.5  # a clique holds only a part of the common neighbours, so they count for less
@@ -166,7 +172,7 @@ def whole_window(
 ) -> tuple[Ints, Floats]:
     """The rows and the features of a window that has nothing outside it."""
     rows = bit_rows(offsets, neighbours, window, place)
-    features = zeros((len(window), _NUM_FEATURES), np.float64)
+    features = zeros((len(window), NUM_FEATURES), np.float64)
     write_weights(weights, window, rows, features)
     return rows, features
 
@@ -178,7 +184,7 @@ def cut_window(
     """The densest part of the pool, with its rows, its features, and twice its number of edges."""
     window, strengths = _densest(pool, bit_rows(offsets, neighbours, pool, place), weights, width, seed)
     rows = bit_rows(offsets, neighbours, window, place)
-    features = zeros((width, _NUM_FEATURES), np.float64)
+    features = zeros((width, NUM_FEATURES), np.float64)
     unit = write_weights(weights, window, rows, features)
     _write_context(offsets, neighbours, weights, window, rows, strengths, unit, features)
     arcs = 0
@@ -187,23 +193,55 @@ def cut_window(
     return window, rows, features, arcs
 
 
+def _pool(objective: SetObjective, among: Subgraph, seed: int) -> Ints:
+    size = len(among[2])
+    return choose_pool(*among, seed) if size > MAX_WIDTH else objective.everything[:size]
+
+
+def _pool_beliefs(
+    objective: SetObjective, candidates: Ints, among: Subgraph, pool: Ints, seed: int
+) -> Beliefs:
+    """Most pairs conflict here, so beliefs run on the densest candidates alone."""
+    offsets, neighbours, weights = among
+    conflicts = complement(*induce(offsets, neighbours, pool, objective.scratch))
+    return beliefs_among(candidates[pool], (*conflicts, weights[pool]), seed)
+
+
+@kernel
+def _with_beliefs(features: Floats, odds: Floats) -> Floats:
+    out = zeros((len(features), NUM_WITH_BELIEFS), np.float64)
+    for index in range(len(features)):
+        for column in range(NUM_FEATURES):
+            out[index, column] = features[index, column]
+        write_belief(out, index, POOL_BELIEF, odds[index])
+    return out
+
+
 def cut(
-    objective: SetObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+    objective: SetObjective,
+    candidates: Ints,
+    among: Subgraph,
+    shape: Shape,
+    seed: int,
+    _: None,
+    *,
+    with_beliefs: bool = False,
 ) -> tuple[Ints, Question | None]:
     """One window, unless all of its vertices are alike."""
     offsets, neighbours, weights = among
     is_whole = len(candidates) <= shape.width
-    pool = objective.everything[: len(candidates)]
+    pool = _pool(objective, among, seed)
     if is_whole:
         members = pool
         arcs = len(neighbours)
     else:
-        if len(pool) > MAX_WIDTH:
-            pool = choose_pool(*among, seed)
         members, rows, features, arcs = cut_window(*among, pool, shape.width, seed, objective.scratch)
     if 0 < arcs < len(members) * (len(members) - 1):
         if is_whole:
             rows, features = whole_window(*among, members, objective.scratch)
+        elif with_beliefs:
+            odds = _pool_beliefs(objective, candidates, among, pool, 1).odds
+            features = _with_beliefs(features, odds[pool.searchsorted(members)])
         window = Window.unchecked(rows, features if shape.has_features else None)
         return NO_PICKS, Question(candidates, [candidates[members]], [window], closed=int(is_whole))
     if arcs and len(neighbours) > _MANY_ARCS:
@@ -212,16 +250,8 @@ def cut(
     return candidates[best : best + 1], None
 
 
-def cut_by_beliefs(
-    objective: SetObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+def cut_likeliest(
+    objective: SetObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int, _: None
 ) -> tuple[Ints, Question]:
-    """Most pairs conflict here, so beliefs run on the densest candidates, from which any guide's window comes."""
-    offsets, neighbours, weights = among
-    pool = objective.everything[: len(candidates)]
-    if len(pool) > MAX_WIDTH:
-        pool = choose_pool(*among, seed)
-    chances = beliefs(*complement(*induce(offsets, neighbours, pool, objective.scratch)), weights[pool], seed)
-    members, windows = likeliest(
-        objective, candidates[pool], chances, width=shape.width, picks=1, of_rivals=False
-    )
-    return NO_PICKS, Question(candidates, members, windows)
+    beliefs = _pool_beliefs(objective, candidates, among, _pool(objective, among, seed), seed)
+    return NO_PICKS, Question(candidates, *likeliest(beliefs, shape.width, 1, objective.scratch))

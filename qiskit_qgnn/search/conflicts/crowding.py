@@ -1,0 +1,151 @@
+"""Open windows by crowding. Each grows from one of the least crowded vertices, where a good pick is likeliest."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from qiskit_qgnn.graphs.features import COST, CROWDING, MEAN_CROWDING, NUM_FEATURES, RIVAL_OVERLAP
+from qiskit_qgnn.search.conflicts.moves import crowding_keys
+from qiskit_qgnn.search.conflicts.objective import ConflictObjective
+from qiskit_qgnn.search.conflicts.windows import LONGEST_LIST, cut_windows
+from qiskit_qgnn.search.heap import make_queue, remove
+from qiskit_qgnn.search.lists import compatible_rows, listed_weights, sort
+from qiskit_qgnn.search.objective import Subgraph
+from qiskit_qgnn.search.questions import Question, Shape
+from qiskit_qgnn.search.shuffling import shuffled
+from qiskit_qgnn.search.window_features import centre, write_weights
+from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
+
+_OUTSIDE_RIVALS, _OUTSIDE_COST, _MEAN_OUTSIDE_COST = CROWDING + 1, CROWDING + 2, CROWDING + 3
+_LINK_BONUS = 1.5  # a rival inside the window counts for this many fewer, so that windows stay compact
+
+
+@kernel
+def _grow(offsets: Ints, neighbours: Ints, weights: Ints, keys: Floats, window: Ints, place: Ints) -> None:
+    """Fill a window from its first vertex, each time with the rival that leaves the least outside."""
+    frontier = empty(len(window) * LONGEST_LIST, np.int32)
+    cost = empty(len(window) * LONGEST_LIST, np.float64)
+    frontier[0] = window[0]
+    place[window[0]] = 0
+    cost[0] = 0.0
+    size = 1
+    for count in range(len(window)):
+        best = 0
+        for at in range(size):
+            if cost[at] < cost[best]:
+                best = at
+        window[count] = frontier[best]
+        cost[best] = math.inf
+        vertex = window[count]
+        for other in neighbours_of(offsets, neighbours, vertex)[: LONGEST_LIST - 1]:
+            if place[other] < 0:
+                frontier[size] = other
+                cost[size] = keys[other]
+                place[other] = size
+                size += 1
+            cost[place[other]] -= _LINK_BONUS * weights[vertex] / weights[other]
+    for vertex in frontier[:size]:
+        place[vertex] = -1
+
+
+@inlined
+def _overlap(offsets: Ints, neighbours: Ints, vertex: int, place: Ints) -> float:
+    """How many of a vertex's other rivals each one conflicts with, over the root of their number."""
+    rivals = neighbours_of(offsets, neighbours, vertex)[:LONGEST_LIST]
+    shared = 0
+    for rival in rivals:
+        place[rival] = 0
+    for rival in rivals:
+        for other in neighbours_of(offsets, neighbours, rival)[:LONGEST_LIST]:
+            shared += place[other] == 0
+    for rival in rivals:
+        place[rival] = -1
+    return shared / len(rivals) ** 1.5
+
+
+@inlined
+def _write_context(
+    offsets: Ints,
+    neighbours: Ints,
+    weights: Ints,
+    around: Ints,
+    window: Ints,
+    rows: Ints,
+    unit: float,
+    place: Ints,
+    out: Floats,
+) -> None:
+    """A rival is taken to be chosen with the share of weight that it has among its own rivals."""
+    for index in range(len(window)):
+        vertex = window[index]
+        outside = around[vertex]
+        cost = 0.0
+        for other in neighbours_of(offsets, neighbours, vertex):
+            cost += weights[other] / unit * weights[other] / (weights[other] + around[other])
+        outside_cost = cost
+        for at in range(len(window)):
+            if at != index and not rows[index] >> at & 1:
+                other = window[at]
+                outside -= weights[other]
+                outside_cost -= weights[other] / unit * weights[other] / (weights[other] + around[other])
+        out[index, CROWDING] = math.log1p(around[vertex] / weights[vertex])
+        out[index, _OUTSIDE_RIVALS] = math.sqrt(outside / unit)
+        out[index, _OUTSIDE_COST] = min(outside_cost, 3.0)
+        out[index, COST] = min(cost, 3.0) - 1
+        out[index, RIVAL_OVERLAP] = _overlap(offsets, neighbours, vertex, place)
+    mean_crowding = centre(out, CROWDING)
+    mean_cost = centre(out, _OUTSIDE_COST)
+    centre(out, _OUTSIDE_RIVALS)
+    centre(out, RIVAL_OVERLAP)
+    for index in range(len(window)):
+        out[index, MEAN_CROWDING] = mean_crowding
+        out[index, _MEAN_OUTSIDE_COST] = mean_cost
+        out[index, CROWDING] *= math.exp(mean_crowding / 2) / 2
+
+
+@kernel
+def _open_windows(
+    offsets: Ints,
+    neighbours: Ints,
+    weights: Ints,
+    seed: int,
+    is_covered: Ints,
+    width: int,
+    most: int,
+    place: Ints,
+) -> tuple[Ints, Ints, Floats]:
+    members = empty(most * width, np.int32)
+    rows = empty(most * width, np.int64)
+    features = zeros((most * width, NUM_FEATURES), np.float64)
+    around = listed_weights(offsets, neighbours, weights)
+    keys = crowding_keys(weights, around)
+    left = len(weights)
+    queue, position = make_queue(keys, shuffled(left, seed))
+    end = 0
+    while left and end < len(members):
+        first = queue[0]
+        left = remove(queue, position, keys, left, first)
+        if is_covered[first]:
+            continue
+        window = members[end : end + width]
+        own_rows = rows[end : end + width]
+        out = features[end : end + width]
+        end += width
+        window[0] = first
+        _grow(offsets, neighbours, weights, keys, window, place)
+        sort(window)
+        for vertex in window:
+            is_covered[vertex] = 1
+        compatible_rows(offsets, neighbours, window, place, own_rows)
+        unit = write_weights(weights, window, own_rows, out)
+        _write_context(offsets, neighbours, weights, around, window, own_rows, unit, place, out)
+    return members[:end], rows[:end], features[:end]
+
+
+def cut(
+    objective: ConflictObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int, _: None
+) -> tuple[Ints, Question | None]:
+    return cut_windows(objective, candidates, among, shape, seed, partial(_open_windows, *among, seed))
