@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from qiskit_qgnn.graphs import BitGraph, Graph, as_graph, read_graphs
 from qiskit_qgnn.graphs.families import FAMILIES, draw_weights
+from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
 from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.support.errors import InputError, check_type
@@ -63,14 +64,18 @@ class DataSet(Record):
             raise ValueError("files carry their own weights; leave out weights")
         return self
 
-    def examples(self, rng: np.random.Generator, graphs: Sequence[Graph] = ()) -> list[Example]:
-        """The examples of the given `graphs`, or else of its own. `rng` makes every draw."""
+    def examples(
+        self, rng: np.random.Generator, graphs: Sequence[Graph] = (), context: Context = "crowding"
+    ) -> list[Example]:
+        """The examples of the given `graphs`, or else of its own, cut for a `context`. `rng` makes every draw."""
         passes = _PASSES_A_GIVEN_GRAPH if graphs or self.files else 1
         source = graphs or self._graphs(rng)
-        drawn = (example for graph in source for example in self._label(graph, passes, rng))
+        drawn = (example for graph in source for example in self._label(graph, passes, rng, context))
         return [example for example in drawn if rng.random() < self.keep_easy or example.is_hard]
 
-    def _label(self, graph: Graph | BitGraph, passes: int, rng: np.random.Generator) -> list[Example]:
+    def _label(
+        self, graph: Graph | BitGraph, passes: int, rng: np.random.Generator, context: Context
+    ) -> list[Example]:
         wants_windows = self.weights or self.width or self.problem != "clique"
         if not isinstance(graph, Graph):
             if len(graph) <= MAX_WHOLE_VERTICES and not wants_windows:
@@ -81,8 +86,8 @@ class DataSet(Record):
         if self.weights:
             graph = replace(graph, weights=draw_weights(self.weights, graph.num_vertices, rng))
         width = self.width or _USUAL_WIDTH
-        met = (each for _ in range(passes) for each in examples_on_a_pass(graph, self.problem, width, rng))
-        return list(dict.fromkeys(met))
+        met = (examples_on_a_pass(graph, self.problem, width, rng, context) for _ in range(passes))
+        return list(dict.fromkeys(chain.from_iterable(met)))
 
     def _graphs(self, rng: np.random.Generator) -> Iterator[Graph | BitGraph]:
         is_new = GraphClasses().add if self.distinct else lambda _: True
@@ -116,7 +121,11 @@ def small_graph(graph: Graph) -> BitGraph:
 
 
 def make_examples(
-    data: Sequence[DataSet], seed: int, *task: int, graphs: Sequence[Graph] = ()
+    data: Sequence[DataSet],
+    seed: int,
+    *task: int,
+    graphs: Sequence[Graph] = (),
+    context: Context = "crowding",
 ) -> list[Example]:
     """The labelled examples of several data sets, in one list.
 
@@ -124,23 +133,24 @@ def make_examples(
         data: The data sets, each drawn from a random stream of its own.
         seed: Fixes the graphs. Further whole numbers, `task`, give other streams of the same seed.
         graphs: Your own graphs. They are then the only ones, labelled as the first data set says.
+        context: That of the ansatz which will read the windows.
     """
     if graphs:
-        return data[0].model_copy(update={"weights": None}).examples(stream(seed, *task, 0), graphs)
+        return data[0].model_copy(update={"weights": None}).examples(stream(seed, *task, 0), graphs, context)
     examples = []
     for index, part in enumerate(data):
         check_type("a data set", part, DataSet, "a DataSet; evaluate takes your own graphs as they are")
         # Sorting out isomorphic repeats is slow, and every fold of a cross-validation asks for the same graphs.
         if part.distinct and not part.files:
-            examples += _remembered(part.model_dump_json(), seed, *task, index)
+            examples += _remembered(part.model_dump_json(), context, seed, *task, index)
         else:
-            examples += part.examples(stream(seed, *task, index))
+            examples += part.examples(stream(seed, *task, index), context=context)
     return examples
 
 
 @lru_cache(maxsize=32)
-def _remembered(part: str, seed: int, *task: int) -> list[Example]:
-    return DataSet.model_validate_json(part).examples(stream(seed, *task))
+def _remembered(part: str, context: Context, seed: int, *task: int) -> list[Example]:
+    return DataSet.model_validate_json(part).examples(stream(seed, *task), context=context)
 
 
 def paper_test_data(sizes: Sequence[int] = range(2, 17), count: int = 200) -> list[DataSet]:

@@ -13,6 +13,7 @@ import numpy as np
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.execution.engine import Engine, Method
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.features import Context, has_beliefs
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.support.adam import cosine_rate
 from qiskit_qgnn.support.arrays import Floats
@@ -44,14 +45,14 @@ class TrainingProgress(Progress):
 
 
 def split_data(
-    recipe: Recipe, stage: int, graphs: Sequence[Graph] = ()
+    recipe: Recipe, stage: int, graphs: Sequence[Graph] = (), context: Context = "crowding"
 ) -> tuple[list[Example], list[Example]]:
     """A stage's training examples and its validation examples, from the recipe's graphs or the given ones."""
     seed = recipe.seed if recipe.data_seed is None else recipe.data_seed
     validation = recipe.validation
-    examples = make_examples(recipe.stages[stage].data, seed, DATA, stage, graphs=graphs)
+    examples = make_examples(recipe.stages[stage].data, seed, DATA, stage, graphs=graphs, context=context)
     if validation.data and not graphs:
-        parts = examples, make_examples(validation.data, seed, VALIDATION)
+        parts = examples, make_examples(validation.data, seed, VALIDATION, context=context)
     else:
         # The windows of one graph stay in one fold, unless there are too few graphs to fill the folds.
         numbers: dict[object, int] = {}
@@ -113,7 +114,7 @@ class Trainer:
 
     def data(self, stage: int) -> tuple[list[Example], list[Example]]:
         if stage not in self._data:
-            self._data = {stage: split_data(self.state.recipe, stage, self.graphs)}
+            self._data = {stage: split_data(self.state.recipe, stage, self.graphs, self.ansatz.context)}
         return self._data[stage]
 
     def _loss(self, stage: int) -> Loss:
@@ -137,14 +138,25 @@ class Trainer:
             measure_examples(self.engine, self._model(angles), examples, "probabilities", measure).mean()
         )
 
+    def _mine(self, stage: int, angles: Floats, share: float) -> list[int]:
+        """The places of the examples with the highest loss, and of some others.
+
+        Those with beliefs all stay, since their worst would teach the model that beliefs are wrong.
+        """
+        examples = self.data(stage)[0]
+        is_kept = np.array([has_beliefs(example.graph) for example in examples])
+        if len(plain := np.flatnonzero(~is_kept)):
+            losses = self._losses(stage, angles, [examples[at] for at in plain])
+            lucky = stream(self.state.recipe.seed, MINING, stage).random(len(losses)) < 0.1
+            is_kept[plain] = (losses >= np.quantile(losses, 1 - share)) | lucky
+        return np.flatnonzero(is_kept).tolist()
+
     def _begin(self, stage: int, restart: int, start: list[float]) -> Fit:
         recipe = self.state.recipe
         kept = None
         self.engine.level = self.state.fits[-1].calls if self.state.fits else 0
         if (share := recipe.stages[stage].keep_worst) < 1:
-            losses = self._losses(stage, np.array(start), self.data(stage)[0])
-            lucky = stream(recipe.seed, MINING, stage).random(len(losses)) < 0.1
-            kept = np.flatnonzero((losses >= np.quantile(losses, 1 - share)) | lucky).tolist()
+            kept = self._mine(stage, np.array(start), share)
         optimiser = start, [0.0] * len(start), [0.0] * len(start)
         return Fit(
             stage=stage,

@@ -13,7 +13,7 @@ from pydantic import Field
 from qiskit_qgnn.circuits.observables import BW, KW, Observable, ObservableName, hamming_weights
 from qiskit_qgnn.jobs.readings import Output
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.stored import Record
+from qiskit_qgnn.support.stored import Record, optional
 from qiskit_qgnn.training.example import Example
 
 _EPSILON = 1e-3
@@ -69,18 +69,29 @@ class PickLoss(Record):
 
     Attributes:
         sharpness: The higher it is, the more the loss looks at the top marginal alone.
+        calibration: The weight of the marginals' mean squared error from the good picks, which is added where
+            `Example.is_compared`. It makes a score mean the same in every window.
     """
 
     name: Literal["pick"] = "pick"
     sharpness: float = Field(default=20.0, gt=0, le=500)
+    calibration: float = optional(0.0, ge=0)
     reads: ClassVar[Output] = "marginals"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         weights = np.exp(self.sharpness * (outputs - outputs.max(axis=1, keepdims=True)))
-        good = weights * np.array([example.good_picks for example in examples])
+        picks = np.array([example.good_picks for example in examples])
+        # Where no pick is good, none is better than another.
+        good = weights * np.where(picks.any(axis=1, keepdims=True), picks, 1.0)
         on_all = weights.sum(axis=1, keepdims=True)
         on_good = good.sum(axis=1, keepdims=True)
-        return np.log(on_all / on_good)[:, 0], self.sharpness * (weights / on_all - good / on_good)
+        losses = np.log(on_all / on_good)[:, 0]
+        slopes = self.sharpness * (weights / on_all - good / on_good)
+        if self.calibration:
+            errors = (outputs - picks) * np.array([[example.is_compared] for example in examples])
+            losses += self.calibration * (errors**2).mean(axis=1)
+            slopes += self.calibration * 2 * errors / outputs.shape[1]
+        return losses, slopes
 
 
 class DistributionLoss(_OnProbabilities):

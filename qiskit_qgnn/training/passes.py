@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, as_array
@@ -37,29 +38,37 @@ def _good_vertices(objective: SetObjective, question: Question) -> set[int] | No
 
 
 def examples_on_a_pass(
-    graph: Graph, problem: Problem, width: int, rng: np.random.Generator
+    graph: Graph, problem: Problem, width: int, rng: np.random.Generator, context: Context = "crowding"
 ) -> Iterator[Example]:
     """The windows in which a pick can be right or wrong, on one pass of mostly right picks.
 
-    While the candidates are too many to solve exactly, the baseline picks and there is no example.
+    While the candidates are too many to solve exactly, largest degree picks and there is no example.
     """
     instance = Instance(graph, problem, width)
     objective = instance.objective
-    step = partial(take_step, objective, instance.strategy.cut, need=0, shape=Shape(width, windows_a_pick=1))
+    # Where the scores of windows are compared, the model must also know those that hold no sure pick.
+    shape = Shape(width) if context == "beliefs" else Shape(width, windows_a_pick=1)
+    step = partial(take_step, objective, instance.strategy.cut_for(context), need=0, shape=shape)
     candidates = objective.everything
     picked = NO_PICKS
+    memory = None
     most = _MOST_CANDIDATES
-    while (question := step(candidates, picked, seed=int(rng.integers(1, 2**30)))) and question.windows:
+    while question := step(candidates, picked, seed=int(rng.integers(1, 2**30)), memory=memory):
+        if not question.windows:
+            return
         candidates = question.candidates
+        memory = question.memory
         good = None
         if len(candidates) <= most and (good := _good_vertices(objective, question)) is None:
             most = len(candidates) * 4 // 5
         picks = []
-        for members, window, scores in zip(
-            question.members, question.windows, MAX_DEGREE.scores(question.windows), strict=True
+        by_degree = MAX_DEGREE.scores(question.windows)
+        for at, (members, window, scores) in enumerate(
+            zip(question.members, question.windows, by_degree, strict=True)
         ):
             is_good = np.array([vertex in (good or ()) for vertex in members.tolist()])
-            if 0 < is_good.sum() < len(window):
-                yield Example(window, (), int(is_good @ (1 << np.arange(len(window)))), graph)
+            is_compared = question.shares_scores and at >= question.closed
+            if good and (is_compared or 0 < is_good.sum() < len(window)):
+                yield Example(window, (), int(is_good @ (1 << np.arange(len(window)))), graph, is_compared)
             picks.append(members.item(np.lexsort((scores + rng.gumbel(size=len(window)) / 2, is_good))[-1]))
         picked = as_array([picks[at] for at in objective.first_compatible(picks, len(picks))])

@@ -19,6 +19,7 @@ class Stage(Record):
         steps: How many it takes, each on about `batch_size` examples.
         learning_rate: The first rate. It follows a cosine down to `final_learning_rate`, if that is given.
         keep_worst: Train on this share of the data, with the highest loss at the start, and a tenth of the rest.
+            Windows that carry beliefs are all kept.
         loss: Other settings of the recipe's loss.
     """
 

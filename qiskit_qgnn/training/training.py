@@ -92,7 +92,7 @@ class _Request(NamedTuple):
         recipe = self.recipe
         model = Model(self.ansatz, np.zeros(self.ansatz.num_angles))
         for at, stage in enumerate(recipe.stages):
-            examples, validation = split_data(recipe, at, self.graphs)
+            examples, validation = split_data(recipe, at, self.graphs, self.ansatz.context)
             runs = 1 if at else recipe.restarts
             batch = [example.graph for example in batch_of(recipe, (at, 0), 0, examples)]
             yield gradient_pubs(model, batch, self.method, stream(0))[0], runs * stage.steps

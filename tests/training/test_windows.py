@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 
 from qiskit_qgnn import InputError
-from qiskit_qgnn.graphs import as_graph
+from qiskit_qgnn.graphs import Graph, Window, as_graph
+from qiskit_qgnn.graphs.families import FAMILIES
+from qiskit_qgnn.graphs.features import has_beliefs
 from qiskit_qgnn.search.objective import NO_PICKS
 from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.search.questions import Shape, take_step
 from qiskit_qgnn.training import Recipe, evaluate, train
+from qiskit_qgnn.training.example import Example
 from qiskit_qgnn.training.loop import split_data
+from qiskit_qgnn.training.losses import PickLoss
 from qiskit_qgnn.training.passes import _good_vertices
 
 STAGE = {"data": [{"vertices": [5], "width": 8}], "steps": 40, "batch_size": 32, "learning_rate": 0.03}
@@ -69,3 +73,50 @@ def test_the_windows_of_a_graph_stay_in_one_fold():
     ]
     assert all(lightest)
     assert lightest[0].isdisjoint(lightest[1])
+
+
+def test_the_calibrated_pick_loss_has_the_slopes_of_its_values_also_where_no_pick_is_good(rng):
+    window = Window([0] * 5)
+    examples = [
+        Example(window, (), good, is_compared=is_compared)
+        for good, is_compared in ((5, False), (5, True), (0, True))
+    ]
+    outputs = np.tile(rng.random(5), (3, 1))
+    loss = PickLoss(calibration=3)
+    values, slopes = loss(outputs, examples)
+    assert values[1] - values[0] == pytest.approx(3 * np.mean((outputs[0] - [1, 0, 1, 0, 0]) ** 2))
+    assert values[2] == pytest.approx(3 * np.mean(outputs[0] ** 2))
+    moved = np.column_stack([loss(outputs + 1e-7 * step, examples)[0] for step in np.eye(5)])
+    assert slopes == pytest.approx((moved - values[:, None]) / 1e-7, abs=1e-4)
+
+
+def test_a_recipe_with_beliefs_trains_their_fields_and_mines_none_of_their_windows():
+    data = [
+        {
+            "family": "disks",
+            "vertices": [30],
+            "densities": [0.2],
+            "count": 10,
+            "problem": "independent-set",
+            "width": 6,
+        },
+        {"vertices": [20], "count": 10, "width": 6},
+    ]
+    recipe = RECIPE.changed(
+        ansatz={"with_beliefs": True}, stages=[{"data": data, "steps": 3, "keep_worst": 0.1}]
+    )
+    steps = []
+    model = train(recipe, progress=steps.append)
+    assert model.field_angles[:, 8:].all()
+    examples, _ = split_data(recipe, 0, context="beliefs")
+    with_beliefs = {at for at, each in enumerate(examples) if has_beliefs(each.graph)}
+    assert set() < with_beliefs < set(steps[0].fit.kept) < set(range(len(examples)))
+    with pytest.raises(InputError, match="needs num_features = 15"):
+        recipe.changed(ansatz={"num_features": 4})
+
+
+@pytest.mark.parametrize("family", ["disks", "kings", "packing", "intervals"])
+def test_a_structured_family_has_about_its_density_and_many_triangles(family, rng):
+    graphs = [Graph.from_bits(FAMILIES[family](60, 0.1, rng)).to_networkx() for _ in range(10)]
+    assert np.mean(list(map(nx.density, graphs))) == pytest.approx(0.1, rel=0.25)
+    assert np.mean(list(map(nx.transitivity, graphs))) > 0.3
