@@ -8,12 +8,22 @@ from typing import NamedTuple
 from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.search import Settings
+from qiskit_qgnn.support.text import plural
 
 _BUDGET_SHARE = 0.8  # that the forecast may take, since the guide's own path may be longer
 _ADVICE_MARGIN = 1.15  # so that the advice holds for another seed too
 _LEAST_SAVING = 0.9  # a coarser search must cost less than this share of the finer one
 _RUNS = (32, 16, 8, 4, 2)
-_VERTICES_A_PICK = (48, 24, 12, 6)  # more picks a level save jobs, and find the optimum less often
+# Fewer windows save circuits, and more picks a level save jobs. Each step finds the optimum a little less often.
+PACES = (
+    (48, 3),
+    (48, 1),
+    (24, 1),
+    (12, 1),
+    (12, 0.5),
+    (6, 0.5),
+    (6, 0.25),
+)  # candidates and windows for a pick
 
 
 def _share(cost: Cost, budget: Cost) -> float:
@@ -96,19 +106,23 @@ def fit_one_window(settings: Settings, budget: Cost, cost_of: Callable[[Settings
 
 
 def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settings], Cost]) -> Plan:
-    """The fewest picks a level at which two runs fit, and then the most runs."""
-    finest = replace(settings, vertices_a_pick=_VERTICES_A_PICK[0], runs=settings.runs or _RUNS[-1])
+    """The finest pace at which two runs fit, and then the most runs."""
+    finest, *others = (
+        replace(settings, vertices_a_pick=vertices, windows_a_pick=windows, runs=settings.runs or _RUNS[-1])
+        for vertices, windows in PACES
+    )
     chosen = finest
-    for count in _VERTICES_A_PICK[1:]:
+    for coarser in others:
         share = _share(cost_of(chosen), budget)
         if share <= _BUDGET_SHARE:
             break
-        coarser = replace(finest, vertices_a_pick=count)
         # It saves nothing in a clique search, and little where each window takes its own shots.
         if _share(cost_of(coarser), budget) < _LEAST_SAVING * share:
             chosen = coarser
     changes = []
-    if chosen != finest:
+    if chosen.windows_a_pick != finest.windows_a_pick:
+        changes.append(f"{plural(round(1 / chosen.windows_a_pick), 'pick')} for each window")
+    if chosen.vertices_a_pick != finest.vertices_a_pick:
         changes.append(
             f"one more pick a level for every {chosen.vertices_a_pick} candidates in place of every "
             f"{finest.vertices_a_pick}"
