@@ -39,6 +39,7 @@ _COLUMNS = [
     "seed",
     "stopped",
     "notes",
+    "baseline_guide",
 ]
 
 

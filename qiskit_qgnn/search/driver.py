@@ -4,13 +4,13 @@ import math
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.search.exact_check import ExactCheck
-from qiskit_qgnn.search.guides import MAX_DEGREE, Guide, Memo, Reply
+from qiskit_qgnn.search.guides import Guide, Memo, Reply
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.lookahead import likely_windows
 from qiskit_qgnn.search.problems import Instance, Strategy
@@ -52,20 +52,16 @@ class Oversight:
 
 
 class _GuideSearches:
-    """One guide's searches of all the graphs, which advance level by level."""
+    """One guide's searches, which advance level by level."""
 
-    def __init__(
-        self, searches: list[Search], guide: Guide, settings: Settings, stop: StopSignal, most_work: float
-    ) -> None:
-        self.searches = searches
+    def __init__(self, guide: Guide, settings: Settings, stop: StopSignal, most_work: float) -> None:
         self._settings = settings
         self._stop = stop
         self._memo = Memo(guide)
         self._most_work = most_work if settings.time_limit is not None else math.inf
         self.running: dict[Search, tuple[Task[None], Any]] = {}  # with the replies that each is to be sent
 
-    def begin(self, index: int, strategy: Strategy, seed: int) -> None:
-        search = self.searches[index]
+    def begin(self, search: Search, strategy: Strategy, seed: int) -> None:
         search.seed = seed
         self.running[search] = strategy.runs(search.objective, search, self._settings.runs), None
 
@@ -96,12 +92,6 @@ class _GuideSearches:
             start += len(windows)
         for (search, members, window), reply in zip(extras, found[start:], strict=False):
             search.record(Use(members, window, reply, None))
-
-    def stop(self, reason: str) -> None:
-        for search in self.searches:
-            if not search.finished:
-                search.stop(reason)
-        self.running.clear()
 
     def _extras(
         self, searches: list[Search], questions: list[Window]
@@ -139,8 +129,9 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
-def _outcome(instance: Instance, guides: Sequence[Guide], settings: Settings) -> Outcome:
+def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settings) -> Outcome:
     """A search for each guide, none of which has begun. A guide that comes twice has one."""
+    guides = [guide or instance.baseline for guide in given]
     objective = instance.objective
     strategy = instance.strategy
     check = None
@@ -172,27 +163,26 @@ def run_searches(
     graphs: Sequence[Graph],
     guide: Guide,
     settings: Settings,
-    baselines: Sequence[Guide] = (MAX_DEGREE,),
+    baselines: Sequence[Guide | None] = (None,),
     oversight: Oversight = Oversight(),  # it is frozen
     pose: Callable[[Graph, Settings], Instance] = _pose,
 ) -> tuple[list[Outcome], str | None]:
     """Each graph's outcome, and the reason for an early stop.
 
-    The guides advance level by level, so one time limit covers them all and gives them equal turns.
+    A baseline of None is each instance's own. The guides advance level by level, so one time limit covers them all
+    and gives them equal turns.
     """
     started = time.monotonic()
     stop = StopSignal(settings.time_limit)
     with stop.catching_ctrl_c():
         outcomes = [_outcome(pose(graph, settings), [guide, *baselines], settings) for graph in graphs]
-        own_searches = [outcome.own for outcome in outcomes]
-        for search in own_searches:
-            search.most_uses = oversight.most_uses
-            search.looks_ahead = settings.spare_qubits > 0
-        teams = [_GuideSearches(own_searches, guide, settings, stop, oversight.amplitudes_between_checks)]
-        for at, baseline in enumerate(baselines):
-            if baseline is not guide:
-                searches = [outcome.baselines[at] for outcome in outcomes]
-                teams.append(_GuideSearches(searches, baseline, settings, stop, _CLASSICAL_WORK))
+        teams = {guide: _GuideSearches(guide, settings, stop, oversight.amplitudes_between_checks)}
+        for outcome in outcomes:
+            outcome.own.most_uses = oversight.most_uses
+            outcome.own.looks_ahead = settings.spare_qubits > 0
+            for search in outcome.baselines:
+                if search.guide not in teams:
+                    teams[search.guide] = _GuideSearches(search.guide, settings, stop, _CLASSICAL_WORK)
         # Finishing the answers takes twice as long as setting up did, and more for many small graphs.
         finishing = (3.5 if len(graphs) > _NEW_GRAPHS_A_LEVEL else 2) * (time.monotonic() - started)
         stop.deadline -= min(finishing, _MOST_SHARE_FOR_FINISHING * (settings.time_limit or 0))
@@ -213,47 +203,50 @@ def _finish_check(check: ExactCheck, searches: list[Search], stop: StopSignal) -
 
 
 def _run_levels(
-    teams: list[_GuideSearches],
+    teams: dict[Guide, _GuideSearches],
     outcomes: list[Outcome],
     seeds: Iterator[int],
     settings: Settings,
     stop: StopSignal,
     oversight: Oversight,
 ) -> None:
-    own = teams[0]
+    own, *others = teams.values()
     begun = 0
     limit = settings.time_limit
-    checks = [outcome.check for outcome in outcomes]
     is_in_waves = limit is not None and oversight.amplitudes_between_checks < math.inf
-    wave = _NEW_GRAPHS_A_LEVEL if is_in_waves else len(checks)
-    while (begun < len(checks) or any(team.running for team in teams)) and not stop.reason():
-        for check in checks[begun : begun + wave]:
+    wave = _NEW_GRAPHS_A_LEVEL if is_in_waves else len(outcomes)
+    while (begun < len(outcomes) or any(team.running for team in teams.values())) and not stop.reason():
+        for instance, search, baselines, check in outcomes[begun : begun + wave]:
             if check:
-                _begin_check(check, limit, min(len(checks), _NEW_GRAPHS_A_LEVEL), stop)
+                _begin_check(check, limit, min(len(outcomes), _NEW_GRAPHS_A_LEVEL), stop)
             seed = next(seeds)
-            for team in teams:
-                if not team.searches[begun].finished:
-                    team.begin(begun, outcomes[begun].instance.strategy, seed)
+            for each in dict.fromkeys([search, *baselines]):
+                if not each.finished:
+                    teams[each.guide].begin(each, instance.strategy, seed)
             begun += 1
         try:
             own.advance()
         except BudgetSpentError as error:  # the baselines cost nothing, so they go on
-            own.stop(str(error))
+            _stop((outcome.own for outcome in outcomes), str(error))
+            own.running.clear()
         oversight.after_level(outcomes)
-        for team in teams[1:]:
-            if limit is not None:
-                _end_rounds_of_finished(own.searches[:begun], team.searches)
+        if limit is not None:
+            _end_rounds_of_finished(outcomes[:begun])
+        for team in others:
             team.advance()
-    if checks and (reason := stop.reason()):
+    if outcomes and (reason := stop.reason()):
         own.advance()
         oversight.after_level(outcomes)
-        own.stop(reason)
-        for team in teams[1:]:
-            del team.searches[begun:]
-            team.stop(reason)
         # A graph that got no turn has one greedy answer, whatever the guide.
         for at, (instance, search, baselines, check) in enumerate(outcomes[begun:], begun):
             outcomes[at] = Outcome(instance, search, (search,) * len(baselines), check)
+        _stop((search for outcome in outcomes for search in (outcome.own, *outcome.baselines)), reason)
+
+
+def _stop(searches: Iterable[Search], reason: str) -> None:
+    for search in searches:
+        if not search.finished:
+            search.stop(reason)
 
 
 def _begin_check(check: ExactCheck, limit: float | None, graphs: int, stop: StopSignal) -> None:
@@ -265,8 +258,9 @@ def _begin_check(check: ExactCheck, limit: float | None, graphs: int, stop: Stop
     check.run(1.0, lambda: time.monotonic() > until or stop.reason())
 
 
-def _end_rounds_of_finished(searches: list[Search], baselines: list[Search]) -> None:
+def _end_rounds_of_finished(outcomes: list[Outcome]) -> None:
     """A baseline whose rounds have no end would otherwise use up the time after the guide has finished."""
-    for search, baseline in zip(searches, baselines, strict=False):
-        if search.finished and baseline.rounds == math.inf:
-            baseline.end_rounds()
+    for _, own, baselines, _ in outcomes:
+        for baseline in baselines:
+            if own.finished and baseline.rounds == math.inf:
+                baseline.end_rounds()

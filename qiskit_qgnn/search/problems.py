@@ -23,6 +23,7 @@ from qiskit_qgnn.search.conflicts import windows as conflict_windows
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.conflicts.proof import ConflictCheck
 from qiskit_qgnn.search.exact_check import ExactCheck
+from qiskit_qgnn.search.guides import BELIEFS, MAX_TRIANGLES
 from qiskit_qgnn.search.lists import induce
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.questions import Cut
@@ -100,6 +101,8 @@ class Instance:
             lists = complement(*lists)
         self.objective = (ConflictObjective if is_sparse else CliqueObjective)(*lists, weights)
         self.strategy = _CONFLICTS if is_sparse else _CLIQUES
+        # The stronger classical guide for this kind of graph, as measured in one pass.
+        self.baseline = BELIEFS if is_sparse or graph.weights is not None else MAX_TRIANGLES
 
     def has_conflict(self, vertices: Collection[int]) -> bool:
         """By the user's own graph, and not by the search's lists."""

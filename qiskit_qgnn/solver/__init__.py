@@ -3,11 +3,12 @@
 from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
 from qiskit_qgnn.solver.reporting import Report, report
-from qiskit_qgnn.solver.result import Best, Result, RunRecord, Solution, Step
+from qiskit_qgnn.solver.result import Baseline, Best, Result, RunRecord, Solution, Step
 from qiskit_qgnn.solver.resuming import resume
 from qiskit_qgnn.solver.solve import estimate, solve, solve_many
 
 __all__ = [
+    "Baseline",
     "Best",
     "CliqueNumber",
     "Report",

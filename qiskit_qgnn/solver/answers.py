@@ -9,7 +9,7 @@ from qiskit_qgnn.search.answers import Answer, Worth
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.problems import Instance
-from qiskit_qgnn.solver.result import Best, Finder, Result, RunRecord, Solution, Step
+from qiskit_qgnn.solver.result import Baseline, Best, Finder, Result, RunRecord, Solution, Step
 
 
 def _solution(instance: Instance, answer: Collection[int]) -> Solution:
@@ -126,7 +126,7 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         shots=own.shots,
         quantum_picks=quantum_picks,
         classical_picks=own.classical_picks + own.guided_picks - quantum_picks,
-        baseline=baseline,
+        baseline=Baseline(baseline.vertices, baseline.weight, instance.baseline.name),
         uniform=uniform,
         stopped=own.stopped or baselines[0].stopped,
         notes=graph.notes + notes,

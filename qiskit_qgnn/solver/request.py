@@ -16,7 +16,7 @@ from qiskit_qgnn.jobs.tariff import Estimate
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
-from qiskit_qgnn.search.guides import MAX_DEGREE, UNIFORM
+from qiskit_qgnn.search.guides import UNIFORM
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
@@ -164,7 +164,7 @@ class Request:
         if options.progress:
             oversight = replace(oversight, after_level=with_progress(oversight.after_level, options.progress))
         started = time.perf_counter()
-        baselines = (MAX_DEGREE, UNIFORM) if is_noisy else (MAX_DEGREE,)
+        baselines = (None, UNIFORM) if is_noisy else (None,)
         outcomes, reason = run_searches(self._graphs, guide, settings, baselines, oversight)
         self._is_interrupted = reason == INTERRUPTED
         known.update(seconds=(time.perf_counter() - started) / max(len(self._graphs), 1), seed=settings.seed)

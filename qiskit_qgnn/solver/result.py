@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from qiskit_qgnn.jobs.records import CircuitRecord, Signal, describe_cost
-from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.support.text import plural, printable, readable
 
 _MOST_LABELS_SHOWN = 100
@@ -75,6 +74,17 @@ class Best(Solution):
 
 
 @dataclass(frozen=True)
+class Baseline(Solution):
+    """What a classical guide finds in the same search, with the same settings.
+
+    Attributes:
+        guide: "beliefs" where conflicts are sparse or there are weights, and otherwise "max-triangles".
+    """
+
+    guide: str
+
+
+@dataclass(frozen=True)
 class RunRecord(Solution):
     """The best answer of one run of the guide's search.
 
@@ -112,7 +122,7 @@ class Result:
         quantum_picks: Picks made from a circuit's output, over all runs.
         classical_picks: All other picks: forced moves, and those of a classical guide or walk.
         seconds: The wall time of all the work, shared equally among graphs solved together.
-        baseline: What the same search, with the same settings, finds with the max-degree guide.
+        baseline: What the same search finds with the stronger classical guide for such a graph.
         uniform: On a noisy backend, what it finds with random picks.
         signal: On a noisy backend, how far the circuits followed the same circuits without noise.
         jobs: Those that the whole run has completed, if it keeps a journal or is a rehearsal.
@@ -150,7 +160,7 @@ class Result:
     quantum_picks: int
     classical_picks: int
     seconds: float = field(compare=False)
-    baseline: Solution
+    baseline: Baseline
     uniform: Solution | None = None
     signal: Signal | None = None
     jobs: int = 0
@@ -180,7 +190,7 @@ class Result:
             "best": self.best.to_dict(),
             "alternatives": [each.to_dict() for each in self.alternatives],
             "runs": [each.to_dict() for each in self.runs],
-            "baseline": {"guide": MAX_DEGREE.name, **self.baseline.to_dict()},
+            "baseline": self.baseline.to_dict(),
             "uniform": self.uniform and self.uniform.to_dict(),
             "signal": self.signal and asdict(self.signal),
         }
@@ -234,7 +244,10 @@ class Result:
             ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
             *self._answer_lines(),
             ("runs", len(self.runs) > 1 and self._runs_line()),
-            ("baseline", f"{self._worth(self.baseline)} with the {MAX_DEGREE.name} guide in the same search"),
+            (
+                "baseline",
+                f"{self._worth(self.baseline)} with the {self.baseline.guide} guide in the same search",
+            ),
             ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
             ("picks", picks),
             ("signal", self.signal),
