@@ -23,6 +23,7 @@ _FIRST_SWEEPS = 40
 _LATER_SWEEPS = 15
 _DAMPING = 0.5
 _TOLERANCE = 0.02  # of a vertex's odds
+_MOST_DRIFT = 1.25  # of the typical weight, before the messages start anew
 _BLOCK = 128  # the order is shuffled only within so many vertices, to stay in the cache
 _LARGEST_EXPONENT = 200.0
 _LEAST_ODDS = 1e-200
@@ -36,6 +37,7 @@ class Beliefs(NamedTuple):
         factors: [vertex], its odds if it had no rival.
         messages: [place in `rivals`], what that rival tells the vertex whose list it is.
         unsent: [vertex], by what share its odds have changed since it last told its rivals.
+        typical: The weight that the factors are scaled by.
     """
 
     candidates: Ints
@@ -45,6 +47,7 @@ class Beliefs(NamedTuple):
     messages: Floats
     unsent: Floats
     odds: Floats
+    typical: float
 
     @property
     def chances(self) -> Floats:
@@ -52,11 +55,15 @@ class Beliefs(NamedTuple):
 
 
 @kernel
-def _start(weights: Ints, arcs: int) -> tuple[Floats, Floats, Floats]:
+def _typical(weights: Ints) -> float:
     squares = 0.0
     for weight in weights:
         squares += float(weight) * float(weight)
-    typical = math.sqrt(squares / len(weights))
+    return math.sqrt(squares / len(weights))
+
+
+@kernel
+def _start(weights: Ints, typical: float, arcs: int) -> tuple[Floats, Floats, Floats]:
     factors = empty(len(weights), np.float64)
     unsent = empty(len(weights), np.float64)
     for vertex in range(len(weights)):
@@ -155,14 +162,17 @@ def beliefs_among(
 ) -> Beliefs:
     """With the `earlier` beliefs of more candidates, only the messages near those that have left are updated."""
     offsets, rivals, weights = conflicts
-    if earlier is None:
+    typical = _typical(weights)
+    # Once a few heavy vertices have gone, their scale would hide the differences among the rest.
+    if earlier is None or not 1 / _MOST_DRIFT < typical / earlier.typical < _MOST_DRIFT:
         sweeps = _FIRST_SWEEPS
-        state = _start(weights, len(rivals))
+        state = _start(weights, typical, len(rivals))
     else:
         sweeps = _LATER_SWEEPS
-        state = _carry_over(candidates, len(rivals), *earlier[:-1])
+        typical = earlier.typical
+        state = _carry_over(candidates, len(rivals), *earlier[:-2])
     odds = _propagate(offsets, rivals, *state, sweeps, seed)
-    return Beliefs(candidates, offsets, rivals, *state, odds)
+    return Beliefs(candidates, offsets, rivals, *state, odds, typical)
 
 
 @kernel
