@@ -76,7 +76,7 @@ class Engine(ABC):
     Attributes:
         name: What a result says ran its circuits.
         seed: Of its randomness, together with `level`, which counts the calls.
-        is_noisy: Whether results get a line on signal, and a search with random picks beside them.
+        is_noisy: Whether results get a line on signal, and a search with equal scores beside them.
         is_cheap: Whether a search may ask for millions of circuits, and so make more rounds.
         is_paid: Whether its levels are billed.
         pricing: What a level costs, where it is a job on a device. A search is then planned to fit a budget.

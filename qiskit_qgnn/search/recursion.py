@@ -235,6 +235,9 @@ class Search:
             offers = [
                 offers[at] for at in self.objective.first_compatible([move for _, move in offers], most)
             ]
+        if question.shifts is not None:  # the beliefs had a say in these, so they are not the guide's own
+            self.classical_picks += len(offers)
+            return dict.fromkeys(move for _, move in offers)
         first_picks = dict(reversed(offers))
         for at, use in enumerate(zip(question.members, question.windows, replies, strict=True)):
             self.record(Use(*use, first_picks.get(at)))

@@ -164,7 +164,9 @@ class Request:
         if options.progress:
             oversight = replace(oversight, after_level=with_progress(oversight.after_level, options.progress))
         started = time.perf_counter()
-        baselines = (None, UNIFORM) if is_noisy else (None,)
+        # Equal scores in the guide's own windows, so that what the beliefs find is not taken for signal.
+        no_signal = replace(UNIFORM, pick=guide.pick, context=guide.context)
+        baselines = (None, no_signal) if is_noisy else (None,)
         outcomes, reason = run_searches(self._graphs, guide, settings, baselines, oversight)
         self._is_interrupted = reason == INTERRUPTED
         known.update(seconds=(time.perf_counter() - started) / max(len(self._graphs), 1), seed=settings.seed)

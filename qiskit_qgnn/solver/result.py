@@ -75,7 +75,7 @@ class Best(Solution):
 
 @dataclass(frozen=True)
 class Baseline(Solution):
-    """What a classical guide finds in the same search, with the same settings.
+    """What a classical guide finds in the same search. Beliefs cost no circuit, so a budget never hurries them.
 
     Attributes:
         guide: "beliefs" where conflicts are sparse or there are weights, and otherwise "max-triangles".
@@ -120,10 +120,11 @@ class Result:
         circuits: Distinct circuits that were run for this graph.
         shots: Their shots in total, or 0 where none were taken.
         quantum_picks: Picks made from a circuit's output, over all runs.
-        classical_picks: All other picks: forced moves, and those of a classical guide or walk.
+        classical_picks: All other picks: forced moves, those of a classical guide or walk, and those from scores
+            that beliefs had moved.
         seconds: The wall time of all the work, shared equally among graphs solved together.
         baseline: What the same search finds with the stronger classical guide for such a graph.
-        uniform: On a noisy backend, what it finds with random picks.
+        uniform: On a noisy backend, what it finds if all scores are equal, as from a circuit with no signal.
         signal: On a noisy backend, how far the circuits followed the same circuits without noise.
         jobs: Those that the whole run has completed, if it keeps a journal or is a rehearsal.
         qpu_seconds: The whole run's: IBM's bill, or what a rehearsal would take. 0 on other vendors' devices.
@@ -248,7 +249,7 @@ class Result:
                 "baseline",
                 f"{self._worth(self.baseline)} with the {self.baseline.guide} guide in the same search",
             ),
-            ("uniform", self.uniform and f"{self._worth(self.uniform)} with random picks in the same search"),
+            ("uniform", self.uniform and f"{self._worth(self.uniform)} with no signal in the same search"),
             ("picks", picks),
             ("signal", self.signal),
             ("engine", self.engine and f"{self.engine}, with the model {self.model}"),

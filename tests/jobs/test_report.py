@@ -76,7 +76,7 @@ def test_the_signal_counts_the_circuits_that_it_could_not_check(finished):
 
 def test_the_summary_tells_signal_from_noise(finished):
     assert "clear signal" in str(finished[0])
-    assert "with random picks" in str(finished[0])
+    assert "with no signal" in str(finished[0])
     noise = NoiseModel()
     noise.add_all_qubit_readout_error(ReadoutError([[0.5, 0.5]] * 2))
     assert "no signal" in str(solve(GRAPH, backend=AerSimulator(noise_model=noise), model="hardware", seed=1))
