@@ -70,6 +70,8 @@ class GraphQNN(NeuralNetwork):
                 )
         if ansatz is not None and layers is not None:
             raise InputError("an ansatz has its own depth; leave out layers")
+        if ansatz and ansatz.context == "beliefs":
+            raise InputError("this ansatz reads the beliefs of a search; give one without with_beliefs")
         has_other_fields = ansatz and ansatz.num_field_angles and ansatz != ansatz.with_features(num_features)
         if has_other_fields or (ansatz and num_features and not ansatz.reads_features):
             raise InputError(

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import rules
 from qiskit_qgnn.search.likeliest import chances_in
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_choice
 
 Pick = Literal["top", "sample"]
 PICKS = ("top", "sample")
@@ -45,6 +45,9 @@ class Guide:
     is_quantum: bool = False
     model: Model | None = field(default=None, kw_only=True)
     context: Context | Literal["likeliest"] = field(default="crowding", kw_only=True)
+
+    def __post_init__(self) -> None:
+        check_choice("context", self.context, (*get_args(Context), "likeliest"))
 
     @cached_property
     def reads_features(self) -> bool:

@@ -121,7 +121,9 @@ def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settin
             chosen = coarser
     changes = []
     if chosen.windows_a_pick != finest.windows_a_pick:
-        changes.append(f"{plural(round(1 / chosen.windows_a_pick), 'pick')} for each window")
+        changes.append(
+            f"{plural(round(1 / chosen.windows_a_pick), 'pick')} for each window in place of three windows a pick"
+        )
     if chosen.vertices_a_pick != finest.vertices_a_pick:
         changes.append(
             f"one more pick a level for every {chosen.vertices_a_pick} candidates in place of every "

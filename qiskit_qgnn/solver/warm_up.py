@@ -42,6 +42,8 @@ def warm_up_search(*, lists: bool) -> None:
         objective.complete(NO_PICKS)
         objective.branching(objective.everything, Listing if lists else BranchAndBound).advance(1)
         listed_by(*objective.lists, objective.everything, NO_PICKS, 0, objective.scratch)
+    squares = Graph.from_edges(range(12), [(at, at // 4 * 4 + (at + 1) % 4) for at in range(12)])
+    _search([squares], replace(settings, problem="independent-set"), Oversight())  # parts that fit a window
     for guide in (BELIEFS, replace(MAX_DEGREE, context="beliefs")):
         _search(graphs, settings, Oversight(), guide)
     endless = replace(settings, runs=1, rounds=None, time_limit=math.inf, check=False)
