@@ -67,6 +67,15 @@ def communities_graph(n: int, density: float, rng: np.random.Generator) -> BitGr
     return _from_upper_triangle((group[:, None] == group) | (rng.random((n, n)) < density))
 
 
+def uneven_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
+    """Up to twelve separate cliques of very different sizes, and some lone vertices. `density` joins them."""
+    shares = rng.dirichlet(np.full(rng.integers(2, 13), rng.choice([0.3, 1, 10])))
+    group = rng.choice(len(shares), n, p=shares)
+    for vertex in range(min(rng.integers(3), n)):
+        group[vertex] = -1 - vertex
+    return _from_upper_triangle((group[:, None] == group) | (rng.random((n, n)) < density))
+
+
 def window_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
     """What the search shows a circuit: the dense core left by peeling a random graph up to four times larger."""
     graph = random_graph(int(rng.integers(n + 1, 4 * n + 1)), density, rng)
@@ -138,6 +147,7 @@ FAMILIES: dict[str, Family] = {
     "planted": planted_graph,
     "overlapping": overlapping_graph,
     "communities": communities_graph,
+    "uneven": uneven_graph,
     "window": window_graph,
     "geometric": geometric_graph,
     "scale-free": scale_free_graph,

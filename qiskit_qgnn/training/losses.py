@@ -69,13 +69,13 @@ class PickLoss(Record):
 
     Attributes:
         sharpness: The higher it is, the more the loss looks at the top marginal alone.
-        calibration: The weight of the marginals' mean squared error from the good picks, which is added where
+        squared_error: The weight of the marginals' mean squared distance from the good picks, which is added where
             `Example.is_compared`. It makes a score mean the same in every window.
     """
 
     name: Literal["pick"] = "pick"
     sharpness: float = Field(default=20.0, gt=0, le=500)
-    calibration: float = optional(0.0, ge=0)
+    squared_error: float = optional(0.0, ge=0)
     reads: ClassVar[Output] = "marginals"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
@@ -87,10 +87,10 @@ class PickLoss(Record):
         on_good = good.sum(axis=1, keepdims=True)
         losses = np.log(on_all / on_good)[:, 0]
         slopes = self.sharpness * (weights / on_all - good / on_good)
-        if self.calibration:
+        if self.squared_error:
             errors = (outputs - picks) * np.array([[example.is_compared] for example in examples])
-            losses += self.calibration * (errors**2).mean(axis=1)
-            slopes += self.calibration * 2 * errors / outputs.shape[1]
+            losses += self.squared_error * (errors**2).mean(axis=1)
+            slopes += self.squared_error * 2 * errors / outputs.shape[1]
         return losses, slopes
 
 

@@ -87,3 +87,10 @@ def test_a_models_circuit_is_the_one_that_the_search_runs(problem):
     state = Statevector(load_model().circuit(graph, problem=problem, weight=weights))
     assert first.window == tuple(graph)
     assert [state.probabilities([at])[1] for at in range(5)] == pytest.approx(first.marginals, abs=1e-4)
+
+
+def test_the_default_models_angles_and_fields_bind_on_a_weighted_builder_circuit():
+    model = load_model()
+    weights = [5, 1, 3, 2, 4]
+    bound = symka(nx.bull_graph(), layers=model.layers, weight=weights).assign_parameters(model.all_angles)
+    assert Statevector(bound).equiv(Statevector(model.circuit(nx.bull_graph(), weight=weights)))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from qiskit_qgnn import load_model, solve, solve_many
+from qiskit_qgnn import InputError, load_model, solve, solve_many
 from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.graphs import as_graph
 from qiskit_qgnn.graphs.families import FAMILIES
@@ -52,8 +52,8 @@ def test_beliefs_are_the_true_chances_on_a_tree(size, seed):
 def test_updated_beliefs_are_the_true_chances_on_what_is_left_of_a_tree(left, seed):
     tree = weighted_tree(12, seed)
     left = sorted(left)
-    factors = np.where(np.isin(range(12), left), log_factors(tree.weights), -99)
     updated = beliefs_of(tree, tree.weights, left, earlier=beliefs_of(tree, tree.weights))
+    factors = np.where(np.isin(range(12), left), STRENGTH * tree.weights / updated.typical, -99)
     assert updated.chances == pytest.approx(true_chances(tree.edges(), factors)[left], abs=0.03)
 
 
@@ -111,6 +111,38 @@ def test_at_any_pace_a_pass_gives_a_maximal_set_from_windows_of_the_true_conflic
         assert np.array_equal(use.window.conflicts, np.argwhere(np.triu(within)))
 
 
+def test_many_picks_a_level_take_far_fewer_levels_and_still_find_most_optima():
+    graphs = [as_graph(nx.gnp_random_graph(60, 0.12, seed=seed)) for seed in range(60)]
+    optima = [each.best.size for each in solve_many(graphs, guide="beliefs", **ONE_PASS)]
+    engine = make_executor()
+    settings = Settings("independent-set", 12, 1, 0, None, 1, vertices_a_pick=6, windows_a_pick=0.5)
+    outcomes, _ = run_searches(graphs, quantum_guide(load_model("hardware"), engine), settings, ())
+    assert engine.level <= 4
+    assert np.mean(np.equal([each.own.answers.worth for each in outcomes], optima)) > 0.8
+
+
+def test_the_two_qubit_gates_add_to_beliefs_where_loops_are_short(rng):
+    graphs = [nx.random_geometric_graph(60, 0.23, seed=seed) for seed in range(80)]
+    graphs = [as_graph(graph, weight=rng.integers(1, 201, 60)) for graph in graphs]
+    circuit, control, beliefs = (
+        sum(each.optimal for each in solve_many(graphs, guide=guide, width=11, **ONE_PASS))
+        for guide in ("quantum", "control", "beliefs")
+    )
+    assert circuit > max(control, beliefs) + 8
+
+
+def test_each_graph_of_a_batch_gets_the_stronger_baseline_for_its_kind(rng):
+    dense = nx.gnp_random_graph(30, 0.5, seed=1)
+    graphs = [nx.gnp_random_graph(60, 0.12, seed=1), dense, as_graph(dense, weight=rng.integers(1, 99, 30))]
+    for guide in ("max-degree", "beliefs"):
+        results = solve_many(graphs, guide=guide, check=False, **ONE_PASS)
+        assert [each.baseline.guide for each in results] == ["beliefs", "max-triangles", "beliefs"]
+        for graph, result in zip(graphs, results, strict=True):
+            name = result.to_dict()["baseline"]["guide"]
+            assert result.baseline.vertices == solve(graph, guide=name, check=False, **ONE_PASS).vertices
+            assert f"with the {name} guide in the same search" in str(result)
+
+
 @pytest.mark.parametrize(("problem", "size", "density"), [("clique", 16, 0.5), ("vertex-cover", 60, 0.12)])
 def test_one_pass_finds_more_weighted_optima_than_largest_degree(problem, size, density, rng):
     graphs = [nx.gnp_random_graph(size, density, seed=seed) for seed in range(100)]
@@ -130,3 +162,35 @@ def test_many_picks_a_level_give_a_maximal_set_and_count_as_classical():
     result = solve(graph, problem="independent-set", guide="beliefs", rounds=0, check=False, seed=1)
     assert nx.is_dominating_set(graph, result.vertices)
     assert (result.size > 0.443 * 2000, result.quantum_picks, result.circuits) == (True, 0, 0)
+
+
+def test_a_few_heavy_vertices_do_not_blind_the_rest_of_a_pass_to_the_weights(rng):
+    graph = nx.random_regular_graph(5, 400, seed=1)
+    weights = rng.integers(1, 201, 400).tolist()
+    alone = solve(graph, weight=weights, guide="beliefs", check=False, **ONE_PASS)
+    nx.add_cycle(graph, range(400, 405))
+    beside = solve(graph, weight=weights + [10**6] * 5, guide="beliefs", check=False, **ONE_PASS)
+    assert beside.weight - 2 * 10**6 > 0.97 * alone.weight
+
+
+def test_picks_that_beliefs_had_a_say_in_count_as_classical():
+    graph = as_graph(nx.random_regular_graph(8, 100, seed=1))
+    guide = Guide("flat", lambda windows: [np.ones(len(each)) for each in windows], context="beliefs")
+    settings = Settings("independent-set", 8, 1, 0, None, 1, vertices_a_pick=6)
+    ((_, search, *_),), _ = run_searches([graph], guide, settings, ())
+    own = [choice for choice in search.answers.best.values() if choice]
+    assert len(own) == search.guided_picks < 8 < search.classical_picks == len(search.answers.best) - len(own)
+
+
+def test_under_noise_the_search_without_signal_has_the_beliefs_too():
+    graph = nx.random_regular_graph(8, 200, seed=1)
+    noisy = solve(
+        graph, backend="fake_boston", shots=10, width=4, max_qpu_seconds=20, check=False, **ONE_PASS
+    )
+    at_random = solve(graph, guide="uniform", width=4, check=False, **ONE_PASS)
+    assert noisy.uniform.size > at_random.size + 2
+
+
+def test_a_misspelt_context_is_refused():
+    with pytest.raises(InputError, match="context is 'belief'"):
+        Guide("mine", list, context="belief")

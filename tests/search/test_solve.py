@@ -62,7 +62,8 @@ def test_one_quantum_pass_beats_largest_degree():
     results = solve_many(graphs, seed=1, **ONE_PASS)
     best = np.array([clique_number(graph) for graph in graphs])
     assert np.mean([result.size for result in results] == best) >= 0.98
-    assert 0.75 < np.mean([result.baseline.size for result in results] == best) < 0.95
+    by_degree = solve_many(graphs, seed=1, guide="max-degree", **ONE_PASS)
+    assert 0.75 < np.mean([result.size for result in by_degree] == best) < 0.95
 
 
 @pytest.mark.parametrize(

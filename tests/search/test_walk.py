@@ -66,8 +66,8 @@ def test_what_a_round_found_is_kept_before_a_walk_can_spoil_it(monkeypatch):
         is_member[np.flatnonzero(is_member)[0]] = 0  # so no better answer outlasts its walk
         return -1, 0
 
-    graph = nx.random_regular_graph(3, 200, seed=1)
-    options = {"problem": "independent-set", "guide": "max-degree", "runs": 1, "check": False, "seed": 1}
+    graph = nx.random_geometric_graph(200, 0.15, seed=1)
+    options = {"problem": "independent-set", "guide": "beliefs", "runs": 1, "check": False, "seed": 1}
     one_pass = solve(graph, time_limit=1e6, rounds=0, **options)  # the warm-up needs the real walk
     monkeypatch.setattr(runs, "walk", spoiling_walk)
     with pytest.raises(Interrupted) as stopped:

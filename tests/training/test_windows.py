@@ -75,14 +75,14 @@ def test_the_windows_of_a_graph_stay_in_one_fold():
     assert lightest[0].isdisjoint(lightest[1])
 
 
-def test_the_calibrated_pick_loss_has_the_slopes_of_its_values_also_where_no_pick_is_good(rng):
+def test_the_pick_loss_with_a_squared_error_has_the_slopes_of_its_values_also_where_no_pick_is_good(rng):
     window = Window([0] * 5)
     examples = [
         Example(window, (), good, is_compared=is_compared)
         for good, is_compared in ((5, False), (5, True), (0, True))
     ]
     outputs = np.tile(rng.random(5), (3, 1))
-    loss = PickLoss(calibration=3)
+    loss = PickLoss(squared_error=3)
     values, slopes = loss(outputs, examples)
     assert values[1] - values[0] == pytest.approx(3 * np.mean((outputs[0] - [1, 0, 1, 0, 0]) ** 2))
     assert values[2] == pytest.approx(3 * np.mean(outputs[0] ** 2))
