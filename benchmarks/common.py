@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import networkx as nx
+from enumeration import ENUMERATION
 
 from qiskit_qgnn import Graph, read_graphs, solve_many
 from qiskit_qgnn.support.intervals import wilson_interval
 
 TEST_SEED = 7_000_000  # nothing was trained or chosen on these graphs
 TUNING_SEED = 3_000_000
+
+_NAMES = ("quantum", "control", "beliefs", "max-triangles", "max-degree")
+GUIDES = {**{name: name for name in _NAMES}, "enumeration": ENUMERATION}
 
 Draw = Callable[[int], nx.Graph]
 

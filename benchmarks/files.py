@@ -11,11 +11,10 @@ import time
 from pathlib import Path
 
 import networkx as nx
-from common import chils_weight, print_header, print_row, public_files
+from common import GUIDES, chils_weight, print_header, print_row, public_files
 
 from qiskit_qgnn import read_graphs, solve, solve_many
 
-GUIDES = ("quantum", "control", "beliefs", "max-triangles", "max-degree")
 HARD = """
     C125-9 brock200-2 brock200-3 brock200-4 es60fst02 es60fst04 gen200_p0-9_44 keller4 sloane_1dc_128 sloane_1zc_128
 """
@@ -31,7 +30,7 @@ def defaults(folder: Path) -> None:
         "Seconds",
         "Own misses",
     )
-    for guide in GUIDES:
+    for name, guide in GUIDES.items():
         missed, best, proved, started = [], 0, 0, time.perf_counter()
         for row, graphs in files:
             results, optimum = (
@@ -47,7 +46,7 @@ def defaults(folder: Path) -> None:
             best += sum(each.best.size for each in results) == optimum
             proved += all(each.best.optimal for each in results)
         print_row(
-            guide,
+            name,
             len(files) - len(missed),
             best,
             proved,
@@ -63,13 +62,13 @@ def one_pass(folder: Path) -> None:
         {"problem": "independent-set", "runs": 1, "rounds": 0, "check": False},
     )
     print_header("Guide", f"QOBLIB optima in one pass, of {len(files)}", "Seeds 1 to 5")
-    for guide in GUIDES:
+    for name, guide in GUIDES.items():
         runs = (solve_many(graphs, guide=guide, seed=seed, **options) for seed in range(1, 6))
         counts = [
             sum(each.size == int(row["optimum"]) for each, (row, _) in zip(run, files, strict=True))
             for run in runs
         ]
-        print_row(guide, f"{statistics.fmean(counts):.1f}", ", ".join(map(str, counts)))
+        print_row(name, f"{statistics.fmean(counts):.1f}", ", ".join(map(str, counts)))
 
 
 def windows_to_optimum(folder: Path, most: int = 3000) -> None:
@@ -83,7 +82,7 @@ def windows_to_optimum(folder: Path, most: int = 3000) -> None:
         name: quantum_guide(load_model(model), ExactEngine(precision="single"))
         for name, model in models.items()
     }
-    guides |= {name: CLASSICAL_GUIDES[name] for name in GUIDES[2:]}
+    guides |= {name: CLASSICAL_GUIDES[name] for name in ("beliefs", "max-triangles", "max-degree")}
     print_header("File", *guides)
     ends: list[int] = []
     for name in HARD.split():
@@ -115,11 +114,11 @@ def weighted(folder: Path) -> None:
             for row in csv.DictReader(index)
         ]
     print_header("Guide", f"Own answer optimal, of {len(files)}", "Mean share of the optimum", "Best optimal")
-    for guide in GUIDES:
+    for name, guide in GUIDES.items():
         pairs = [(solve(graph, guide=guide, seed=1), optimum) for graph, optimum in files]
         shares = [result.weight / optimum if optimum else 1 for result, optimum in pairs]
         best = sum(result.best.weight == optimum for result, optimum in pairs)
-        print_row(guide, shares.count(1), f"{statistics.fmean(shares):.5f}", best)
+        print_row(name, shares.count(1), f"{statistics.fmean(shares):.5f}", best)
     (docking,) = read_graphs(folder / "dimacs/tace-as-docking.clq")
     found = [
         sum(each.size == 8 for each in solve(docking, top=19, seed=seed).alternatives) for seed in range(1, 6)

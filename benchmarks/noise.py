@@ -5,6 +5,8 @@ import statistics
 from pathlib import Path
 
 from common import (
+    GUIDES,
+    TEST_SEED,
     TUNING_SEED,
     draw_graphs,
     one_pass_rate,
@@ -19,12 +21,12 @@ from qiskit_qgnn import estimate, solve, solve_many
 from qiskit_qgnn.transpile import load_profile
 from qiskit_qgnn.transpile.profile import Packing
 
-RIVALS = ("beliefs", "max-triangles", "max-degree")
+CLASSICAL = ("beliefs", "max-triangles", "max-degree")
 INDEPENDENT = {"problem": "independent-set"}
 
 
 def accuracy(given: argparse.Namespace) -> None:
-    """One pass. The rivals get the device's own width and windows."""
+    """One pass. The classical guides get the device's own width and windows."""
     seed = {"first_seed": TUNING_SEED} if given.tuning else {}
     cases = {
         "Independent set, 60 vertices, density 0.12": (
@@ -36,7 +38,7 @@ def accuracy(given: argparse.Namespace) -> None:
             {},
         ),
     }
-    print_header("Device", "Graphs", "Count", "quantum", "control", *RIVALS, "Jobs", "QPU seconds")
+    print_header("Device", "Graphs", "Count", "quantum", "control", *CLASSICAL, "Jobs", "QPU seconds")
     for name, (graphs, options) in cases.items():
         if given.only in name:
             options = {**options, "backend": given.backend, "max_qpu_seconds": given.budget}
@@ -50,20 +52,46 @@ def accuracy(given: argparse.Namespace) -> None:
                 len(graphs),
                 rate(sum(each.optimal for each in results), len(graphs)),
                 one_pass_rate(graphs, guide="control", **options),
-                *(one_pass_rate(graphs, guide=each, model=results[0].model, **options) for each in RIVALS),
+                *(one_pass_rate(graphs, guide=each, model=results[0].model, **options) for each in CLASSICAL),
                 results[0].jobs,
                 f"{results[0].qpu_seconds:,.0f}",
             )
 
 
+def alone(given: argparse.Namespace) -> None:
+    """One pass over each graph in a call of its own, within 60 QPU seconds."""
+    graphs = draw_graphs(random_graphs(60, 0.12), given.graphs, TUNING_SEED if given.tuning else TEST_SEED)
+    options = {
+        **INDEPENDENT,
+        "backend": given.backend,
+        "max_qpu_seconds": 60,
+        "runs": 1,
+        "rounds": 0,
+        "seed": 1,
+    }
+    print_header("Guide", f"Optimal, of {len(graphs)}", "Jobs, median", "QPU seconds, median", "Most")
+    for name in ("quantum", "control", "beliefs", "enumeration"):
+        model = {"model": given.model} if name == "quantum" else {}
+        results = [solve(graph, guide=GUIDES[name], **model, **options) for graph in graphs]
+        assert all(each.best.optimal and not each.stopped for each in results)
+        seconds = [each.qpu_seconds for each in results]
+        print_row(
+            name,
+            rate(sum(each.optimal for each in results), len(graphs)),
+            statistics.median(each.jobs for each in results),
+            f"{statistics.median(seconds):.1f}",
+            f"{max(seconds):.1f}",
+        )
+
+
 def budget(given: argparse.Namespace) -> None:
     """Twelve graphs in one call, with default settings but for the budget."""
     graphs = draw_graphs(random_graphs(60, 0.12), 12)
-    print_header("Budget", "Optimal, of 12", "control", *RIVALS, "Runs", "QPU seconds", "Called coarser")
+    print_header("Budget", "Optimal, of 12", "control", *CLASSICAL, "Runs", "QPU seconds", "Called coarser")
     for seconds in given.budgets:
         options = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": seconds, "seed": 1}
         results = solve_many(graphs, **options)
-        others = (solve_many(graphs, guide=guide, **options) for guide in ("control", *RIVALS))
+        others = (solve_many(graphs, guide=guide, **options) for guide in ("control", *CLASSICAL))
         print_row(
             seconds,
             *(sum(each.optimal for each in found) for found in (results, *others)),
@@ -100,11 +128,14 @@ def qoblib(given: argparse.Namespace) -> None:
     """Default settings and 60 QPU seconds for each file."""
     options, rows = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": 60, "seed": 1}, []
     print_header(
-        "File", "Optimum", "quantum", "control", *RIVALS, "Jobs", "Qubits in use, one run", "QPU seconds"
+        "File", "Optimum", "quantum", "control", *CLASSICAL, "Jobs", "Qubits in use, one run", "QPU seconds"
     )
     for row, (graph,) in public_files(given.folder, "qoblib/"):
         result, optimum = solve(graph, **options), int(row["optimum"])
-        sizes = [result.size, *(solve(graph, guide=guide, **options).size for guide in ("control", *RIVALS))]
+        sizes = [
+            result.size,
+            *(solve(graph, guide=guide, **options).size for guide in ("control", *CLASSICAL)),
+        ]
         qubits = estimate(graph, **{**options, "runs": 1}).qubits_in_use
         print_row(Path(row["file"]).stem, optimum, *sizes, result.jobs, qubits, f"{result.qpu_seconds:.1f}")
         rows.append([*(size == optimum for size in sizes), result.jobs, qubits, result.qpu_seconds])
@@ -118,7 +149,7 @@ def qoblib(given: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (accuracy, budget, packing, qoblib)}
+    tables = {each.__name__: each for each in (accuracy, alone, budget, packing, qoblib)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("folder", type=Path, nargs="?", help="public graphs, as for files.py")

@@ -31,13 +31,17 @@ def run(path: Path, *options: str) -> tuple[dict, float, float]:
 
 if __name__ == "__main__":
     independent = ("--problem", "independent-set")
+    one_pass = (*independent, "--rounds", "0", "--no-check")
     # Smallest first, because a child's peak memory starts at that of this process.
     cases = [
         (3000, 30_000, (*independent, "--time-limit", "5")),
+        (10_000, 100_000, one_pass),
         (10_000, 100_000, independent),
         (10_000, 100_000, ()),
+        (100_000, 1_000_000, one_pass),
         (100_000, 1_000_000, independent),
         (100_000, 1_000_000, ()),
+        (1_000_000, 10_000_000, one_pass),
         (1_000_000, 10_000_000, ()),
     ]
     print_header(

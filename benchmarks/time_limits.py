@@ -52,8 +52,10 @@ if __name__ == "__main__":
         print_row(
             name,
             result.size,
-            solve(graph, problem="independent-set", guide="beliefs", time_limit=5, seed=1).size,
-            result.baseline.size,
+            *(
+                solve(graph, problem="independent-set", guide=guide, time_limit=5, seed=1).size
+                for guide in ("beliefs", "max-degree")
+            ),
             result.best.size,
             chils_weight(graph, [1] * len(graph), 5),
         )
