@@ -157,7 +157,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", help="by default, the one that solve chooses")
     parser.add_argument("--graphs", type=int, default=100)
     parser.add_argument("--budget", type=float, default=1e6, help="in QPU seconds, for all graphs together")
-    parser.add_argument("--budgets", type=int, nargs="+", default=[60, 500], help="for the budget table")
+    parser.add_argument("--budgets", type=int, nargs="+", default=[30, 60, 170], help="for the budget table")
     parser.add_argument("--only", default="", help="the rows whose name holds this")
     parser.add_argument("--tuning", action="store_true", help="use other graphs, for choosing among models")
     given = parser.parse_args()
