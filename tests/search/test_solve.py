@@ -120,11 +120,11 @@ def test_more_runs_escape_a_misleading_hub():
     assert [solve(graph, guide="max-degree", runs=runs, rounds=0).size for runs in (1, 2)] == [2, 4]
 
 
-def test_the_seed_repeats_a_result_and_the_baseline_is_the_max_degree_search():
+def test_the_seed_repeats_a_result_and_the_baseline_is_its_guides_search():
     graph = nx.gnp_random_graph(60, 0.5, seed=3)
     first = solve(graph, shots=100)
     assert solve(graph, shots=100, seed=first.seed) == first
-    assert solve(graph, guide="max-degree", seed=first.seed).vertices == first.baseline.vertices
+    assert solve(graph, guide="max-triangles", seed=first.seed).vertices == first.baseline.vertices
 
 
 def test_aer_solves_a_real_network_by_its_labels():
