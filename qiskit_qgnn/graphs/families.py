@@ -71,7 +71,7 @@ def uneven_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph:
     """Up to twelve separate cliques of very different sizes, and some lone vertices. `density` joins them."""
     shares = rng.dirichlet(np.full(rng.integers(2, 13), rng.choice([0.3, 1, 10])))
     group = rng.choice(len(shares), n, p=shares)
-    for vertex in range(min(rng.integers(3), n)):
+    for vertex in range(min(int(rng.integers(3)), n)):
         group[vertex] = -1 - vertex
     return _from_upper_triangle((group[:, None] == group) | (rng.random((n, n)) < density))
 
