@@ -24,6 +24,9 @@ _LATER_SWEEPS = 15
 _DAMPING = 0.5
 _TOLERANCE = 0.02  # of a vertex's odds
 _MOST_DRIFT = 1.25  # of the typical weight, before the messages start anew
+_CACHED_ARCS = (
+    2_500_000  # more messages miss the cache and cost three times as much, so they get fewer sweeps
+)
 _BLOCK = 128  # the order is shuffled only within so many vertices, to stay in the cache
 _LARGEST_EXPONENT = 200.0
 _LEAST_ODDS = 1e-200
@@ -171,6 +174,8 @@ def beliefs_among(
         sweeps = _LATER_SWEEPS
         typical = earlier.typical
         state = _carry_over(candidates, len(rivals), *earlier[:-2])
+    if len(rivals) > _CACHED_ARCS:
+        sweeps //= 5
     odds = _propagate(offsets, rivals, *state, sweeps, seed)
     return Beliefs(candidates, offsets, rivals, *state, odds, typical)
 
