@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qiskit_qgnn.search.heap import make_queue
 from qiskit_qgnn.search.objective import Subgraph
 from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Floats, Ints
@@ -19,6 +18,7 @@ from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 # Chosen on generated graphs, sparse and dense, with and without weights. From about 6 the messages swing.
 STRENGTH = 3.4
+WEIGHT_PARTS = 2**30  # to turn a real weight into the whole number that kernels take
 _FIRST_SWEEPS = 40
 _LATER_SWEEPS = 15
 _DAMPING = 0.5
@@ -181,10 +181,9 @@ def beliefs_among(
 
 
 @kernel
-def by_odds(odds: Floats) -> tuple[Ints, Ints, Floats]:
-    """A heap's queue, places and keys, with the likeliest vertex first."""
+def odds_keys(odds: Floats) -> Floats:
+    """For a queue with the likeliest vertex first."""
     keys = empty(len(odds), np.float64)
     for vertex in range(len(odds)):
         keys[vertex] = -odds[vertex]
-    queue, place = make_queue(keys, shuffled(len(odds), 1))
-    return queue, place, keys
+    return keys

@@ -6,14 +6,13 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.graphs.features import LIGHTNESS
-from qiskit_qgnn.search.beliefs import Beliefs, beliefs_among, by_odds
-from qiskit_qgnn.search.heap import remove
+from qiskit_qgnn.search.beliefs import WEIGHT_PARTS, Beliefs, beliefs_among, odds_keys
+from qiskit_qgnn.search.heap import make_queue, remove
 from qiskit_qgnn.search.lists import compatible_rows, sort
+from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
 from qiskit_qgnn.support.compiled.arrays import empty
-
-_WEIGHT_PARTS = 2**30
 
 
 def chances_in(window: Window) -> Floats:
@@ -23,7 +22,7 @@ def chances_in(window: Window) -> Floats:
         return features[:, 0]
     weights = np.ones(len(window), np.int64)
     if features.size:
-        weights += np.rint(_WEIGHT_PARTS * (1 + features[:, LIGHTNESS])).astype(np.int64)
+        weights += np.rint(WEIGHT_PARTS * (1 + features[:, LIGHTNESS])).astype(np.int64)
     conflicts = Graph.from_edges(range(len(window)), window.conflicts)
     everything = np.arange(len(window), dtype=np.int32)
     return beliefs_among(everything, (conflicts.offsets, conflicts.neighbours, weights), 1).chances
@@ -37,7 +36,8 @@ def _top(
     members = empty(count, np.int32)
     rows = empty(count, np.int64)
     chances = empty((count, 1), np.float64)
-    queue, position, keys = by_odds(odds)
+    keys = odds_keys(odds)
+    queue, position = make_queue(keys, shuffled(len(odds), 1))
     for index in range(count):
         members[index] = queue[0]
         remove(queue, position, keys, len(odds) - index, queue[0])

@@ -6,49 +6,19 @@ from functools import partial
 import numpy as np
 
 from qiskit_qgnn.graphs.features import COST, CROWDING, MEAN_CROWDING, NUM_FEATURES, RIVAL_OVERLAP
+from qiskit_qgnn.search.conflicts.growing import LONGEST_LIST, grow_windows
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
-from qiskit_qgnn.search.conflicts.windows import LONGEST_LIST, cut_windows
-from qiskit_qgnn.search.heap import make_queue, remove
-from qiskit_qgnn.search.lists import compatible_rows, listed_weights, sort
+from qiskit_qgnn.search.conflicts.windows import cut_windows
+from qiskit_qgnn.search.lists import listed_weights
 from qiskit_qgnn.search.objective import Subgraph
 from qiskit_qgnn.search.questions import Question, Shape
-from qiskit_qgnn.search.shuffling import shuffled
 from qiskit_qgnn.search.window_features import centre, write_weights
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
 _OUTSIDE_RIVALS, _OUTSIDE_COST, _MEAN_OUTSIDE_COST = CROWDING + 1, CROWDING + 2, CROWDING + 3
-_LINK_BONUS = 1.5  # a rival inside the window counts for this many fewer, so that windows stay compact
-
-
-@kernel
-def _grow(offsets: Ints, neighbours: Ints, weights: Ints, keys: Floats, window: Ints, place: Ints) -> None:
-    """Fill a window from its first vertex, each time with the rival that leaves the least outside."""
-    frontier = empty(len(window) * LONGEST_LIST, np.int32)
-    cost = empty(len(window) * LONGEST_LIST, np.float64)
-    frontier[0] = window[0]
-    place[window[0]] = 0
-    cost[0] = 0.0
-    size = 1
-    for count in range(len(window)):
-        best = 0
-        for at in range(size):
-            if cost[at] < cost[best]:
-                best = at
-        window[count] = frontier[best]
-        cost[best] = math.inf
-        vertex = window[count]
-        for other in neighbours_of(offsets, neighbours, vertex)[: LONGEST_LIST - 1]:
-            if place[other] < 0:
-                frontier[size] = other
-                cost[size] = keys[other]
-                place[other] = size
-                size += 1
-            cost[place[other]] -= _LINK_BONUS * weights[vertex] / weights[other]
-    for vertex in frontier[:size]:
-        place[vertex] = -1
 
 
 @inlined
@@ -117,32 +87,22 @@ def _open_windows(
     most: int,
     place: Ints,
 ) -> tuple[Ints, Ints, Floats]:
-    members = empty(most * width, np.int32)
-    rows = empty(most * width, np.int64)
-    features = zeros((most * width, NUM_FEATURES), np.float64)
     around = listed_weights(offsets, neighbours, weights)
     keys = crowding_keys(weights, around)
-    left = len(weights)
-    queue, position = make_queue(keys, shuffled(left, seed))
-    end = 0
-    while left and end < len(members):
-        first = queue[0]
-        left = remove(queue, position, keys, left, first)
-        if is_covered[first]:
-            continue
-        window = members[end : end + width]
-        own_rows = rows[end : end + width]
-        out = features[end : end + width]
-        end += width
-        window[0] = first
-        _grow(offsets, neighbours, weights, keys, window, place)
-        sort(window)
-        for vertex in window:
-            is_covered[vertex] = 1
-        compatible_rows(offsets, neighbours, window, place, own_rows)
+    sizes = empty(len(weights), np.float64)
+    for vertex in range(len(weights)):
+        sizes[vertex] = weights[vertex]
+    members, rows = grow_windows(
+        offsets, neighbours, keys, sizes, False, seed, is_covered, width, most, place
+    )
+    features = zeros((len(members), NUM_FEATURES), np.float64)
+    for start in range(0, len(members), width):
+        window = members[start : start + width]
+        own_rows = rows[start : start + width]
+        out = features[start : start + width]
         unit = write_weights(weights, window, own_rows, out)
         _write_context(offsets, neighbours, weights, around, window, own_rows, unit, place, out)
-    return members[:end], rows[:end], features[:end]
+    return members, rows, features
 
 
 def cut(

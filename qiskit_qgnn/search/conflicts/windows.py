@@ -21,7 +21,6 @@ from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 _MOST_VERTICES_FOR_CARE = 2000
 _HASTY_WIDTH = 10
 _HASTY_VERTICES_A_PICK = 64
-LONGEST_LIST = 256  # of a hub's rivals, only so many are read for one window
 
 
 OpenWindows = Callable[[Ints, int, int, Ints], tuple[Ints, Ints, Floats]]
