@@ -10,7 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.execution import Engine, Evaluation
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.graphs.features import Context
+from qiskit_qgnn.graphs.features import BELIEF, IS_OPEN, Context, has_beliefs
 from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import rules
@@ -79,6 +79,15 @@ MAX_TRIANGLES = Guide("max-triangles", _by_rule(rules.triangles))
 UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
 _DEGREE = Guide("degree", _window_degrees, "sample")
 CLASSICAL_GUIDES = {guide.name: guide for guide in (BELIEFS, MAX_DEGREE, MAX_TRIANGLES, _DEGREE, UNIFORM)}
+
+
+def foretell(windows: Sequence[Window]) -> list[Floats]:
+    """Stands in for a circuit: by triangles or, where scores must compare across windows, by beliefs."""
+    scores = []
+    for window in windows:
+        is_compared = has_beliefs(window) and window.features[0, IS_OPEN]
+        scores.append(window.features[:, BELIEF] if is_compared else MAX_TRIANGLES.scores([window])[0])
+    return scores
 
 
 class Reply(NamedTuple):

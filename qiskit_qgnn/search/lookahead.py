@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.search.guides import MAX_TRIANGLES
+from qiskit_qgnn.search.guides import foretell
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.questions import Question, take_step
 from qiskit_qgnn.search.recursion import Search
@@ -17,7 +17,7 @@ _MOST_STEPS = 200
 
 
 def likely_windows(searches: Sequence[Search]) -> Iterator[tuple[Search, Ints, Window]]:
-    """What would follow the pending questions, the likeliest first, if triangles foretell the guide's picks.
+    """What would follow the pending questions, the likeliest first, if the guide picks as foretold.
 
     Only closed windows are given, since an open one also depends on draws that are still to be made.
     """
@@ -26,7 +26,7 @@ def likely_windows(searches: Sequence[Search]) -> Iterator[tuple[Search, Ints, W
 
     def add_picks(search: Search, question: Question, surprise: float) -> None:
         if len(question.windows) == 1:
-            (scores,) = MAX_TRIANGLES.scores(question.windows)
+            (scores,) = foretell(question.windows)
             for rank, place in enumerate(np.argsort(-scores, kind="stable")):
                 vertex = question.members[0].item(place)
                 heapq.heappush(

@@ -8,10 +8,8 @@ import math
 import numpy as np
 
 from qiskit_qgnn.graphs.features import (
-    BELIEF,
     COST,
     CROWDING,
-    IS_OPEN,
     LIGHTNESS,
     MEAN_CROWDING,
     POOL_STRENGTH,
@@ -63,9 +61,6 @@ def triangles(rows: Ints, features: Floats) -> Floats:
     """The most triangles, each counted by the cube of its mean weight. Edges only break ties."""
     scores = empty(len(rows), np.float64)
     for vertex in range(len(rows)):
-        if _feature(features, vertex, IS_OPEN):  # triangles would not compare across such windows
-            scores[vertex] = features[vertex, BELIEF]
-            continue
         if _feature(features, vertex, MEAN_CROWDING):
             # A pick loses the triangles of its rivals, and fewer where those conflict with each other.
             scores[vertex] = _whole_degree(features, vertex) + _TIE_BREAK * features[vertex, RIVAL_OVERLAP]

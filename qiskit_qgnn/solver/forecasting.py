@@ -8,7 +8,7 @@ from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.jobs.tariff import Repeated
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import Guide, Settings, run_searches
-from qiskit_qgnn.search.guides import MAX_TRIANGLES
+from qiskit_qgnn.search.guides import foretell
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.deadline import TimeUpError, check_deadline
@@ -20,7 +20,7 @@ def likely_levels(graphs: Sequence[Graph], settings: Settings, model: Model) -> 
     def scores(windows: Sequence[Window]) -> Sequence[Floats]:
         check_deadline()
         levels.append(windows)
-        return MAX_TRIANGLES.scores(windows)
+        return foretell(windows)
 
     # Under a time limit the rounds have no end but the budget, so the forecast covers the passes. A proof
     # can only end the search sooner, so the check is left out.
