@@ -84,9 +84,8 @@ class SymKA(PaperAnsatz, LayeredAnsatz):
         start = np.array([0.0, 0.0, 1.0]) + rng.normal(0, 0.02, 3)
         layers = rng.normal(0, 0.02, (self.layers, LAYER_ANGLES))
         conflict_phase = 0.2 + 0.9 * along  # on pairs with both ends chosen
-        if (
-            self.couplings != "none"
-        ):  # without the couplings, their fields alone would only scramble the state
+        # Without the couplings, their fields alone would only scramble the state.
+        if self.couplings != "none":
             layers[:, 2] += conflict_phase / 2
             layers[:, 3] -= conflict_phase / 2
         layers[:, 5] += 0.6 * along

@@ -15,15 +15,8 @@ _ADVICE_MARGIN = 1.15  # so that the advice holds for another seed too
 _LEAST_SAVING = 0.9  # a coarser search must cost less than this share of the finer one
 _RUNS = (32, 16, 8, 4, 2)
 # Fewer windows save circuits, and more picks a level save jobs. Each step finds the optimum a little less often.
-PACES = (
-    (48, 3),
-    (48, 1),
-    (24, 1),
-    (12, 1),
-    (12, 0.5),
-    (6, 0.5),
-    (6, 0.25),
-)  # candidates and windows for a pick
+# A pace is the candidates and the windows for each pick.
+PACES = ((48, 3), (48, 1), (24, 1), (12, 1), (12, 0.5), (6, 0.5), (6, 0.25))
 
 
 def _share(cost: Cost, budget: Cost) -> float:
