@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.circuits.layers import Layers
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals
@@ -67,6 +68,10 @@ class Ansatz(ABC):
     @abstractmethod
     def gates(self, window: Window) -> list[Gate]:
         """The window's circuit in time order, with qubit i for vertex i."""
+
+    def layered(self) -> Layers | None:
+        """The description that its gates come from, if they come from one."""
+        return None
 
     @property
     def title(self) -> str:

@@ -12,7 +12,7 @@ from qiskit_qgnn.circuits.paper_ansatz import Start
 from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
-from qiskit_qgnn.graphs.features import FEATURES, whole_window
+from qiskit_qgnn.graphs.features import FEATURES, LOCAL_COLUMNS, whole_window
 from qiskit_qgnn.graphs.own_numbers import own_numbers
 from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.weights import Weight
@@ -34,6 +34,7 @@ def symka(
     non_edges: bool = True,
     start: Start = "trainable",
     couplings: Couplings = "all",
+    local: bool = False,
     weight: Weight = None,
 ) -> QuantumCircuit:
     """The equivariant ansatz on a graph: qubit i is the i-th vertex, and nothing is measured.
@@ -49,11 +50,16 @@ def symka(
             state and leave out those three angles.
         couplings: "conflicts" leaves out the RZZ gates of the edges, and "none" all of them. The angles
             keep their places.
+        local: True, with such `couplings`, also leaves out the RZ gates of the edges. The same angles then suit
+            a graph of any size.
         weight: The vertices' weights: an attribute's name, a mapping or a sequence. The circuit then has
             field angles too, and binds a shipped model's `all_angles`.
     """
     options = {"layers": layers, "non_edges": non_edges, "start": start, "couplings": couplings}
-    ansatz = validate(SymKA, {**options, "num_features": 0 if weight is None else len(FEATURES)}, "symka")
+    options["local"] = local
+    if weight is not None:
+        options["num_features"] = len(LOCAL_COLUMNS if local else FEATURES)
+    ansatz = validate(SymKA, options, "symka")
     return build_circuit(ansatz, graph, weight=weight)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
-from qiskit_qgnn.circuits.layers import Layers, Term
+from qiskit_qgnn.circuits.layers import FIELD_ROWS, Layers, Term, field_row, field_table
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.window import WORD_VERTICES
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals, check_state_fits
@@ -24,8 +24,6 @@ _COUPLING_PLACES: dict[str | int, int] = {"edge": 0, "conflict": 2}
 _COUNT_PLACES: dict[str | int, int] = {"edges": 1, "conflicts": 3}
 _FIRST_ROTATION = 4
 _ROTATIONS = ("rx", "rz", "rx")
-# The rows of a window's table of vertices. Its features follow.
-_ROWS: dict[str | int, int] = {"edges": 0, "conflicts": 1, "one": 2}
 
 
 class LayeredAnsatz(Ansatz):
@@ -40,6 +38,10 @@ class LayeredAnsatz(Ansatz):
 
     def gates(self, window: Window) -> list[Gate]:
         return _description(_ByIdentity(self)).gates(window)
+
+    def layered(self) -> Layers | None:
+        has_own_gates = type(self).gates is not LayeredAnsatz.gates
+        return None if has_own_gates else _description(_ByIdentity(self))
 
     def count_gates(self, num_vertices: int, num_edges: int) -> int:
         all_pairs = num_vertices * (num_vertices - 1) // 2
@@ -82,7 +84,9 @@ def _description(key: _ByIdentity) -> Layers:
         for term in layer.fields:
             if isinstance(term.of, str):
                 check_choice(
-                    "what a field reads, unless it is a feature's column,", term.of, list(map(str, _ROWS))
+                    "what a field reads, unless it is a feature's column,",
+                    term.of,
+                    list(map(str, FIELD_ROWS)),
                 )
     return description
 
@@ -99,8 +103,8 @@ class _KernelMap:
         self._num_full = 3 + LAYER_ANGLES * len(layers)
         self._start_offset = np.pi / 2 if start == "plus" else 0.0
         by_count = {} if are_lone else _COUNT_PLACES
-        fields = {term.of for layer in layers for term in layer.fields if term.of not in by_count}
-        self._num_rows = 1 + max(map(_row_of, {"one", *fields})) if fields else 0
+        fields = description.field_kinds - by_count.keys()
+        self._num_rows = 1 + max(map(field_row, {"one", *fields})) if fields else 0
         self._reads_counts = not fields.isdisjoint(_COUNT_PLACES)
         placed: list[tuple[int, Term]] = [] if start == "plus" else list(enumerate(start))
         for number, layer in enumerate(layers):
@@ -109,7 +113,9 @@ class _KernelMap:
             placed += [(first + _COUPLING_PLACES[term.of], term) for term in layer.couplings]
             placed += enumerate(layer.rotations, first + _FIRST_ROTATION)
             for term in layer.fields:
-                place = first + by_count[term.of] if term.of in by_count else first_factor + _row_of(term.of)
+                place = (
+                    first + by_count[term.of] if term.of in by_count else first_factor + field_row(term.of)
+                )
                 placed.append((place, term))
         placed.sort(key=lambda each: each[1].angle)
         self._places = np.array([place for place, _ in placed], int)
@@ -119,17 +125,7 @@ class _KernelMap:
 
     def table(self, windows: Sequence[Window]) -> Floats:
         """[window, row, vertex]: the numbers that the fields read."""
-        size = len(windows[0])
-        table = np.zeros((len(windows), self._num_rows, size))
-        if self._reads_counts:
-            table[:, _ROWS["edges"]] = [window.degrees for window in windows]
-            table[:, _ROWS["conflicts"]] = size - 1 - table[:, _ROWS["edges"]]
-        if self._num_rows:
-            table[:, _ROWS["one"]] = 1
-            for padded, window in zip(table[:, len(_ROWS) :], windows, strict=True):
-                own = window.features.T[: len(padded)]
-                padded[: len(own)] = own
-        return table
+        return field_table(windows, self._num_rows, has_counts=self._reads_counts)
 
     def numbers(self, angles: Floats, table: Floats) -> tuple[Floats, Floats | None]:
         """The kernel's angles, and its fields[window, layer, vertex] if there are any."""
@@ -152,19 +148,14 @@ class _KernelMap:
         return in_angles
 
 
-def _row_of(field: str | int) -> int:
-    return _ROWS[field] if isinstance(field, str) else len(_ROWS) + field
-
-
 @lru_cache(maxsize=32)
 def _kernel_map(key: _ByIdentity, *, are_lone: bool) -> _KernelMap | None:
     """None if the kernel cannot run this ansatz, or its qubits are not lone."""
     start, layers = description = _description(key)
-    couplings = {term.of for layer in layers for term in layer.couplings}
+    couplings = description.coupled_kinds
     rotations = [layer.rotations for layer in layers] + ([] if start == "plus" else [start])
     are_usual = all(tuple(term.of for term in each) == _ROTATIONS[: len(each)] for each in rotations)
-    has_own_gates = type(key.ansatz).gates is not LayeredAnsatz.gates
-    if has_own_gates or not are_usual or "value" in couplings or (are_lone and couplings):
+    if key.ansatz.layered() is None or not are_usual or "value" in couplings or (are_lone and couplings):
         return None
     return _KernelMap(description, are_lone=are_lone)
 

@@ -1,16 +1,21 @@
 """The one description of a layered circuit: a diagonal of one- and two-qubit terms, then a rotation of each qubit.
 
-It does not depend on the window. The gates and the kernel's numbers are both read from it.
+It does not depend on the window. The gates, the kernel's numbers and the messages are all read from it.
 """
 
 from collections import defaultdict
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.own_numbers import check_known
 from qiskit_qgnn.simulator.gates.gate import Gate
+from qiskit_qgnn.support.arrays import Floats, Ints
+
+# The first rows of a window's table of vertices. Its features follow.
+FIELD_ROWS: dict[str | int, int] = {"edges": 0, "conflicts": 1, "one": 2}
 
 
 class Term(NamedTuple):
@@ -43,13 +48,27 @@ class Layers(NamedTuple):
     start: tuple[Term, ...] | Literal["plus"]
     layers: tuple[Layer, ...]
 
+    @property
+    def coupled_kinds(self) -> set[str | int]:
+        """What its couplings read."""
+        return {term.of for layer in self.layers for term in layer.couplings}
+
+    @property
+    def coupled_kind(self) -> str | int | None:
+        """The same where that is at most one thing."""
+        return next(iter(self.coupled_kinds), None)
+
+    @property
+    def field_kinds(self) -> set[str | int]:
+        """What its fields read."""
+        return {term.of for layer in self.layers for term in layer.fields}
+
     def gates(self, window: Window) -> list[Gate]:
         """Pairs keep one order, so windows with the same coupled pairs differ only in their angles."""
         qubits = range(len(window))
         gates = start_gates(self.start, qubits)
-        kinds = {term.of for layer in self.layers for term in layer.couplings}
-        of_pairs = {kind: _pair_numbers(window, kind) for kind in kinds}
-        of_vertices = _vertex_numbers(window)
+        of_pairs = {kind: _pair_numbers(window, kind) for kind in self.coupled_kinds}
+        of_vertices = _vertex_numbers(window, self.field_kinds)
         for layer in self.layers:
             gates += _summed("rzz", layer.couplings, of_pairs)
             gates += _summed("rz", layer.fields, of_vertices)
@@ -57,24 +76,50 @@ class Layers(NamedTuple):
         return gates
 
 
+def coupled_pairs(window: Window, kind: str | int | None) -> tuple[Ints, Floats]:
+    """[pair, 2] and [pair]: the pairs that a coupling of this kind names, and their numbers."""
+    if kind == "value":
+        check_known(window.pair_values)
+        return window.pairs, window.pair_values
+    if kind is None:
+        return np.zeros((0, 2), np.int64), np.zeros(0)
+    pairs = window.edges if kind == "edge" else window.conflicts
+    return pairs, np.ones(len(pairs))
+
+
+def field_row(kind: str | int) -> int:
+    return FIELD_ROWS[kind] if isinstance(kind, str) else len(FIELD_ROWS) + kind
+
+
+def field_table(windows: Sequence[Window], rows: int, *, has_counts: bool = True) -> Floats:
+    """[window, row, vertex]: the first `rows` of the numbers that fields read, in windows of one size."""
+    size = len(windows[0])
+    table = np.zeros((len(windows), max(rows, len(FIELD_ROWS)), size))
+    if has_counts:
+        table[:, FIELD_ROWS["edges"]] = [window.degrees for window in windows]
+        table[:, FIELD_ROWS["conflicts"]] = size - 1 - table[:, FIELD_ROWS["edges"]]
+    table[:, FIELD_ROWS["one"]] = 1
+    if rows > len(FIELD_ROWS):
+        for padded, window in zip(table[:, len(FIELD_ROWS) :], windows, strict=True):
+            own = window.features.T[: len(padded)]
+            padded[: len(own)] = own
+    return table[:, :rows]
+
+
 _Numbers = list[tuple[tuple[int, ...], float]]  # the qubits of each pair or vertex, and its number
 
 
 def _pair_numbers(window: Window, kind: str | int) -> _Numbers:
-    if kind == "value":
-        check_known(window.pair_values)
-        return list(zip(map(tuple, window.pairs.tolist()), window.pair_values.tolist(), strict=True))
-    pairs = window.edges if kind == "edge" else window.conflicts
-    return [(tuple(pair), 1) for pair in pairs.tolist()]
+    pairs, values = coupled_pairs(window, kind)
+    return list(zip(map(tuple, pairs.tolist()), values.tolist(), strict=True))
 
 
-def _vertex_numbers(window: Window) -> dict[str | int, _Numbers]:
-    degrees = window.degrees
-    columns: dict[str | int, Any] = dict(enumerate(window.features.T))
-    columns.update(edges=degrees, conflicts=len(window) - 1 - degrees, one=np.ones_like(degrees))
+def _vertex_numbers(window: Window, kinds: set[str | int]) -> dict[str | int, _Numbers]:
+    (table,) = field_table([window], field_row(window.features.shape[1]))
     return {
-        name: [((vertex,), number) for vertex, number in enumerate(column.tolist())]
-        for name, column in columns.items()
+        kind: [((vertex,), number) for vertex, number in enumerate(table[field_row(kind)].tolist())]
+        for kind in kinds
+        if field_row(kind) < len(table)
     }
 
 

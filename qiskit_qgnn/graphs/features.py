@@ -13,6 +13,7 @@ from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.window import Window
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.arrays import zeros
 
 # A model's field angles follow this order, so a new feature goes at the end.
 FEATURES = (
@@ -48,15 +49,19 @@ BELIEF_FEATURES = (
     "is_open",  # 0.5
 )
 LIGHTNESS, OUTSIDE_SHARE, POOL_STRENGTH = 0, 4, 6
-MEAN_CROWDING, CROWDING, COST, RIVAL_OVERLAP = 8, 9, 13, 14
+MEAN_CROWDING, CROWDING, OUTSIDE_RIVALS, COST, RIVAL_OVERLAP = 8, 9, 10, 13, 14
 POOL_BELIEF, BELIEF, OUTSIDE_BELIEF, LARGEST_WEIGHT, IS_OPEN = 15, 17, 19, 20, 21
 NUM_FEATURES = len(FEATURES)
 NUM_WITH_BELIEFS = NUM_FEATURES + len(BELIEF_FEATURES)
 
-Context = Literal["crowding", "beliefs"]
+Context = Literal["crowding", "beliefs", "local"]
 """How a search chooses a window of a larger graph, and what the features say of the outside."""
 
 COLUMNS_WITH_BELIEFS = (*range(MEAN_CROWDING), *range(NUM_FEATURES, NUM_WITH_BELIEFS))
+# A local ansatz reads a vertex's own weight, and its conflicts that the window's edge cuts. In its context, three
+# columns from "outside_rivals" on describe its rivals outside: log(1 + their weight / its own), their number, and the
+# sum of their w. The last two are kept within 12 and divided by 4.
+LOCAL_COLUMNS = (0, 1, 2, OUTSIDE_RIVALS, OUTSIDE_RIVALS + 1, OUTSIDE_RIVALS + 2)
 
 
 def has_beliefs(window: Window) -> bool:
@@ -72,6 +77,15 @@ def write_weight_features(out: Floats, weight: float, rival_lightness: float) ->
     out[3] = rival_lightness / 4
 
 
+@kernel
+def weight_features(weights: Floats, rival_lightness: Floats, columns: int) -> Floats:
+    """[vertex, column]: the first four features, and then zeros."""
+    features = zeros((len(weights), columns), np.float64)
+    for vertex in range(len(weights)):
+        write_weight_features(features[vertex], weights[vertex], rival_lightness[vertex])
+    return features
+
+
 def whole_window(graph: Graph, problem: Problem = "clique", **numbers: Any) -> Window:
     """A whole graph as one circuit's input, with the `numbers` that `Window.of_pairs` takes."""
     pairs = PROBLEMS[problem].pairs(graph).edges()
@@ -82,9 +96,7 @@ def whole_window(graph: Graph, problem: Problem = "clique", **numbers: Any) -> W
         lightness = weights - 1
         of_listed = np.bincount(pairs.reshape(-1), lightness[pairs[:, ::-1]].reshape(-1), len(weights))
         of_rivals = of_listed if are_conflicts else lightness.sum() - lightness - of_listed
-        features = np.zeros((len(weights), len(FEATURES)))
-        for own, weight, rival_lightness in zip(features, weights, of_rivals, strict=True):
-            write_weight_features(own, weight, rival_lightness)
+        features = weight_features(weights, of_rivals.astype(float), len(FEATURES))
     return Window.of_pairs(
         graph.num_vertices, pairs, are_conflicts=are_conflicts, features=features, **numbers
     )

@@ -120,7 +120,12 @@ class Model:
 
     @property
     def known_width(self) -> int | None:
-        """The most qubits on which it is known to work: as measured for a shipped model, or else `checked_width`."""
+        """The most qubits on which it is known to work: as measured for a shipped model, or else `checked_width`.
+
+        A local model has none, since its angles mean the same at any width.
+        """
+        if self.ansatz.context == "local":
+            return None
         return self.provenance.get("works_up_to", self.checked_width)
 
     def doubt_at(self, num_qubits: int) -> str | None:

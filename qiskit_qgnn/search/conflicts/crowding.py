@@ -5,7 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from qiskit_qgnn.graphs.features import COST, CROWDING, MEAN_CROWDING, NUM_FEATURES, RIVAL_OVERLAP
+from qiskit_qgnn.graphs.features import (
+    COST,
+    CROWDING,
+    MEAN_CROWDING,
+    NUM_FEATURES,
+    OUTSIDE_RIVALS,
+    RIVAL_OVERLAP,
+)
 from qiskit_qgnn.search.conflicts.growing import LONGEST_LIST, grow_windows
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
@@ -18,7 +25,7 @@ from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
 
-_OUTSIDE_RIVALS, _OUTSIDE_COST, _MEAN_OUTSIDE_COST = CROWDING + 1, CROWDING + 2, CROWDING + 3
+_OUTSIDE_COST, _MEAN_OUTSIDE_COST = OUTSIDE_RIVALS + 1, OUTSIDE_RIVALS + 2
 
 
 @inlined
@@ -62,13 +69,13 @@ def _write_context(
                 outside -= weights[other]
                 outside_cost -= weights[other] / unit * weights[other] / (weights[other] + around[other])
         out[index, CROWDING] = math.log1p(around[vertex] / weights[vertex])
-        out[index, _OUTSIDE_RIVALS] = math.sqrt(outside / unit)
+        out[index, OUTSIDE_RIVALS] = math.sqrt(outside / unit)
         out[index, _OUTSIDE_COST] = min(outside_cost, 3.0)
         out[index, COST] = min(cost, 3.0) - 1
         out[index, RIVAL_OVERLAP] = _overlap(offsets, neighbours, vertex, place)
     mean_crowding = centre(out, CROWDING)
     mean_cost = centre(out, _OUTSIDE_COST)
-    centre(out, _OUTSIDE_RIVALS)
+    centre(out, OUTSIDE_RIVALS)
     centre(out, RIVAL_OVERLAP)
     for index in range(len(window)):
         out[index, MEAN_CROWDING] = mean_crowding

@@ -1,0 +1,1 @@
+"""The marginals of a layered circuit without its state, by messages between coupled qubits."""
