@@ -4,11 +4,15 @@ from typing import Any
 
 from qiskit_qgnn.execution.engine import Consent, Engine, Evaluation
 from qiskit_qgnn.execution.exact import ExactEngine
+from qiskit_qgnn.execution.light_cones import LightConeEngine
+from qiskit_qgnn.execution.messages import MessageEngine
 from qiskit_qgnn.execution.options import NO_DEVICE, NO_JOBS, NO_MODE, BackendOptions
 from qiskit_qgnn.execution.pub_engine import NEEDS_SHOTS, PubEngine
 from qiskit_qgnn.support.errors import InputError
 
 __all__ = ["BackendOptions", "Consent", "Engine", "Evaluation", "engine_for", "shot_engine_for"]
+
+_STATELESS = {"messages": MessageEngine, "light-cones": LightConeEngine}
 
 
 def engine_for(options: BackendOptions, *, precision: str = "double", scheduler: Any = None) -> Engine:
@@ -17,7 +21,10 @@ def engine_for(options: BackendOptions, *, precision: str = "double", scheduler:
     if isinstance(given, str) and given == "exact":
         options.refuse_unused("exact", NO_JOBS | NO_DEVICE | NO_MODE)
         return ExactEngine(shots=options.shots, scheduler=scheduler, precision=precision)
-    if isinstance(given, Engine):
+    if isinstance(given, str) and given in _STATELESS:
+        options.refuse_unused(given, {"shots": "takes no shots"} | NO_JOBS | NO_DEVICE | NO_MODE)
+        given = _STATELESS[given](precision)
+    elif isinstance(given, Engine):
         unused = dict.fromkeys(
             ["shots", *NO_JOBS, *NO_DEVICE, *NO_MODE], "is an engine with settings of its own"
         )

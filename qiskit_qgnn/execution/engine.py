@@ -79,6 +79,7 @@ class Engine(ABC):
         is_noisy: Whether results get a line on signal, and a search with equal scores beside them.
         is_cheap: Whether a search may ask for millions of circuits, and so make more rounds.
         is_paid: Whether its levels are billed.
+        takes_any_width: Whether a search may give it a whole graph by default, where the model is local.
         pricing: What a level costs, where it is a job on a device. A search is then planned to fit a budget.
         journal: That of the open task, if it is kept in a folder.
         amplitudes_between_checks: Under a time limit, how much of a level runs before the clock is read.
@@ -90,6 +91,7 @@ class Engine(ABC):
     is_noisy = False
     is_cheap = False
     is_paid = False
+    takes_any_width = False
     pricing: Pricing | None = None
     journal: Journal | None = None
     amplitudes_between_checks: float = 2**16

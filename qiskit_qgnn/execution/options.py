@@ -25,9 +25,9 @@ class BackendOptions:
     """Where circuits run, and what they may cost.
 
     Attributes:
-        backend: "exact", "aer", a fake device such as "fake_boston", a real one such as "ibm_kingston",
-            your own `Engine`, a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. The last three count
-            as paid unless known to be local, or wrapped in `backends.free`.
+        backend: "exact", "light-cones", "messages", "aer", a fake device such as "fake_boston", a real one such as
+            "ibm_kingston", your own `Engine`, a `BackendV2`, or any `BaseSamplerV2` or `BaseEstimatorV2`. The last
+            three count as paid unless known to be local, or wrapped in `backends.free`.
         shots: For each circuit. By default 2,000; none on "exact"; and your own primitive's own shots or precision.
         profile: A transpile profile's name or file, or a `Profile`. By default, that of the device's family.
         mode: "job", "batch" or "session", on IBM hardware.

@@ -174,6 +174,29 @@ class Window(Sequence[int]):
         """All the bit rows."""
         return self._rows or tuple(map(self._row, range(self.size)))
 
+    def among(self, vertices: Sequence[int]) -> "Window":
+        """The window of these vertices alone, which are in increasing order, with all their numbers."""
+        kept = np.asarray(vertices, np.int64)
+        starts = self._first_pairs[kept]
+        counts = self._first_pairs[kept + 1] - starts
+        listed = np.repeat(starts + counts - counts.cumsum(), counts) + np.arange(counts.sum())
+        places = kept.searchsorted(self.pairs[listed]).clip(max=len(kept) - 1)
+        is_inside = kept[places[:, 1]] == self.pairs[listed, 1]
+        return Window.of_pairs(
+            len(kept),
+            places[is_inside],
+            are_conflicts=self.are_conflicts,
+            pair_values=self.pair_values[listed[is_inside]],
+            pair_features=self.pair_features[listed[is_inside]],
+            features=self.search_features[kept],
+            own_features=None if self.own_features is None else self.own_features[kept],
+        )
+
+    @cached_property
+    def _first_pairs(self) -> Ints:
+        """[vertex + 1]: where the pairs that each vertex leads start."""
+        return self.pairs[:, 0].searchsorted(np.arange(self.size + 1))
+
     def _edge_matrix(self) -> Any:
         is_edge = np.full((self.size, self.size), self.are_conflicts)
         first, second = self.pairs.T

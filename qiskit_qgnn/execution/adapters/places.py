@@ -181,7 +181,7 @@ def _place_of(given: Any, *, is_free: bool) -> Place:
         if given.startswith(("fake_", "ibm_")):
             return Rehearsal(given) if given.startswith("fake_") else IbmDevice(given)
         raise InputError(
-            f"backend is {given!r}; choose exact, aer, fake_boston or another fake_, or ibm_NAME"
+            f"backend is {given!r}; choose exact, light-cones, messages, aer, fake_boston or another fake_, or ibm_NAME"
         )
 
     from qiskit.primitives import BaseEstimatorV2, BaseSamplerV2
