@@ -15,6 +15,7 @@ from qiskit_qgnn.support.errors import InputError
 
 # Rehearsals keep their lead far below this expected fidelity. The margin is for the errors that they leave out.
 _LEAST_FIDELITY = 0.1
+_LEAST_SIGNAL = 0.5
 _NARROWEST = 2
 _IDLE_SECONDS_A_LEVEL = 2  # for which a session is billed while the next level is prepared
 _USABLE_SHARE = 0.55  # the rest are poor, or lie in gaps too small for a window
@@ -53,6 +54,17 @@ class Pricing:
         except InputError:  # dead edges leave no part so large
             return False
 
+    @property
+    def most_qubits(self) -> int | None:
+        """Those that one circuit can have, if the backend says."""
+        device = self._backend.runner.device
+        return device.connected_qubits if device else None
+
+    def keeps_signal(self, one_layer: Skeleton, layers: int) -> bool:
+        """Whether the marginals of a local circuit, of so many such layers, are expected to keep enough of it."""
+        device = self._backend.runner.device
+        return device is None or device.place(one_layer, True).signal ** layers >= _LEAST_SIGNAL
+
     def widest(self, most: int, skeleton_of: Callable[[int], Skeleton]) -> int:
         """The largest width up to `most` that it bears."""
         if device := self._backend.runner.device:
@@ -68,7 +80,8 @@ class Pricing:
             return NOTHING
         room = self.qubits_side_by_side
         circuits = [
-            math.ceil(sum(size + 2 for size in sizes) / room) if room else len(sizes) for sizes in levels
+            math.ceil(sum(min(size + 2, room) for size in sizes) / room) if room else len(sizes)
+            for sizes in levels
         ]
         seconds, shots = self._backend.tariff.rough_cost(typical, circuits)
         if self._backend.options.mode == "session":

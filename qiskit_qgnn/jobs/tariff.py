@@ -24,9 +24,11 @@ class Estimate:
     Attributes:
         backend: The device's name.
         plan: The IBM plan that will be billed, if any, and `instance` the name of its instance.
-        qubits: Of the widest window's circuit, as are `two_qubit_gates` and `fidelity`.
+        qubits: Of the widest window's circuit, as are `two_qubit_gates`, `fidelity` and `signal`.
         fidelity: The product of one minus the calibrated error over its gates, pulses and readouts. None if the
             device gives no calibration.
+        signal: About what share of the ideal differences between its marginals is kept, or None likewise. A wide
+            circuit almost never runs without an error, but a marginal feels only those near its own qubit.
         circuits: How many are sent. Each holds one or more `windows`, on up to `qubits_in_use` qubits.
         shots: For each circuit.
         total_shots: Of all the circuits. The run stops at `max_shots`.
@@ -41,6 +43,7 @@ class Estimate:
     qubits: int
     two_qubit_gates: int
     fidelity: float | None
+    signal: float | None = None
     circuits: int
     shots: int
     total_shots: int
@@ -64,13 +67,17 @@ class Estimate:
         return f"{text}; the run stops at {' or '.join(limits)}" if limits else text
 
     def __str__(self) -> str:
-        fidelity = "no calibration" if self.fidelity is None else f"expected fidelity {self.fidelity:.2f}"
+        quality = "no calibration"
+        if self.fidelity is not None:
+            quality = (
+                f"expected fidelity {self.fidelity:.2f}, expected signal in a marginal {self.signal:.2f}"
+            )
         windows = f"{plural(self.windows, 'window')} on up to {self.qubits_in_use} qubits"
         lines = [
             ("backend", self.backend),
             ("billed to", self.plan and f"the {self.plan} plan, instance {self.instance}"),
             ("circuits", f"about {self.circuits:,}, of {self.shots:,} shots each, for {windows}"),
-            ("widest", f"{self.qubits} qubits, {self.two_qubit_gates:,} two-qubit gates, {fidelity}"),
+            ("widest", f"{self.qubits} qubits, {self.two_qubit_gates:,} two-qubit gates, {quality}"),
             ("cost", self._cost()),
             *(("note", note) for note in self.notes),
         ]
@@ -117,16 +124,18 @@ class Tariff:
             skeletons, key=lambda each: (each.num_qubits, len(each.gates)), default=Skeleton(0, (), ())
         )
         gates = sum(1 for _, qubits in widest.gates if len(qubits) == 2)
-        fidelity = None
+        fidelity = signal = None
         if self.device and skeletons:
             placement = self.device.place(widest, self.is_measured)
             gates = placement.two_qubit_gates
             fidelity = placement.known_fidelity
+            signal = None if fidelity is None else placement.signal
         return Estimate(
             backend=self.name,
             qubits=widest.num_qubits,
             two_qubit_gates=gates,
             fidelity=fidelity,
+            signal=signal,
             circuits=circuits,
             shots=self.shots,
             total_shots=shots,

@@ -1,6 +1,7 @@
 """Which of a device's qubits and edges work, and how well."""
 
 import copy
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -18,6 +19,13 @@ def error_of(target: Target, name: str, qubits: tuple[int, ...]) -> float:
 
 def duration_of(target: Target, name: str, qubits: tuple[int, ...]) -> float:
     return getattr(_properties(target, name, qubits), "duration", None) or 0.0
+
+
+def decay_rate(target: Target, qubit: int) -> float:
+    """The share of its Bloch vector that a waiting qubit loses in a second, as a mean over the three axes."""
+    properties = target.qubit_properties[qubit] if target.qubit_properties else None
+    t1, t2 = (getattr(properties, name, None) or math.inf for name in ("t1", "t2"))
+    return (1 / t1 + 2 / t2) / 3
 
 
 def placed_pair_gates(target: Target) -> list[tuple[str, tuple[int, ...]]]:

@@ -7,6 +7,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import rustworkx as rx
 from qiskit.circuit import QuantumCircuit
 from qiskit.providers import BackendV2
 from qiskit.transpiler import Target, TranspilerError
@@ -16,7 +17,13 @@ from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import PathName
-from qiskit_qgnn.transpile.calibration import duration_of, error_of, live_target, placed_pair_gates
+from qiskit_qgnn.transpile.calibration import (
+    decay_rate,
+    duration_of,
+    error_of,
+    live_target,
+    placed_pair_gates,
+)
 from qiskit_qgnn.transpile.packing import Packed, Packing, Seat, coupling_layers, pack, unpacked
 from qiskit_qgnn.transpile.pass_manager import generate_pass_manager
 from qiskit_qgnn.transpile.passes import ROUTE
@@ -26,10 +33,12 @@ from qiskit_qgnn.transpile.protection import Decoupler, with_flips
 from qiskit_qgnn.transpile.regions import Chip
 
 _KEPT_PLACEMENTS = 256
+_WITH_NEIGHBOURS = 1.2  # a marginal loses this many times its own qubit's share, as fitted to rehearsals
 
 
 class _Tally(NamedTuple):
     fidelity: float  # of the gates alone
+    shrinkage: float  # the share of its Bloch vector that each gate takes from each of its qubits, summed
     two_qubit_gates: int
     seconds: float
     depths: tuple[int, int]
@@ -63,9 +72,21 @@ class Device:
         self.duration = cache(partial(duration_of, backend.target))
 
     @cached_property
-    def _chip(self) -> Chip:
+    def _live_target(self) -> Target:
         routing = self.profile.routing
-        return Chip(live_target(self.backend.target, routing.max_gate_error, routing.fractional_gates))
+        return live_target(self.backend.target, routing.max_gate_error, routing.fractional_gates)
+
+    @cached_property
+    def _chip(self) -> Chip:
+        return Chip(self._live_target)
+
+    @cached_property
+    def connected_qubits(self) -> int:
+        """The most live qubits that couplers join."""
+        coupling = self._live_target.build_coupling_map()
+        if coupling is None:
+            return int(self.backend.num_qubits)
+        return max(map(len, rx.weakly_connected_components(coupling.graph)))
 
     @property
     def packs(self) -> bool:
@@ -98,7 +119,8 @@ class Device:
         if isinstance(what, Skeleton):
             return self._transpile(what, measured, {})
         _, pairs = coupling_layers(what.skeleton) or (0, [])
-        placement = self._transpile(what.skeleton, measured, {ROUTE: self._chip.route(pairs, what.region)})
+        route = self._chip.route(what.skeleton.num_qubits, tuple(pairs), what.region)
+        placement = self._transpile(what.skeleton, measured, {ROUTE: route})
         assert set(placement.read_qubits) <= set(what.region.qubits), "or it would overlap its neighbours"
         return placement
 
@@ -126,12 +148,14 @@ class Device:
         for bit, qubit in tally.measured.items():  # an optimiser may measure before a swap
             read_qubits[bit] = qubit
         readouts = math.prod(1 - self.gate_error("measure", (qubit,)) for qubit in read_qubits)
+        decay = tally.seconds * sum(decay_rate(self.backend.target, qubit) for qubit in read_qubits)
         return Placement(
             circuit=circuit,
             sources=sources,
             read_qubits=tuple(read_qubits),
             two_qubit_gates=tally.two_qubit_gates,
             fidelity=tally.fidelity * readouts,
+            signal=math.exp(-_WITH_NEIGHBOURS * (tally.shrinkage + decay) / skeleton.num_qubits),
             seconds=tally.seconds,
             num_values=template.num_parameters,
             depths=tally.depths,
@@ -141,6 +165,7 @@ class Device:
     def _tally(self, circuit: QuantumCircuit) -> _Tally:
         place_of = {qubit: at for at, qubit in enumerate(circuit.qubits)}
         fidelity = 1.0
+        shrinkage = 0.0
         two_qubit_gates = 0
         measured = {}
         reached = [(0.0, 0, 0)] * circuit.num_qubits  # each qubit's time, depth and two-qubit depth so far
@@ -153,7 +178,9 @@ class Device:
             if name == "measure":
                 measured[circuit.find_bit(instruction.clbits[0]).index] = qubits[0]
             elif name != "barrier":
-                fidelity *= 1 - self.gate_error(name, qubits)
+                error = self.gate_error(name, qubits)
+                fidelity *= 1 - error
+                shrinkage += len(qubits) * error / (1 - 0.5 ** len(qubits))
                 depth += 1
                 if len(qubits) == 2:
                     two_qubit_gates += 1
@@ -161,7 +188,7 @@ class Device:
             for qubit in qubits:
                 reached[qubit] = seconds + self.duration(name, qubits), depth, pair_depth
         seconds, depth, pair_depth = map(max, zip(*reached, strict=True))
-        return _Tally(fidelity, two_qubit_gates, seconds, (int(depth), int(pair_depth)), measured)
+        return _Tally(fidelity, shrinkage, two_qubit_gates, seconds, (int(depth), int(pair_depth)), measured)
 
     @property
     def calibrated_at(self) -> str | None:

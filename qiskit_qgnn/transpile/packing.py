@@ -1,7 +1,7 @@
 """Put small circuits side by side, since a device bills a shot the same however many qubits it uses."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,7 +68,16 @@ def coupling_layers(skeleton: Skeleton) -> tuple[int, list[Pair]] | None:
     return None if pairs is None else (len(layers.local), pairs)
 
 
-def _with_margin(chip: Chip, qubits: Sequence[int], idle_qubits: int) -> set[int]:
+def _qubits_in_use(chip: Chip, seat: Seat) -> Collection[int]:
+    """A region's spare qubits stay free for others, unless its route passes through them."""
+    size = seat.skeleton.num_qubits
+    if len(seat.region.qubits) == size:
+        return seat.region.qubits
+    _, pairs = coupling_layers(seat.skeleton) or (0, [])
+    return chip.route(size, tuple(pairs), seat.region).qubits
+
+
+def _with_margin(chip: Chip, qubits: Collection[int], idle_qubits: int) -> set[int]:
     near = set(qubits)
     for _ in range(idle_qubits):
         near |= {other for qubit in near for other in chip.links[qubit]}
@@ -99,7 +108,8 @@ def pack(pubs: Sequence[Pub], chip: Chip, idle_qubits: int) -> Packing:
                     break
                 sources.append(queue.popleft())
                 seats.append(Seat(pubs[sources[-1][0]].skeleton, region))
-                blocked |= _with_margin(chip, region.qubits, idle_qubits)
+                if any(waiting.values()):
+                    blocked |= _with_margin(chip, _qubits_in_use(chip, seats[-1]), idle_qubits)
         circuits[Packed(tuple(seats)) if len(seats) > 1 else seats[0].skeleton].append(sources)
 
     packed = [

@@ -21,6 +21,8 @@ class Placement:
         read_qubits: The physical qubit that ends up holding each bit of the output.
         two_qubit_gates: Their number.
         fidelity: The product of one minus the calibrated error, over its gates, pulses and readouts.
+        signal: About what share of the ideal differences between its marginals is kept, from the errors and the
+            decay on a mean qubit's path. Readout errors are left out, since they are corrected.
         seconds: The length of one shot.
         num_values: How many values a row of the template has.
         depths: The most gates on any path: all but RZ, which takes no time, and those on two qubits.
@@ -33,6 +35,7 @@ class Placement:
     read_qubits: tuple[int, ...]
     two_qubit_gates: int
     fidelity: float
+    signal: float
     seconds: float
     num_values: int
     depths: tuple[int, int]
@@ -114,6 +117,7 @@ def side_by_side(parts: list[Placement], tick_seconds: float | None) -> Placemen
         read_qubits=tuple(qubit for part in parts for qubit in part.read_qubits),
         two_qubit_gates=sum(part.two_qubit_gates for part in parts),
         fidelity=math.prod(part.fidelity for part in parts),
+        signal=min(part.signal for part in parts),
         seconds=seconds,
         num_values=sum(part.num_values for part in parts),
         depths=(max(part.depths[0] for part in parts), max(part.depths[1] for part in parts)),

@@ -1,18 +1,16 @@
 """How one layer of commuting couplings runs on a region of a device. The next layer runs it backwards."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import rustworkx as rx
 
-from qiskit_qgnn.graphs import Graph
-from qiskit_qgnn.transpile.swaps import find_swaps
+from qiskit_qgnn.transpile.swaps import find_paths
 
 Pair = tuple[int, int]
-
-_TRIALS_A_VERTEX = 50
-_MOST_WORK = 4e9  # roughly the greedy search's steps, over all trials; about two seconds
 
 
 class Move(NamedTuple):
@@ -35,20 +33,26 @@ class Route(NamedTuple):
         return sum(3 if move.swaps else 2 for move in self.moves)
 
     @property
+    def qubits(self) -> set[int]:
+        """All that it uses."""
+        return {*self.start, *(qubit for move in self.moves for qubit in move[:2])}
+
+    @property
     def depth(self) -> int:
-        busy = dict.fromkeys(self.start, 0)
+        busy: dict[int, int] = defaultdict(int)
         for first, second, _, swaps in self.moves:
             busy[first] = busy[second] = max(busy[first], busy[second]) + (3 if swaps else 2)
-        return max(busy.values())
+        return max(busy.values(), default=0)
 
 
 def cheapest(routes: Iterable[Route]) -> Route | None:
-    """That with the fewest gates, of those that are no deeper than the full swap network if there is one."""
-    return min(
-        routes,
-        key=lambda route: (route.depth > 3 * len(route.start) - 2, route.gates, route.depth),
-        default=None,
-    )
+    """That with the fewest gates. One that is deeper than the full swap network must save a quarter of them."""
+
+    def cost(route: Route) -> tuple[float, int]:
+        is_deep = route.depth > 3 * len(route.start) - 2
+        return route.gates / 0.75 if is_deep else route.gates, route.depth
+
+    return min(routes, key=cost, default=None)
 
 
 def _ordered(first: int, second: int) -> Pair:
@@ -56,49 +60,74 @@ def _ordered(first: int, second: int) -> Pair:
 
 
 def _along(
-    start: Sequence[int], swaps: Sequence[Pair], couplers: Sequence[Pair], pairs: Iterable[Pair]
-) -> Route:
-    """Each coupling goes with a swap of its own pair if there is one, and otherwise where the pair first meets."""
-    first_held = {qubit: vertex for vertex, qubit in enumerate(start)}
-    held, pending, swap_moves = dict(first_held), set(pairs), []
-    for a, b in swaps:
-        pair = _ordered(held[a], held[b])
-        swap_moves.append(Move(a, b, pair if pair in pending else None, True))
-        pending.discard(pair)
-        held[a], held[b] = held[b], held[a]
+    start: Sequence[int], swaps: Sequence[Pair], couplers: dict[Pair, int], pairs: Iterable[Pair]
+) -> list[Move]:
+    """A coupling goes with a swap of its own pair if there is one, and otherwise on the best coupler where they meet.
 
-    held, moves = first_held, []
-    touching = {qubit: [coupler for coupler in couplers if qubit in coupler] for qubit in held}
+    A pair that never meets is left out.
+    """
+    held = {qubit: vertex for vertex, qubit in enumerate(start)}
+    touching = defaultdict(list)
+    for coupler in couplers:
+        for qubit in coupler:
+            touching[qubit].append(coupler)
+    meetings: dict[Pair, list[tuple[int, int, Pair]]] = {pair: [] for pair in pairs}
 
-    def couple(among: Iterable[Pair]) -> None:
+    def meet(among: Iterable[Pair], time: int, *, is_swap: bool = False) -> None:
         for a, b in among:
-            if (pair := _ordered(held[a], held[b])) in pending:
-                pending.remove(pair)
-                moves.append(Move(a, b, pair, False))
+            if (pair := _ordered(held[a], held[b])) in meetings:
+                meetings[pair].append((0 if is_swap else couplers[a, b], time, (a, b)))
 
-    couple([*couplers[::2], *couplers[1::2]])  # along a line, those in each half run side by side
-    for move in swap_moves:
-        moves.append(move)
-        held[move.first], held[move.second] = held[move.second], held[move.first]
-        couple(touching[move.first] + touching[move.second])
-    assert not pending, "a route never drops a coupling"
-    return Route(tuple(start), tuple(moves))
+    listed = list(couplers)
+    in_halves = listed[::2] + listed[1::2]  # along a line, those in each half run side by side
+    for time, coupler in enumerate(in_halves, -len(listed)):
+        meet([coupler], time)
+    for number, (a, b) in enumerate(swaps):
+        meet([(a, b)], 2 * number, is_swap=True)
+        held[a], held[b] = held[b], held[a]
+        meet(touching[a] + touching[b], 2 * number + 1)
+    moves = {(2 * number, swap): Move(*swap, None, True) for number, swap in enumerate(swaps)}
+    for pair, met in meetings.items():
+        if met:
+            price, time, coupler = min(met)
+            moves[time, coupler] = Move(*coupler, pair, price == 0)
+    return [move for _, move in sorted(moves.items())]
 
 
-def searched_route(pairs: Sequence[Pair], qubits: Sequence[int], couplers: Sequence[Pair]) -> Route:
-    """With the start and the swaps that a search finds. There is a qubit for each vertex, and they are connected."""
-    n, place = len(qubits), {qubit: at for at, qubit in enumerate(qubits)}
-    local = [(place[a], place[b]) for a, b in couplers]
+def _walks(region: rx.PyGraph, where: list[int], pairs: Iterable[Pair]) -> list[Pair]:
+    """The swaps that walk each pair together in turn. `where` gives each vertex's place, and is kept up to date."""
+    swaps = []
+    for first, second in pairs:
+        path = rx.dijkstra_shortest_paths(region, where[first], where[second], float)[where[second]]
+        for here, there in pairwise(list(path)[:-1]):
+            where[where.index(there)] = here
+            where[first] = there
+            swaps.append((here, there))
+    return swaps
+
+
+def searched_route(
+    num_vertices: int, pairs: Sequence[Pair], qubits: Sequence[int], couplers: dict[Pair, int]
+) -> Route:
+    """With the start and the swaps that a search finds. The qubits are connected, and some may be spare.
+
+    `couplers` says for how many good ones each counts.
+    """
+    place = {qubit: at for at, qubit in enumerate(qubits)}
+    local = {(place[a], place[b]): price for (a, b), price in couplers.items()}
     region = rx.PyGraph()
-    region.add_nodes_from(range(n))
-    region.add_edges_from_no_data(local)
-    graph = Graph.from_edges(range(n), np.array(pairs, np.int64))
-    trials = min(_TRIALS_A_VERTEX * n, int(_MOST_WORK / (len(pairs) ** 2 * n + 1) / 8))
-    far = np.sqrt(rx.distance_matrix(region))
-    start, swaps = find_swaps(
-        graph.offsets, graph.neighbours, np.array(local, np.int64).reshape(-1, 2), far, trials
-    )
-    return _along([qubits[at] for at in start], [couplers[at] for at in swaps], couplers, pairs)
+    region.add_nodes_from(qubits)
+    region.add_edges_from([(*coupler, price) for coupler, price in local.items()])
+    distances = rx.graph_floyd_warshall_numpy(region, float, parallel_threshold=len(qubits) + 1)
+    direct = [coupler for coupler, price in local.items() if price == distances[coupler]]
+    pair_array, coupler_array = (np.array(each, np.int64).reshape(-1, 2) for each in (pairs, direct))
+    paths = find_paths(pair_array, coupler_array, distances).T.tolist()
+    swaps = [(a, b) for before, after in pairwise(paths) for a, b in zip(before, after, strict=True) if a < b]
+    moves = _along(paths[0], swaps, local, pairs)
+    if unmet := set(pairs) - {move.pair for move in moves}:
+        moves = _along(paths[0], swaps + _walks(region, paths[-1][:], sorted(unmet)), local, pairs)
+    start = tuple(qubits[at] for at in paths[0][:num_vertices])
+    return Route(start, tuple(Move(qubits[a], qubits[b], pair, swaps) for a, b, pair, swaps in moves))
 
 
 def network_route(pairs: Sequence[Pair], line: Sequence[int]) -> Route:

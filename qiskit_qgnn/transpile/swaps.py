@@ -1,161 +1,207 @@
 """A compiled search for the swaps that bring each coupled pair of one layer together.
 
-The layer's gates commute, so a pair's RZZ may run whenever the two meet. A swap costs three two-qubit gates,
-or one more than the RZZ if it takes that with it. `where[vertex]` is a place in a region of the device.
+The layer's gates commute, so a pair's RZZ may run whenever the two meet. A plan is a table, paths[vertex, step], of
+each vertex's place in a region of the device. A place without a vertex holds a dummy, which has no partner.
+
+Simulated annealing changes a plan by exchanging a stretch of two paths, which adds or removes a swap at each end of
+the stretch. Its cost is in two-qubit gates: three for a swap, two fewer if that takes the pair's own RZZ with it,
+and a rising penalty for each step of distance that a pair never closes. A poor coupler counts as several
+steps, in both.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
-from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
-from qiskit_qgnn.support.seeds import next_seed
+from qiskit_qgnn.support.compiled.arrays import empty
+from qiskit_qgnn.support.deadline import check_deadline
 
-_DONE, _PENDING, _FUSED = 1, 2, 3  # a pair's state; 0 if it is not coupled
-_next_seed = inlined(next_seed)
+_SWAP_GATES = 3.0
+_FUSED_SAVING = 2.0
+_STAGES = 24
+# Chosen on random and regular graphs, on both of IBM's lattices.
+_PLACING_HEATS = 4.0, 0.5
+_ROUTING_HEATS = 1.2, 0.25
+_PENALTIES = 1.4, 10.0
+_LEAST_STEPS = 7
+_STEPS_A_GAP = 4  # of distance that the best start leaves, for each vertex
+_TRIES = 12  # times the cube of the vertices, so that a small window stays quick
+_PLACING_SHARE = 0.3
+_LEAST_TRIES = 10_000
+_MOST_LOOKUPS = 8e8  # in routing, which is under a second
+_MOST_PLACING_TRIES = 4e6
+
+
+class _Layer(NamedTuple):
+    """`partners` lists each vertex's, `pair_of` numbers those pairs, and `distances` is [place, place]."""
+
+    offsets: Ints
+    partners: Ints
+    pair_of: Ints
+    couplers: Ints
+    distances: Ints
 
 
 @inlined
 def _draw(state: Ints, limit: int) -> int:
-    state[0] = _next_seed(state[0])
-    return state[0] % limit
+    state[0] = state[0] * 6364136223846793005 + 1442695040888963407
+    return (state[0] >> 32 & 0xFFFFFFFF) * limit >> 32
 
 
 @inlined
-def _pull(
-    offsets: Ints, partners: Ints, pairs: Ints, where: Ints, far: Floats, vertex: int, to: int
-) -> float:
-    """How much nearer to its pending partners a vertex would be at another place."""
-    gain = 0.0
-    for other in neighbours_of(offsets, partners, vertex):
-        if pairs[vertex, other] == _PENDING and where[other] != to:
-            gain += far[where[vertex], where[other]] - far[to, where[other]]
-    return gain
+def _gap(paths: Ints, distances: Ints, first: int, second: int) -> int:
+    """The steps of distance that a pair never closes, or -1 if it swaps."""
+    nearest = 2**15
+    for step in range(paths.shape[1]):
+        nearest = min(nearest, distances[paths[first, step], paths[second, step]])
+    if nearest > 1:
+        return nearest - 1
+    swaps = False
+    for step in range(paths.shape[1] - 1):
+        swaps |= (paths[first, step + 1] == paths[second, step]) & (
+            paths[second, step + 1] == paths[first, step]
+        )
+    return -1 if swaps else 0
 
 
 @inlined
-def _meet(
-    offsets: Ints, partners: Ints, pairs: Ints, where: Ints, far: Floats, busy: Floats, vertex: int
-) -> int:
-    met = 0
-    for other in neighbours_of(offsets, partners, vertex):
-        if pairs[vertex, other] == _PENDING and far[where[vertex], where[other]] == 1:
-            pairs[vertex, other] = pairs[other, vertex] = _DONE
-            busy[vertex] = busy[other] = max(busy[vertex], busy[other]) + 2
-            met += 1
-    return met
+def _exchange(paths: Ints, first: int, second: int, start: int, end: int) -> None:
+    for step in range(start, end):
+        paths[first, step], paths[second, step] = paths[second, step], paths[first, step]
+
+
+@inlined
+def _toggle_cost(paths: Ints, distances: Ints, first: int, second: int, step: int) -> float:
+    """Of adding or removing the swap of two neighbours after this step. 0 if one of them is busy."""
+    cost = _SWAP_GATES * distances[paths[first, step], paths[second, step]]
+    if paths[first, step + 1] == paths[second, step]:
+        return -cost
+    are_free = paths[first, step + 1] == paths[first, step] and paths[second, step + 1] == paths[second, step]
+    return cost if are_free else 0.0
+
+
+@inlined
+def _stretch(
+    paths: Ints, distances: Ints, first: int, second: int, step: int, state: Ints
+) -> tuple[int, int, float]:
+    """A stretch that begins or ends at this step, and what the swap at its other end costs, if it has one."""
+    steps = paths.shape[1]
+    direction = 2 * _draw(state, 2) - 1
+    other = step + direction if _draw(state, 2) else steps
+    while 0 <= other < steps - 1:
+        if distances[paths[first, other], paths[second, other]] == 1:
+            cost = _toggle_cost(paths, distances, first, second, other)
+            if cost < 0 or (cost > 0 and _draw(state, 2)):
+                return min(step, other) + 1, max(step, other) + 1, cost
+        other += direction
+    return (step + 1, steps, 0.0) if direction > 0 else (0, step + 1, 0.0)
+
+
+@inlined
+def _cost(gap: int, penalty: float) -> float:
+    return penalty * gap if gap >= 0 else -_FUSED_SAVING
+
+
+@inlined
+def _fits(
+    layer: _Layer, paths: Ints, gaps: Ints, moved: tuple[int, int], room: float, penalty: float, new: Ints
+) -> bool:
+    """Whether the pairs of the moved vertices now cost at most `room` more. `new` gets their gaps."""
+    offsets, partners, pair_of, _, distances = layer
+    least = _FUSED_SAVING if paths.shape[1] > 1 else 0.0
+    for vertex in moved:
+        for arc in range(offsets[vertex], offsets[vertex + 1]):
+            if partners[arc] != moved[0]:
+                room += _cost(gaps[pair_of[arc]], penalty) + least
+    for vertex in moved:
+        for arc in range(offsets[vertex], offsets[vertex + 1]):
+            new[arc] = _gap(paths, distances, vertex, partners[arc])
+            if partners[arc] != moved[0]:
+                room -= _cost(new[arc], penalty) + least
+            if room < 0:
+                return False
+    return room >= 0
 
 
 @kernel
-def _route(
-    offsets: Ints,
-    partners: Ints,
-    couplers: Ints,
-    far: Floats,
-    where: Ints,
-    pairs: Ints,
-    swaps: Ints,
-    limit: float,
-) -> tuple[float, int]:
-    """Swap greedily from `where`, which ends as the last places. Returns the cost and the number of swaps."""
-    n = len(where)
-    held, busy = empty(n, np.int64), zeros(n, np.float64)
-    for vertex in range(n):
-        held[where[vertex]] = vertex
-        for other in neighbours_of(offsets, partners, vertex):
-            pairs[vertex, other] = _PENDING
-    left, gates, count, walker, goal = len(partners) // 2, 0, 0, 0, 0
-    for vertex in range(n):
-        left -= _meet(offsets, partners, pairs, where, far, busy, vertex)
-    while left:
-        if gates > limit or count == len(swaps):
-            return math.inf, 0
-        is_walking, best, best_value = pairs[walker, goal] == _PENDING, -1, -math.inf
-        for at in range(len(couplers)):
-            a, b = couplers[at, 0], couplers[at, 1]
-            first, second = held[a], held[b]
-            if is_walking:
-                to = a + b - where[walker]
-                if walker not in (first, second) or far[to, where[goal]] >= far[where[walker], where[goal]]:
-                    continue
-            gain = _pull(offsets, partners, pairs, where, far, first, b)
-            gain += _pull(offsets, partners, pairs, where, far, second, a)
-            if is_walking or gain > 1e-9:
-                value = gain * (2.0 if pairs[first, second] == _DONE else 1.0) - 0.02 * max(
-                    busy[first], busy[second]
-                )
-                if value > best_value:
-                    best, best_value = at, value
-        if best < 0:  # no swap helps on balance, so the nearest pair walks together
-            nearest = math.inf
-            for vertex in range(n):
-                for other in neighbours_of(offsets, partners, vertex):
-                    if pairs[vertex, other] == _PENDING and far[where[vertex], where[other]] < nearest:
-                        walker, goal, nearest = vertex, other, far[where[vertex], where[other]]
+def _anneal(layer: _Layer, paths: Ints, tries: int, heat: float, penalty: float, state: Ints) -> int:
+    """Change the paths at one temperature. Returns the distance that is left."""
+    offsets, partners, pair_of, couplers, distances = layer
+    places, steps = paths.shape
+    held = empty((steps, places), np.int64)
+    gaps = empty(len(partners) // 2, np.int64)
+    new = empty(len(partners), np.int64)
+    for vertex in range(places):
+        for step in range(steps):
+            held[step, paths[vertex, step]] = vertex
+        for arc in range(offsets[vertex], offsets[vertex + 1]):
+            gaps[pair_of[arc]] = _gap(paths, distances, vertex, partners[arc])
+    for _ in range(tries):
+        step = _draw(state, max(steps - 1, 1))
+        coupler = _draw(state, len(couplers))
+        first = held[step, couplers[coupler, 0]]
+        second = held[step, couplers[coupler, 1]]
+        if steps == 1 or _draw(state, 5) == 0:  # whole paths, which needs no swap
+            if _draw(state, 2):
+                second = _draw(state, places)
+            start, end, cost = 0, steps, 0.0
+        else:
+            here = _toggle_cost(paths, distances, first, second, step)
+            if here == 0:
+                continue
+            start, end, cost = _stretch(paths, distances, first, second, step, state)
+            cost += here
+        if first == second:
             continue
-        a, b = couplers[best, 0], couplers[best, 1]
-        first, second, cost = held[a], held[b], 3
-        if pairs[first, second] == _DONE:
-            pairs[first, second] = pairs[second, first] = _FUSED
-            cost = 1
-        held[a], held[b], where[first], where[second] = second, first, b, a
-        busy[first] = busy[second] = max(busy[first], busy[second]) + cost
-        swaps[count] = best
-        count += 1
-        gates += cost
-        left -= _meet(offsets, partners, pairs, where, far, busy, first)
-        left -= _meet(offsets, partners, pairs, where, far, busy, second)
-    depth = 0.0
-    for time in busy:
-        depth = max(depth, time)
-    return gates + depth * n / 32, count  # every qubit decays for the whole depth
+        room = -heat * math.log((1 + _draw(state, 2**20)) / 2**20) - cost
+        _exchange(paths, first, second, start, end)
+        if not _fits(layer, paths, gaps, (first, second), room, penalty, new):
+            _exchange(paths, first, second, start, end)
+            continue
+        for vertex in (first, second):
+            for arc in range(offsets[vertex], offsets[vertex + 1]):
+                gaps[pair_of[arc]] = new[arc]
+            for step in range(start, end):
+                held[step, paths[vertex, step]] = vertex
+    left = 0
+    for gap in gaps:
+        left += max(gap, 0)
+    return left
 
 
-@kernel
-def _gather(offsets: Ints, partners: Ints, far: Floats, where: Ints, state: Ints) -> None:
-    """Anneal the start so that coupled vertices are near each other."""
-    n = len(where)
-    moves = 25 * n * n
-    for move in range(moves):
-        first, second, gain = _draw(state, n), _draw(state, n), 0.0
-        for vertex, other in ((first, second), (second, first)):
-            for partner in neighbours_of(offsets, partners, vertex):
-                if partner != other:
-                    gain += far[where[vertex], where[partner]] - far[where[other], where[partner]]
-        if gain > 0.7 * (1 - move / moves) * math.log((1 + _draw(state, 1000)) / 1000):
-            where[first], where[second] = where[second], where[first]
+def _cool(layer: _Layer, paths: Ints, tries: float, heats: Floats, penalties: Floats, state: Ints) -> int:
+    for heat, penalty in zip(heats, penalties, strict=True):
+        check_deadline()
+        left = _anneal(layer, paths, math.ceil(tries / _STAGES), heat, penalty, state)
+    return left
 
 
-@kernel
-def find_swaps(offsets: Ints, partners: Ints, couplers: Ints, far: Floats, trials: int) -> tuple[Ints, Ints]:
-    """Where each vertex starts, and the couplers to swap in turn.
-
-    `far[place, place]` grows with the distance, ever more slowly, and is 1 for neighbours.
-    """
-    n, state = len(far), np.ones(1, np.int64)
-    start, pairs = np.arange(n), zeros((n, n), np.int8)
-    swaps = empty(n * (len(partners) + 1), np.int64)
-    _gather(offsets, partners, far, start, state)
-    end = start.copy()
-    cost, count = _route(offsets, partners, couplers, far, end, pairs, swaps, math.inf)
-    best_cost, best_start, best_swaps = cost, start, swaps[:count].copy()
-    for trial in range(trials if count else 0):
-        # A layer can run backwards, so the places at its end are a start that is as good.
-        tried = end.copy() if trial % 8 == 0 else start.copy()
-        if trial % 8:
-            vertex = _draw(state, n)
-            other = _draw(state, n)
-            for _ in range(n // 8):
-                rival = _draw(state, n)
-                if rival != vertex and far[tried[vertex], tried[rival]] < far[tried[vertex], tried[other]]:
-                    other = rival
-            tried[vertex], tried[other] = tried[other], tried[vertex]
-        where, allowed = tried.copy(), cost + 0.03 * cost * (1 - trial / trials) * _draw(state, 100) / 50
-        new_cost, count = _route(offsets, partners, couplers, far, where, pairs, swaps, allowed)
-        if new_cost <= allowed:
-            cost, start, end = new_cost, tried, where
-            if cost < best_cost:
-                best_cost, best_start, best_swaps = cost, start, swaps[:count].copy()
-    return best_start, best_swaps
+def find_paths(pairs: Ints, couplers: Ints, distances: Floats) -> Ints:
+    """[vertex, step]: the places, with the dummies last. A few pairs may not have met by the last step."""
+    places = len(distances)
+    ends = pairs.reshape(-1)
+    arcs = np.argsort(ends, kind="stable")
+    offsets = np.append(0, np.bincount(ends, minlength=places).cumsum())
+    layer = _Layer(offsets, ends[arcs ^ 1], arcs // 2, couplers, distances.astype(np.int16))
+    vertices = int(np.count_nonzero(np.diff(offsets)))
+    state = np.ones(1, np.int64)
+    paths = np.arange(places, dtype=np.int16)[:, None].copy()
+    if not vertices:
+        return paths
+    heats = np.geomspace(*_PLACING_HEATS, _STAGES)
+    tries: float = max(_TRIES * vertices**3, _LEAST_TRIES)
+    left = _cool(
+        layer, paths, min(_PLACING_SHARE * tries, _MOST_PLACING_TRIES), heats, np.ones(_STAGES), state
+    )
+    if not left:
+        return paths
+    steps = _LEAST_STEPS + math.ceil(_STEPS_A_GAP * left / vertices)
+    paths = paths.repeat(steps, axis=1)
+    tries = min(tries, _MOST_LOOKUPS * vertices / (4 * len(pairs) * steps))
+    rise = np.linspace(0, 1, _STAGES) ** 2
+    penalties = _PENALTIES[0] * (_PENALTIES[1] / _PENALTIES[0]) ** rise
+    _cool(layer, paths, tries, np.geomspace(*_ROUTING_HEATS, _STAGES), penalties, state)
+    return paths
