@@ -1,4 +1,4 @@
-"""Sample a transpiled circuit under Pauli noise, far faster than gate by gate.
+"""A transpiled circuit under Pauli noise, in a form that runs far faster than gate by gate.
 
 Pulled back through the Clifford gates to the circuit's start, every other gate is a rotation about a
 Pauli operator, and every error is a Pauli operator. An error flips the sign of the later rotations that
@@ -18,11 +18,8 @@ from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.quantum_info import Clifford, Pauli
 
 from qiskit_qgnn.circuits.layering import Layering
-from qiskit_qgnn.simulator.noise.trajectories import LANES, sample_lanes
-from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.deadline import check_deadline
-from qiskit_qgnn.support.memory import check_memory
-from qiskit_qgnn.support.threads import map_threads, thread_count
 
 
 class Operation(NamedTuple):
@@ -38,8 +35,6 @@ class Operation(NamedTuple):
 _CLIFFORDS = {"x", "sx", "id", "h", "cz", "cx", "ecr"}
 _ROTATIONS = {"rz": "Z", "rx": "X", "rzz": "ZZ"}
 _SUPPORTED = _CLIFFORDS | _ROTATIONS.keys()
-_HALF = 31  # a frame packs its X bits below its Z bits
-_SHOTS_AT_ONCE = 4096
 
 
 class NotLayeredError(Exception):
@@ -61,11 +56,6 @@ class _Operator(NamedTuple):
     def sign(self) -> int:
         return 1 - (self.phase - (self.x & self.z).bit_count()) % 4
 
-    @property
-    def probe(self) -> int:
-        """Shares an odd number of bits with exactly the frames that anticommute with the operator."""
-        return self.x << _HALF | self.z
-
 
 @cache
 def _pulled_back(name: str, quarter_turns: int) -> list[tuple[int, list[int]]]:
@@ -83,25 +73,37 @@ def _pulled_back(name: str, quarter_turns: int) -> list[tuple[int, list[int]]]:
     return rules
 
 
+def _members(mask: int) -> list[int]:
+    members = []
+    while mask:
+        members.append((mask & -mask).bit_length() - 1)
+        mask &= mask - 1
+    return members
+
+
 class PauliProgram:
-    """A circuit on qubits 0 to n - 1, with measurements only at its end, prepared for noisy sampling."""
+    """A circuit on qubits 0 to n - 1, with measurements only at its end, as rotations and the errors between them.
+
+    Attributes:
+        layers: The rotations, by their numbers.
+        read_masks: For each classical bit in order, the qubits whose parity it reads.
+    """
 
     def __init__(
         self, operations: Sequence[Operation], num_qubits: int, columns: dict[Parameter, int]
     ) -> None:
         self.num_qubits = n = num_qubits
-        if n > _HALF:
-            raise NotLayeredError
         self._images = [
             _Operator(1 << q, 0, 0) if is_x else _Operator(0, 1 << q, 0) for q in range(n) for is_x in (1, 0)
         ]
         self._column = columns
-        self._layers: Layering[int] = Layering(n)
+        self.layers: Layering[int] = Layering(n)
         self._axes: list[_Operator] = []
         self._angles: list[tuple[ParameterExpression | float, float]] = []
         # For each error: its chance, the rotations so far, and frames of which it applies each with chance 1/2.
         errors: list[tuple[float, int, list[int]]] = []
         measured: dict[int, int] = {}
+        ended: set[int] = set()
         for gate, qubits, bit, error, decays in operations:
             for qubit, chances in decays:
                 x, z = self._frames_of([qubit])
@@ -111,27 +113,33 @@ class PauliProgram:
                 ]
             if bit is not None:
                 measured[bit] = qubits[0]
+                ended.add(qubits[0])
                 continue
-            if gate.name not in _SUPPORTED or any(q in measured.values() for q in qubits):
+            if gate.name not in _SUPPORTED or not ended.isdisjoint(qubits):
                 raise NotLayeredError
             self._add_gate(gate.name, qubits, gate.params)
             if error:
-                errors.append(
-                    (
-                        min(error / (1 - 0.5 ** len(qubits)), 1),
-                        len(self._axes),
-                        [*self._frames_of(qubits), 0, 0][:4],
-                    )
-                )
-        self._readouts = [self._images[2 * measured[bit] + 1] for bit in sorted(measured)]
-        if any(readout.x for readout in self._readouts):
+                chance = min(error / (1 - 0.5 ** len(qubits)), 1)
+                errors.append((chance, len(self._axes), [*self._frames_of(qubits), 0, 0][:4]))
+        readouts = [self._images[2 * measured[bit] + 1] for bit in sorted(measured)]
+        if any(readout.x for readout in readouts):
             raise NotLayeredError
+        self.read_masks = [readout.z for readout in readouts]
+        self._is_inverted = np.array([readout.sign < 0 for readout in readouts], np.uint8)
         self._chances, self._times = (np.array([error[part] for error in errors]) for part in (0, 1))
-        self._frames = np.array([error[2] for error in errors], dtype=np.int64).reshape(-1, 4)
+        self._frames = self._in_words([frame for error in errors for frame in error[2]])
+        # A probe shares an odd number of bits with exactly the frames that anticommute with its operator.
+        self._probes = self._in_words([each.x << n | each.z for each in self._axes + readouts])
 
     def _frames_of(self, qubits: Sequence[int]) -> list[int]:
         """What an X and a Z on each of these qubits, now, are at the circuit's start."""
-        return [image.z << _HALF | image.x for q in qubits for image in self._images[2 * q : 2 * q + 2]]
+        images = (image for q in qubits for image in self._images[2 * q : 2 * q + 2])
+        return [image.z << self.num_qubits | image.x for image in images]
+
+    def _in_words(self, masks: Sequence[int]) -> Ints:
+        words = 1 + 2 * self.num_qubits // 64
+        packed = b"".join(mask.to_bytes(8 * words, "little") for mask in masks)
+        return np.frombuffer(packed, "<i8").reshape(-1, words)
 
     def _add_gate(self, name: str, qubits: tuple[int, ...], angles: list) -> None:
         local = [image for q in qubits for image in self._images[2 * q : 2 * q + 2]]
@@ -152,30 +160,23 @@ class PauliProgram:
             self._images[2 * qubits[place // 2] + place % 2] = image
 
     def _add_rotation(self, axis: _Operator) -> None:
-        support = [qubit for qubit in range(self.num_qubits) if (axis.x | axis.z) >> qubit & 1]
+        support = _members(axis.x | axis.z)
         if len(support) == 1:
-            self._layers.add_local(support, len(self._axes), is_diagonal=not axis.x)
+            self.layers.add_local(support, len(self._axes), is_diagonal=not axis.x)
         elif len(support) == 2 and not axis.x:
-            self._layers.add_coupling(support[0], support[1], len(self._axes))
+            self.layers.add_coupling(support[0], support[1], len(self._axes))
         else:
             raise NotLayeredError
         self._axes.append(axis)
 
-    def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
-        """[shot, classical bit] for one row of the circuit's parameter values, before readout errors."""
-        check_memory(
-            thread_count() * 16 * LANES << self.num_qubits,
-            f"rehearsing {self.num_qubits} qubits",
-            "use a smaller width",
-        )
-        angles = np.array(
+    def angles(self, values: Floats) -> Floats:
+        """[rotation], for one row of the circuit's parameter values."""
+        return np.array(
             [
                 axis.sign * (self._value(angle, values) - offset)
                 for axis, (angle, offset) in zip(self._axes, self._angles, strict=True)
             ]
         )
-        counts = [min(_SHOTS_AT_ONCE, shots - done) for done in range(0, shots, _SHOTS_AT_ONCE)]
-        return np.concatenate([self._sample_block(angles, count, rng) for count in counts])
 
     def _value(self, angle: ParameterExpression | float, values: Floats) -> float:
         if isinstance(angle, ParameterExpression):
@@ -184,70 +185,42 @@ class PauliProgram:
             )
         return angle
 
-    def _sample_block(self, angles: Floats, shots: int, rng: np.random.Generator) -> Ints:
+    def draw_errors(self, shots: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """[rotation, shot] and [classical bit, shot]: 1 where the errors negate an angle, or flip a bit."""
         check_deadline()
         # Poisson strikes give each gate and shot at least one with the right chance, and a second changes nothing.
         strikes = rng.poisson(-shots * np.log1p(-np.minimum(self._chances, 1 - 1e-9)))
         gates = np.repeat(np.arange(len(strikes)), strikes)
-        errors = np.bitwise_xor.reduce(self._frames[gates] * rng.integers(2, size=(len(gates), 4)), axis=1)
-        frames = np.zeros((len(angles) + 1, shots), np.int64)
-        np.bitwise_xor.at(
-            frames, (self._times[gates].astype(int), rng.integers(shots, size=len(gates))), errors
-        )
-        frames = np.bitwise_xor.accumulate(frames, axis=0)
-        probes = np.array([axis.probe for axis in self._axes], dtype=np.int64)
-        flips = np.bitwise_count(frames[:-1] & probes[:, None]) & 1
+        are_applied = rng.integers(2, size=(len(gates), 4))
+        places = self._times[gates].astype(int), rng.integers(shots, size=len(gates))
+        rotations = len(self._axes)
+        overlaps = np.zeros((len(self._probes), shots), np.int64)
+        for own_frames, probes in zip(self._frames.T, self._probes.T, strict=True):
+            errors = np.bitwise_xor.reduce(own_frames.reshape(-1, 4)[gates] * are_applied, axis=1)
+            frames = np.zeros((rotations + 1, shots), np.int64)
+            np.bitwise_xor.at(frames, places, errors)
+            frames = np.bitwise_xor.accumulate(frames, axis=0)
+            overlaps[:rotations] ^= frames[:-1] & probes[:rotations, None]
+            overlaps[rotations:] ^= frames[-1] & probes[rotations:, None]
+        parities = np.bitwise_count(overlaps.view(np.uint64)) & 1
+        return parities[:rotations], parities[rotations:] ^ self._is_inverted[:, None]
 
-        # Shots with the same signs share one state: those without an error, above all.
-        alike: dict[bytes, list[int]] = {}
-        for shot, signs in enumerate(np.ascontiguousarray(flips.T)):
-            alike.setdefault(signs.tobytes(), []).append(shot)
-        groups = list(alike.values())
-        padded = [group[0] for group in groups] + [0] * (-len(groups) % LANES)
-        states = self._run(angles[:, None] * (1.0 - 2 * flips[:, padded]), groups, rng.random(shots))
-        bits = [
-            np.bitwise_count(states & readout.z)
-            + np.bitwise_count(frames[-1] & readout.probe)
-            + (readout.sign < 0)
-            for readout in self._readouts
-        ]
-        return np.column_stack(bits) & 1
+    def qubit_of(self, rotation: int) -> int:
+        """Of a rotation on one qubit."""
+        x, z, _ = self._axes[rotation]
+        return (x | z).bit_length() - 1
 
-    def _run(self, angles: Floats, groups: list[list[int]], uniforms: Floats) -> Ints:
-        """A basis state for each shot, given angles[rotation, group]."""
-        n, depth, count = self.num_qubits, len(self._layers.local), angles.shape[1]
-        columns = np.zeros((depth, n, 2, count), np.complex64)
+    def first_columns(self, angles: Floats) -> Complexes:
+        """[layer, qubit, row, shot]: what the layer's one-qubit rotations make of |0>, given angles[rotation, shot]."""
+        columns = np.zeros((len(self.layers.local), self.num_qubits, 2, angles.shape[1]), np.complex64)
         columns[:, :, 0] = 1
-        zz, used = np.zeros((depth, n, n, count), np.float32), np.zeros((depth, n + 1), np.int64)
-        for layer, (local, couplings) in enumerate(
-            zip(self._layers.local, self._layers.couplings, strict=True)
-        ):
+        for layer, local in enumerate(self.layers.local):
             for rotation in local:
                 x, z, _ = self._axes[rotation]
-                qubit, half = (x | z).bit_length() - 1, angles[rotation] / 2
+                qubit = self.qubit_of(rotation)
+                half = angles[rotation] / 2
                 top, bottom = columns[layer, qubit]
                 turned = (-1j * bottom, 1j * top) if x and z else (bottom, top) if x else (top, -bottom)
                 kept = np.cos(half) * columns[layer, qubit]
                 columns[layer, qubit] = kept - 1j * np.sin(half) * np.array(turned)
-                used[layer, qubit] = 1
-            for (first, second), rotations in couplings.items():
-                zz[layer, first, second] = zz[layer, second, first] = angles[rotations].sum(axis=0)
-                used[layer, n] = 1
-        gates = np.stack([columns.real, columns.imag], axis=-2)
-        phases = np.stack([np.cos(zz), np.sin(zz)], axis=-2)
-        states = np.zeros(len(uniforms), np.int64)
-
-        def run_share(starts: range) -> None:
-            scratch = np.empty((2, 2**n, 2, LANES), np.float32)
-            for start in starts:
-                lanes = slice(start, start + LANES)
-                draws = [uniforms[group] for group in groups[lanes]]
-                found = sample_lanes(
-                    gates[..., lanes].copy(), phases[..., lanes].copy(), used, draws, scratch
-                )
-                for group, outcomes in zip(groups[lanes], found, strict=True):
-                    states[group] = outcomes
-
-        threads = thread_count()
-        map_threads(run_share, [range(LANES * share, count, LANES * threads) for share in range(threads)])
-        return states
+        return columns

@@ -201,8 +201,14 @@ class PubEngine(Engine):
             "run_dir": journal.folder and str(journal.folder),
         }
 
-    def run(self, circuits: Sequence[Pub], output: Output, windows: Sequence[Window] = ()) -> Evaluation:
-        """For each pub, [row, bit] or [row, basis state]. `windows` are those that the pubs were made from."""
+    def run(
+        self,
+        circuits: Sequence[Pub],
+        output: Output,
+        windows: Sequence[Window] = (),
+        model: Model | None = None,
+    ) -> Evaluation:
+        """For each pub, [row, bit] or [row, basis state]. The pubs were made from `windows` by `model`, if given."""
         if not all(np.isfinite(pub.values).all() for pub in circuits):
             raise InputError("an angle is NaN or infinite; give finite angles")
         merged, places = group_rows(circuits)
@@ -213,7 +219,8 @@ class PubEngine(Engine):
         if self.is_paid and not self._journalled:
             raise InputError(UNJOURNALLED)
         runner = self._journalled or self.backend.runner
-        found = runner.run(Level(merged, output, self.level, self.seed, by_row))
+        is_local = output == "marginals" and model is not None and model.ansatz.context == "local"
+        found = runner.run(Level(merged, output, self.level, self.seed, by_row, is_local))
         readings = [found[pub][rows] for pub, rows in places]
         values = [np.array([reading.corrected(output) for reading in rows]) for rows in readings]
         return Evaluation(values, [reading for rows in readings for reading in rows])
@@ -221,7 +228,7 @@ class PubEngine(Engine):
     def measure(
         self, model: Model, windows: Sequence[Window], output: Output, reduce: Reduce | None = None
     ) -> Evaluation:
-        found = self.run(plain_pubs(model, windows), output, windows)
+        found = self.run(plain_pubs(model, windows), output, windows, model)
         values = [(reduce(rows, [at]) if reduce else rows)[0] for at, rows in enumerate(found)]
         return Evaluation(values, found.readings)
 
@@ -235,7 +242,7 @@ class PubEngine(Engine):
         rng: np.random.Generator | None = None,
     ) -> Evaluation:
         pubs, all_weights = gradient_pubs(model, windows, method, np.random.default_rng(rng))
-        found = self.run(pubs, output)
+        found = self.run(pubs, output, model=model)
         values = []
         for at, (weights, outputs) in enumerate(zip(all_weights, found, strict=True)):
             if method == "spsa":
@@ -248,7 +255,7 @@ class PubEngine(Engine):
 
     def jacobians(self, model: Model, windows: Sequence[Window], mixes: Sequence[Floats]) -> Evaluation:
         pubs, all_weights = gradient_pubs(model, windows, "parameter-shift", np.random.default_rng(0))
-        found = self.run(pubs, "marginals")
+        found = self.run(pubs, "marginals", model=model)
         parts = zip(mixes, all_weights, found, strict=True)
         return Evaluation([mix @ (weights @ outputs).T for mix, weights, outputs in parts], found.readings)
 

@@ -9,7 +9,8 @@ import copy
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import rustworkx as rx
@@ -25,8 +26,11 @@ from qiskit.primitives import (
 )
 from qiskit.primitives.containers.sampler_pub import SamplerPub
 
+from qiskit_qgnn.execution.noisy_marginals import count_ones
+from qiskit_qgnn.execution.noisy_states import sample_bits
 from qiskit_qgnn.execution.options import DEFAULT_SHOTS
 from qiskit_qgnn.execution.pauli_frames import NotLayeredError, Operation, PauliProgram
+from qiskit_qgnn.simulator.messages.passing import MAX_LAYERS
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.deadline import check_deadline
 from qiskit_qgnn.support.errors import TooLargeError
@@ -34,6 +38,7 @@ from qiskit_qgnn.support.seeds import Seed
 from qiskit_qgnn.transpile import Device
 
 MAX_QUBITS = 22  # in one part, where each noisy shot needs a state of its own
+MOST_LOCAL_QUBITS = 16  # the same for a local circuit, whose wider parts get marginals by messages
 _KEPT_CIRCUITS = 16
 
 
@@ -127,34 +132,75 @@ class AerProgram:
         )
 
 
+def _too_wide(num_qubits: int) -> TooLargeError:
+    return TooLargeError(
+        f"a rehearsal simulates up to {MAX_QUBITS} interacting qubits, not {num_qubits}, unless it needs only the "
+        f"marginals of a local model of up to {MAX_LAYERS} layers; use the model wide, a smaller width, a real device, "
+        "or a primitive that can run it"
+    )
+
+
+class _Part(NamedTuple):
+    """Qubits that interact, with their classical bits."""
+
+    bits: list[int]
+    num_qubits: int
+    program: PauliProgram | AerProgram
+
+    def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
+        check_deadline()
+        if self.num_qubits > MAX_QUBITS:
+            raise _too_wide(self.num_qubits)
+        if isinstance(self.program, AerProgram):
+            return self.program.sample(values, shots, rng)
+        return sample_bits(self.program, values, shots, rng)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.num_qubits > MOST_LOCAL_QUBITS and isinstance(self.program, PauliProgram)
+
+    def count_ones(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
+        if self.is_wide and isinstance(self.program, PauliProgram):
+            with suppress(NotLayeredError):
+                return count_ones(self.program, values, shots, rng)
+        return self.sample(values, shots, rng).sum(axis=0)
+
+
 class _Rehearsal:
-    """One circuit, prepared: each part's program with its classical bits, and each bit's readout errors."""
+    """One circuit, prepared: its parts, and each bit's readout errors."""
 
     def __init__(self, circuit: QuantumCircuit, device: Device) -> None:
         self.circuit, self._readout = circuit, np.zeros((circuit.num_clbits, 2))
-        self._programs: list[tuple[list[int], PauliProgram | AerProgram]] = []
+        self.parts: list[_Part] = []
         errors = device.readout_errors(is_twirled=device.profile.twirling.measurements)
         columns = {parameter: at for at, parameter in enumerate(circuit.parameters)}
         for qubits, operations in measured_parts(noisy_operations(circuit, device), circuit.num_qubits):
             check_deadline()
-            if len(qubits) > MAX_QUBITS:
-                raise TooLargeError(
-                    f"a rehearsal simulates up to {MAX_QUBITS} interacting qubits, not {len(qubits)}; "
-                    "use a smaller width, a real device, or a primitive that can run it"
-                )
             read = {each.bit: qubits[each.qubits[0]] for each in operations if each.bit is not None}
             self._readout[list(read)] = errors[list(read.values())]
+            program: PauliProgram | AerProgram
             try:
-                self._programs.append((sorted(read), PauliProgram(operations, len(qubits), columns)))
+                program = PauliProgram(operations, len(qubits), columns)
             except NotLayeredError:
-                self._programs.append((sorted(read), AerProgram(operations, len(qubits), columns)))
+                if len(qubits) > MAX_QUBITS:
+                    raise _too_wide(len(qubits)) from None
+                program = AerProgram(operations, len(qubits), columns)
+            self.parts.append(_Part(sorted(read), len(qubits), program))
 
     def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+        """[shot, bit]"""
         bits = np.zeros((shots, len(self._readout)), bool)
-        for own_bits, program in self._programs:
-            check_deadline()
-            bits[:, own_bits] = program.sample(values, shots, rng)
+        for part in self.parts:
+            bits[:, part.bits] = part.sample(values, shots, rng)
         return bits ^ (rng.random(bits.shape) < np.where(bits, self._readout[:, 1], self._readout[:, 0]))
+
+    def shares(self, values: Floats, shots: int, rng: np.random.Generator) -> Floats:
+        """[bit]: its share of ones in so many shots."""
+        ones = np.zeros(len(self._readout), np.int64)
+        for part in self.parts:
+            ones[part.bits] = part.count_ones(values, shots, rng)
+        rises, falls = self._readout.T
+        return (ones + rng.binomial(shots - ones, rises) - rng.binomial(ones, falls)) / shots
 
 
 class RehearsalSampler(BaseSamplerV2):
@@ -169,20 +215,25 @@ class RehearsalSampler(BaseSamplerV2):
         fresh._rng = rng
         return fresh
 
-    def run(self, pubs: Iterable[Any], *, shots: int | None = None) -> PrimitiveJob:
+    def run(self, pubs: Iterable[Any], *, shots: int | None = None, is_local: bool = False) -> PrimitiveJob:
+        """With `is_local`, a circuit that has a wide part gives each bit's `shares` of ones, and no bit strings."""
         # Simulated here and not in the job's thread, where Ctrl-C could not reach it.
-        results = [self._run_pub(SamplerPub.coerce(pub, shots or DEFAULT_SHOTS)) for pub in pubs]
+        results = [self._run_pub(SamplerPub.coerce(pub, shots or DEFAULT_SHOTS), is_local) for pub in pubs]
         job = PrimitiveJob(PrimitiveResult, results)
         job._submit()
         return job
 
-    def _run_pub(self, pub: SamplerPub) -> SamplerPubResult:
+    def _run_pub(self, pub: SamplerPub, is_local: bool) -> SamplerPubResult:
         circuit = pub.circuit  # an entry holds its circuit, so that id is not reused
         rehearsal = self._prepared.pop(id(circuit), None) or _Rehearsal(circuit, self._device)
         self._prepared[id(circuit)] = rehearsal
         if len(self._prepared) > _KEPT_CIRCUITS:
             del self._prepared[next(iter(self._prepared))]
         values = pub.parameter_values.as_array(circuit.parameters).reshape(pub.parameter_values.size, -1)
+        if is_local and any(part.is_wide for part in rehearsal.parts):
+            shares = np.array([rehearsal.shares(row, pub.shots, self._rng) for row in values])
+            data = DataBin(shares=shares.reshape(*pub.shape, -1), shape=pub.shape)
+            return SamplerPubResult(data, {"shots": pub.shots})
         bits = np.array([rehearsal.sample(row, pub.shots, self._rng) for row in values])
         array = BitArray.from_bool_array(bits.reshape(*pub.shape, *bits.shape[1:]), order="little")
         return SamplerPubResult(DataBin(**{circuit.cregs[0].name: array}, shape=pub.shape))

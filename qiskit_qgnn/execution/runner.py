@@ -84,10 +84,9 @@ class PrimitiveRunner:
         """[part][row], where the parts are those of `describe`."""
         rng = stream(level.seed, level.number)
         results: list[Any] = []
+        options = self.run_options | (self.adapted.local_options() if level.is_local else {})
         for pubs in self._batches(level.pubs):
-            job = self.adapted.submit(
-                [self.prepare(pub, level.output) for pub in pubs], self.run_options, rng=rng
-            )
+            job = self.adapted.submit([self.prepare(pub, level.output) for pub in pubs], options, rng=rng)
             results += self.adapted.results(job, [len(pub.values) for pub in pubs])
         readings = read_results(results, self.describe(level.pubs))
         if self._shots and any(rows[0].kind == "exact" for rows in readings):

@@ -71,6 +71,9 @@ def _read(result: Any, part: dict[str, Any]) -> list[Reading]:
     if "evs" in result.data:
         shots = int(result.metadata.get("shots") or 0)  # a simulator's precision is added noise, and no shots
         return [Reading("parities", row, errors, shots, origin) for row in np.asarray(result.data.evs, float)]
+    if "shares" in result.data:
+        own = result.data.shares[:, part["first_bit"] : part["first_bit"] + len(errors)]
+        return [Reading("shares", row, errors, result.metadata["shots"], origin) for row in own]
     bits = result.data.meas
     if isinstance(bits, BitArray):
         if part.get("flip_patterns", 1) > 1:

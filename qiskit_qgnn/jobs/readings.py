@@ -34,11 +34,12 @@ class Reading(NamedTuple):
     """One circuit's raw data, with the readout errors that held when it was taken.
 
     `data` is, by kind: [shot, byte], each shot's bits from the lowest; the expectation of each Z (for
-    marginals) or of each product of Z but the empty one (for probabilities); or the exact probabilities.
+    marginals) or of each product of Z but the empty one (for probabilities); the exact probabilities; or, from
+    the messages of a wide rehearsal, each bit's share of ones.
     `readout_errors[bit, prepared value]` is the chance of reading the other value.
     """
 
-    kind: Literal["shots", "parities", "exact"]
+    kind: Literal["shots", "parities", "exact", "shares"]
     data: NDArray[Any]
     readout_errors: Floats
     shots: int
@@ -76,13 +77,19 @@ class Reading(NamedTuple):
     def _bits(self, packed: NDArray[np.uint8]) -> Ints:
         return np.unpackbits(packed, axis=1, count=self.num_bits, bitorder="little")
 
+    def bits(self) -> Ints:
+        """[shot, bit], of a reading of shots."""
+        return self._bits(self.data)
+
     def marginals(self) -> Floats:
         """Each bit's share of ones, as measured."""
         if self.kind == "parities":
             is_each_z = len(self.data) == self.num_bits
             return (1 - (self.data if is_each_z else self.data[2 ** np.arange(self.num_bits) - 1])) / 2
         if self.kind == "shots":
-            return self._bits(self.data).mean(axis=0)
+            return self.bits().mean(axis=0)
+        if self.kind == "shares":
+            return self.data
         return np.array([self.data.reshape(-1, 2, 2**bit)[:, 1].sum() for bit in range(self.num_bits)])
 
     def _probabilities(self) -> Floats:

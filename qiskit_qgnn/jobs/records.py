@@ -14,6 +14,7 @@ from qiskit_qgnn.jobs.readings import Reading
 from qiskit_qgnn.jobs.setting import is_paid_run
 from qiskit_qgnn.support.text import plural
 
+WIDEST_EXACT_IDEAL = 24  # qubits
 _TIE = 1e-4
 _CHANCE_OF_FALSE_SIGNAL = 0.001
 
@@ -35,7 +36,8 @@ class CircuitRecord:
         shots: How many were taken.
         marginals: Each vertex's share of shots that read 1.
         scores: The same without the readout bias. The pick was made from these.
-        ideal: The marginals of the same circuit without noise.
+        ideal: The marginals of the same circuit without noise. Above 24 qubits they are approximate, from
+            messages, and only a local model has them.
         pick: The vertex that the search took first.
         reading: The raw shots, which `counts` tallies.
     """
@@ -74,6 +76,10 @@ class CircuitRecord:
     def counts(self) -> dict[str, int]:
         """Bit strings in Qiskit's order: the last character is the window's first vertex."""
         return self.reading.counts() if self.reading else {}
+
+    def highest(self, count: int) -> list[int]:
+        """The places in the window, in order, of up to `count` vertices with the highest scores."""
+        return sorted(np.argsort(self.scores)[-count:].tolist())
 
     def to_dict(self) -> dict[str, Any]:
         """Its attributes by name, with `counts` in place of `reading`."""
@@ -153,6 +159,7 @@ class Signal:
         matches: In how many the top vertex was the ideal circuit's.
         chance_matches: How many a random pick would match, on average.
         unchecked: How many other circuits have no ideal values, as when they are too wide to simulate.
+        approximate: How many of those compared have ideal values from messages.
     """
 
     agreement: float
@@ -161,6 +168,7 @@ class Signal:
     matches: int
     chance_matches: float
     unchecked: int = 0
+    approximate: int = 0
 
     @classmethod
     def of(cls, records: Sequence[CircuitRecord]) -> "Signal | None":
@@ -190,13 +198,21 @@ class Signal:
             matches=int(np.count_nonzero(hits)),
             chance_matches=float(sum(top.mean() for top in tops)),
             unchecked=unchecked,
+            approximate=sum(len(ideal) > WIDEST_EXACT_IDEAL for _, ideal in pairs),
         )
 
     def __str__(self) -> str:
         unchecked = f"{plural(self.unchecked, 'circuit')} could not be checked, for lack of ideal values"
         if not self.circuits:
             return f"cannot be judged: {unchecked}"
-        return f"{self._verdict()}; {unchecked}" if self.unchecked else self._verdict()
+        parts = [self._verdict()]
+        if self.approximate:
+            parts.append(
+                f"the ideal values of {plural(self.approximate, 'circuit')} are approximate, from messages"
+            )
+        if self.unchecked:
+            parts.append(unchecked)
+        return "; ".join(parts)
 
     def _verdict(self) -> str:
         if not self.is_clear and self.chance_matches == self.circuits:

@@ -20,6 +20,7 @@ class Level(NamedTuple):
     number: int
     seed: int
     windows: Sequence[Sequence[Window | None]] = ()  # [pub][row], where they are known
+    is_local: bool = False  # whether these are marginals of a local model, which a rehearsal may approximate
 
 
 class Order(NamedTuple):

@@ -59,7 +59,8 @@ def _check_content(database: sqlite3.Connection) -> None:
         raise ValueError("it does not say where it ran")
     done = "SELECT tag, pub, kind, shots, data FROM jobs LEFT JOIN circuits USING (tag) WHERE state = 'done'"
     for tag, pub, kind, shots, data in database.execute(done):
-        if len(schema.decoded(kind, data, bits[tag][pub])) != shots and kind not in ("parities", "exact"):
+        length = bits[tag][pub] if kind == "shares" else shots
+        if len(schema.decoded(kind, data, bits[tag][pub])) != length and kind not in ("parities", "exact"):
             raise ValueError("a circuit has lost shots")
     charged = {name: seconds >= 0 for name, seconds in database.execute("SELECT name, seconds FROM charges")}
     sent = database.execute("SELECT tag FROM jobs WHERE state != 'planned'")

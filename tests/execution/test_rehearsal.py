@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import networkx as nx
@@ -18,6 +19,7 @@ from qiskit_qgnn import InputError, estimate, load_model, resume, solve
 from qiskit_qgnn.backends import make_executor
 from qiskit_qgnn.circuits import AsymKA, SymKA
 from qiskit_qgnn.circuits.templates import window_pub
+from qiskit_qgnn.execution.noisy_states import sample_bits
 from qiskit_qgnn.execution.pauli_frames import NotLayeredError, PauliProgram
 from qiskit_qgnn.execution.rehearsal import (
     AerProgram,
@@ -95,7 +97,8 @@ def test_noisy_shots_match_the_density_matrix(name, profile, ansatz, kind, rng):
     assert any(each.decays for each in operations)
     expected = noisy_distribution(operations, dict(zip(circuit.parameters, values.tolist(), strict=True)))
     program = kind(operations, 4, {parameter: at for at, parameter in enumerate(circuit.parameters)})
-    found = np.bincount(program.sample(values, SHOTS, rng) @ [1, 2, 4, 8], minlength=16) / SHOTS
+    sample = program.sample if kind is AerProgram else partial(sample_bits, program)
+    found = np.bincount(sample(values, SHOTS, rng) @ [1, 2, 4, 8], minlength=16) / SHOTS
     assert (abs(found - expected) < 5 * np.sqrt(expected * (1 - expected) / SHOTS)).all()
 
 

@@ -70,6 +70,10 @@ class Primitive:
     def reseeded(self, rng: np.random.Generator) -> Any:
         return self.primitive
 
+    def local_options(self) -> dict[str, Any]:
+        """More run options, for the marginals of a local model."""
+        return {}
+
     def submit(
         self,
         pubs: list[Any],
@@ -244,6 +248,9 @@ class _Runtime(Primitive):
 
 class _Rehearsal(Primitive):
     averages_readout = True
+
+    def local_options(self) -> dict[str, Any]:
+        return {"is_local": True}
 
     def reseeded(self, rng: np.random.Generator) -> Any:
         return self.primitive.with_rng(rng)
