@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from qiskit_qgnn.circuits import asymka, symka
     from qiskit_qgnn.graphs import Graph, read_graphs
     from qiskit_qgnn.models import Model, load_model
-    from qiskit_qgnn.solver import Result, clique_numbers, estimate, report, resume, solve, solve_many
+    from qiskit_qgnn.solver import Result, clique_numbers, estimate, repair, report, resume, solve, solve_many
     from qiskit_qgnn.support.errors import InputError, Interrupted, JobError
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "estimate",
     "load_model",
     "read_graphs",
+    "repair",
     "report",
     "resume",
     "solve",
@@ -42,6 +43,7 @@ _HOMES = {
     "JobError": "support.errors",
     "clique_numbers": "solver",
     "estimate": "solver",
+    "repair": "solver",
     "report": "solver",
     "resume": "solver",
     "solve": "solver",

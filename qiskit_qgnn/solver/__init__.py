@@ -2,8 +2,18 @@
 
 from qiskit_qgnn.solver.clique_number import CliqueNumber, clique_numbers
 from qiskit_qgnn.solver.options import SolveOptions, SolveProgress
+from qiskit_qgnn.solver.repairing import repair
 from qiskit_qgnn.solver.reporting import Report, report
-from qiskit_qgnn.solver.result import Baseline, Best, Result, RunRecord, Solution, Step
+from qiskit_qgnn.solver.result import (
+    Baseline,
+    Best,
+    Repaired,
+    RepairedAnswer,
+    Result,
+    RunRecord,
+    Solution,
+    Step,
+)
 from qiskit_qgnn.solver.resuming import resume
 from qiskit_qgnn.solver.solve import estimate, solve, solve_many
 
@@ -11,6 +21,8 @@ __all__ = [
     "Baseline",
     "Best",
     "CliqueNumber",
+    "Repaired",
+    "RepairedAnswer",
     "Report",
     "Result",
     "RunRecord",
@@ -20,6 +32,7 @@ __all__ = [
     "Step",
     "clique_numbers",
     "estimate",
+    "repair",
     "report",
     "resume",
     "solve",

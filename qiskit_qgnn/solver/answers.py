@@ -1,6 +1,6 @@
 """From a search's outcome to its result, in the user's labels and weights. Every answer is checked on the way."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from qiskit_qgnn.search.answers import Answer, Worth
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.search.problems import Instance
-from qiskit_qgnn.solver.result import Baseline, Best, Finder, Result, RunRecord, Solution, Step
+from qiskit_qgnn.solver.repairing import Repairs, repairs_of
+from qiskit_qgnn.solver.result import Baseline, Best, Finder, Repaired, Result, RunRecord, Solution, Step
 
 
 def _solution(instance: Instance, answer: Collection[int]) -> Solution:
@@ -24,11 +25,13 @@ def _solution(instance: Instance, answer: Collection[int]) -> Solution:
 
 def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
     steps = []
+    seen: dict[int, tuple[tuple[Hashable, ...], tuple[float, ...]]] = {}  # a wide window gives many picks
     for label, choice in zip(instance.labels(answer), answer.values(), strict=True):
         if choice:
-            steps.append(
-                Step(label, "guide", instance.labels(choice.window.tolist()), tuple(choice.scores.tolist()))
-            )
+            key = id(choice.window)
+            if key not in seen:
+                seen[key] = instance.labels(choice.window.tolist()), tuple(choice.scores.tolist())
+            steps.append(Step(label, "guide", *seen[key]))
         else:
             steps.append(_numbered_step(label) if type(label) is int else Step(label, "classical"))
     return tuple(steps)
@@ -47,11 +50,11 @@ class _Known(NamedTuple):
     found_by: Finder
 
 
-def _known_answers(outcome: Outcome) -> list[_Known]:
-    """The best distinct answers of all who searched. A tie goes to the guide."""
+def _known_answers(outcome: Outcome, repairs: tuple[Repairs, Repairs] | None) -> list[_Known]:
+    """The best distinct answers of all who searched. A tie goes to the guide, and last to repaired shots."""
     instance, own, baselines, check = outcome
     is_alone = baselines[0] is own and own.before_walks is None and not (check and check.worth)
-    if is_alone and own.answers.top == 1:
+    if is_alone and not repairs and own.answers.top == 1:
         return [_Known(instance.sure_worth(own.answers.best, own.answers.worth), own.answers.best, "guide")]
     found: list[tuple[int, Collection[int], Finder]] = []
     for worth, answer in own.answers.ranked or [(0, {})]:
@@ -65,6 +68,10 @@ def _known_answers(outcome: Outcome) -> list[_Known]:
             # A check that was cut short may hold a set that can still grow.
             best = check.vertices + instance.objective.complete(as_array(check.vertices))
             found.append((instance.objective.worth(best), best, "exact check"))
+    if repairs:
+        measured, random = repairs
+        found.append((instance.objective.worth(random.best), random.best, "repaired random bits"))
+        found.append((instance.objective.worth(measured.best), measured.best, "repaired shots"))
     distinct: dict[frozenset[int], _Known] = {}
     for worth, vertices, finder in found:
         if (members := frozenset(vertices)) not in distinct:
@@ -75,7 +82,8 @@ def _known_answers(outcome: Outcome) -> list[_Known]:
 def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> Result:
     instance, own, baselines, check = outcome
     graph = instance.graph
-    ranked = _known_answers(outcome)
+    repairs = repairs_of(outcome) if own.shots else None
+    ranked = _known_answers(outcome, repairs)
     solutions: dict[frozenset[int], Solution] = {}
 
     def solution_of(vertices: Collection[int]) -> Solution:
@@ -86,6 +94,9 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     answer = solution_of(own.answers.best)
     baseline = answer if baselines[0] is own else solution_of(baselines[0].answers.best)
     uniform = solution_of(baselines[1].answers.best) if len(baselines) > 1 else None
+    for name, each in zip(("repaired", "repaired_random"), repairs or (), strict=False):
+        solution = solution_of(each.best)
+        known[name] = Repaired(solution.vertices, solution.weight, each.shots, each.mean_weight)
     bound = check.bound if check else instance.objective.first_bound
     if ranked[0].worth < bound:  # a graph that got no turn has not worked out this one yet
         bound = min(bound, instance.objective.bound)

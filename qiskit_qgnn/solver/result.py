@@ -11,7 +11,9 @@ from qiskit_qgnn.support.text import plural, printable, readable
 
 _MOST_LABELS_SHOWN = 100
 
-Finder = Literal["guide", "guide and a classical walk", "baseline", "exact check"]
+Finder = Literal[
+    "guide", "guide and a classical walk", "baseline", "exact check", "repaired random bits", "repaired shots"
+]
 
 
 def plain_label(label: Any) -> Any:
@@ -96,6 +98,29 @@ class RunRecord(Solution):
     is_finished: bool
 
 
+@dataclass(frozen=True)
+class RepairedAnswer(Solution):
+    """A `Solution` that `repair` made.
+
+    Attributes:
+        shots: How many of the counts led to it.
+    """
+
+    shots: float
+
+
+@dataclass(frozen=True)
+class Repaired(Solution):
+    """The best `Solution` from some bit strings, each repaired as by `repair`.
+
+    Attributes:
+        shots: How many strings there were, and `mean_weight` the mean over all their answers.
+    """
+
+    shots: int
+    mean_weight: float
+
+
 @readable
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -108,7 +133,7 @@ class Result:
         vertices: The answer of the search with the chosen guide, by label, checked against the graph.
         weight: Its total weight, or its size if there are no weights.
         optimal: True only when the bound proves it. False means that it is not known to be.
-        best: The best answer known, which may be the baseline's or the exact check's.
+        best: The best answer known, which may be the baseline's, the exact check's or a repaired one.
         alternatives: The `top` best distinct answers known, from `best` down, each with who found it.
         alternatives_proved: True only when no answer outside them can be better than one of them.
         runs: A record of each run that made a pick.
@@ -125,6 +150,8 @@ class Result:
         seconds: The wall time of all the work, shared equally among graphs solved together.
         baseline: What the same search finds with the stronger classical guide for such a graph.
         uniform: On a noisy backend, what it finds if all scores are equal, as from a circuit with no signal.
+        repaired: The best answer from the shots of the widest circuit, if it gave bit strings.
+        repaired_random: The same from as many random bits.
         signal: On a noisy backend, how far the circuits followed the same circuits without noise.
         jobs: Those that the whole run has completed, if it keeps a journal or is a rehearsal.
         qpu_seconds: The whole run's: IBM's bill, or what a rehearsal would take. 0 on other vendors' devices.
@@ -163,6 +190,8 @@ class Result:
     seconds: float = field(compare=False)
     baseline: Baseline
     uniform: Solution | None = None
+    repaired: Repaired | None = None
+    repaired_random: Repaired | None = None
     signal: Signal | None = None
     jobs: int = 0
     qpu_seconds: float = field(default=0.0, compare=False)
@@ -193,6 +222,8 @@ class Result:
             "runs": [each.to_dict() for each in self.runs],
             "baseline": self.baseline.to_dict(),
             "uniform": self.uniform and self.uniform.to_dict(),
+            "repaired": self.repaired and self.repaired.to_dict(),
+            "repaired_random": self.repaired_random and self.repaired_random.to_dict(),
             "signal": self.signal and asdict(self.signal),
         }
 
@@ -211,10 +242,12 @@ class Result:
         own = f"{self._worth(self)}, {self._proof(self.optimal)}"
         if self.best.found_by == "guide and a classical walk":
             own += f", found by the {self.best.found_by}"
-        if self.best.found_by not in ("baseline", "exact check"):
+        if self.best.found_by in ("guide", "guide and a classical walk"):
             lines = [(self.problem, own), ("vertices", _names(self.vertices))]
         else:
             finder = f"found classically by the {self.best.found_by}"
+            if self.best.found_by.startswith("repaired"):
+                finder = f"from classically {self.best.found_by}"
             lines = [
                 (self.problem, f"{self._worth(self.best)}, {self._proof(self.best.optimal)}, {finder}"),
                 ("vertices", _names(self.best.vertices)),
@@ -235,6 +268,15 @@ class Result:
         line = f"{best:,} of {len(self.runs):,} reached the best answer known"
         return f"{line}; {cut_short:,} cut short" if cut_short else line
 
+    def _repaired_line(self) -> str:
+        if not (self.repaired and self.repaired_random):
+            return ""
+        own, random = (
+            f"{self._worth(each)} (mean {each.mean_weight:,.4g})"
+            for each in (self.repaired, self.repaired_random)
+        )
+        return f"{own} from {plural(self.repaired.shots, 'shot')} of the widest circuit; {random} from random bits"
+
     def __str__(self) -> str:
         widest = f" of up to {min(self.width, self.num_vertices)} qubits" if self.circuits else ""
         cost = f"{plural(self.circuits, 'circuit')}{widest}, {self.shots:,} shots, {self.seconds:.2f} s"
@@ -250,6 +292,7 @@ class Result:
                 f"{self._worth(self.baseline)} with the {self.baseline.guide} guide in the same search",
             ),
             ("uniform", self.uniform and f"{self._worth(self.uniform)} with no signal in the same search"),
+            ("repaired", self._repaired_line()),
             ("picks", picks),
             ("signal", self.signal),
             ("engine", self.engine and f"{self.engine}, with the model {self.model}"),
