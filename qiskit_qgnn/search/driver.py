@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from qiskit_qgnn.graphs import Graph, Window
 from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import Guide, Memo, Reply
+from qiskit_qgnn.search.lists import MAX_WIDTH
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.lookahead import likely_windows
 from qiskit_qgnn.search.problems import Instance, Strategy
@@ -18,7 +19,7 @@ from qiskit_qgnn.search.questions import Shape
 from qiskit_qgnn.search.recursion import Search, Use
 from qiskit_qgnn.search.settings import Settings
 from qiskit_qgnn.search.stopping import StopSignal
-from qiskit_qgnn.support.errors import BudgetSpentError
+from qiskit_qgnn.support.errors import BudgetSpentError, InputError
 
 _CLASSICAL_WORK = 2**22  # between two looks at the clock, counted as for a simulator
 _MOST_SHARE_FOR_FINISHING = 0.65  # of a time limit
@@ -129,6 +130,22 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
+def _width(instance: Instance, guide: Guide, settings: Settings) -> int:
+    strategy = instance.strategy
+    objective = instance.objective
+    if guide.context == "local" and "local" in strategy.other_cuts:
+        return settings.width
+    if settings.may_narrow:
+        return strategy.usual_width(objective, settings.narrow_width)
+    if guide.context != "local":
+        return settings.narrow_width
+    if min(settings.width, objective.size) > MAX_WIDTH:
+        raise InputError(
+            f"width is {settings.width:,}; where conflicts are as common as in this graph, give at most {MAX_WIDTH}"
+        )
+    return settings.width
+
+
 def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settings) -> Outcome:
     """A search for each guide, none of which has begun. A guide that comes twice has one."""
     guides = [guide or instance.baseline for guide in given]
@@ -137,10 +154,10 @@ def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settin
     check = None
     if settings.check and strategy.check:
         check = strategy.check(objective, settings.top, instance.sure_worth)
-    width = strategy.usual_width(objective, settings.width) if settings.may_narrow else settings.width
     rounds = settings.rounds_for(objective)
     searches = {}
     for guide in dict.fromkeys(guides):
+        width = _width(instance, guide, settings)
         searches[guide] = Search(
             objective,
             strategy.cut_for(guide.context),
@@ -156,7 +173,7 @@ def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settin
 
 
 def _pose(graph: Graph, settings: Settings) -> Instance:
-    return Instance(graph, settings.problem, settings.width, settings.weight_parts)
+    return Instance(graph, settings.problem, settings.narrow_width, settings.weight_parts)
 
 
 def run_searches(

@@ -35,8 +35,9 @@ class Guide:
         pick: "top" takes the highest score, and "sample" draws in proportion to the positive scores.
         is_quantum: Whether each window scored is a circuit run.
         model: The model whose marginals the scores estimate, if any.
-        context: How its windows are chosen and described: by "crowding", or by "beliefs". With "likeliest"
-            they hold the likeliest vertices, with that chance as their only feature.
+        context: How its windows are chosen and described: by "crowding", or by "beliefs". With "local" they
+            may be of any width. With "likeliest" they hold the likeliest vertices, with that chance as their only
+            feature.
     """
 
     name: str
@@ -67,6 +68,14 @@ def _by_rule(rule: Callable[..., Floats]) -> Callable[[Sequence[Window]], list[F
     ]
 
 
+def _least_crowded(windows: Sequence[Window]) -> list[Floats]:
+    """A wide window lists its conflicts, and its rows may not fit a machine word."""
+    return [
+        rules.listed_degrees(window) if window.are_conflicts else _by_rule(rules.degrees)([window])[0]
+        for window in map(Window.of, windows)
+    ]
+
+
 def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
     return [np.array([row.bit_count() for row in window], dtype=float) for window in windows]
 
@@ -74,7 +83,7 @@ def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
 BELIEFS = Guide(
     "beliefs", lambda windows: [chances_in(Window.of(each)) for each in windows], context="likeliest"
 )
-MAX_DEGREE = Guide("max-degree", _by_rule(rules.degrees))
+MAX_DEGREE = Guide("max-degree", _least_crowded)
 MAX_TRIANGLES = Guide("max-triangles", _by_rule(rules.triangles))
 UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
 _DEGREE = Guide("degree", _window_degrees, "sample")
@@ -82,11 +91,13 @@ CLASSICAL_GUIDES = {guide.name: guide for guide in (BELIEFS, MAX_DEGREE, MAX_TRI
 
 
 def foretell(windows: Sequence[Window]) -> list[Floats]:
-    """Stands in for a circuit: by triangles or, where scores must compare across windows, by beliefs."""
+    """Stands in for a circuit: by triangles, by degrees if it is wide, or by beliefs where it has them."""
     scores = []
     for window in windows:
-        is_compared = has_beliefs(window) and window.features[0, IS_OPEN]
-        scores.append(window.features[:, BELIEF] if is_compared else MAX_TRIANGLES.scores([window])[0])
+        if has_beliefs(window) and window.features[0, IS_OPEN]:
+            scores.append(window.features[:, BELIEF])
+        else:
+            scores += (MAX_DEGREE if window.are_conflicts else MAX_TRIANGLES).scores([window])
     return scores
 
 

@@ -17,7 +17,7 @@ from qiskit_qgnn.search.cliques import runs as clique_runs
 from qiskit_qgnn.search.cliques import windows as clique_windows
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.cliques.proof import CliqueCheck
-from qiskit_qgnn.search.conflicts import by_beliefs, crowding
+from qiskit_qgnn.search.conflicts import by_beliefs, crowding, wide
 from qiskit_qgnn.search.conflicts import runs as conflict_runs
 from qiskit_qgnn.search.conflicts import windows as conflict_windows
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
@@ -68,6 +68,7 @@ _CONFLICTS = Strategy(
     {
         "beliefs": by_beliefs.cut,
         "likeliest": by_beliefs.cut_likeliest,
+        "local": wide.cut,
     },
     conflict_windows.usual_width,
 )

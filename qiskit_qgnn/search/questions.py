@@ -8,6 +8,8 @@ from qiskit_qgnn.search.objective import Objective
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.seeds import next_seed
 
+USUAL_WIDTH = 16  # of all windows but the wide ones of a local ansatz
+
 
 class Shape(NamedTuple):
     """How candidates are cut into windows.
@@ -20,6 +22,9 @@ class Shape(NamedTuple):
     has_features: bool = True
     vertices_a_pick: int = 128
     windows_a_pick: float = 3
+
+    def narrowed(self) -> "Shape":
+        return self._replace(width=min(self.width, USUAL_WIDTH))
 
 
 class Question(NamedTuple):

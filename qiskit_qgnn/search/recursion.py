@@ -116,7 +116,8 @@ class Search:
     def part_size(self) -> int:
         """How many vertices a round sets free. Small parts vary the answers more, and large ones improve them."""
         least = 0.75 if self.answers.top == 1 else 0.0
-        return round(self.shape.width * self.random.uniform(least, _WIDEST_PART))
+        shape = self.shape.narrowed() if self.guide.context == "local" else self.shape
+        return round(shape.width * self.random.uniform(least, _WIDEST_PART))
 
     def improve(self, one_round: Callable[[], Task[None]]) -> Task[None]:
         """A run's rounds, until their number is reached or the answer is proved."""

@@ -7,11 +7,13 @@ import math
 
 import numpy as np
 
+from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import (
     COST,
     CROWDING,
     LIGHTNESS,
     MEAN_CROWDING,
+    OUTSIDE_RIVALS,
     POOL_STRENGTH,
     RIVAL_OVERLAP,
 )
@@ -54,6 +56,17 @@ def degrees(rows: Ints, features: Floats) -> Floats:
         scores[vertex] = len(rows) - with_rivals / _weight(features, vertex)
         scores[vertex] += _TIE_BREAK * _feature(features, vertex, POOL_STRENGTH + 1)
     return scores
+
+
+def listed_degrees(window: Window) -> Floats:
+    """The same from a list of conflicts, with those that the window's edge cuts."""
+    features = np.zeros((len(window), OUTSIDE_RIVALS + 1))
+    given = window.features[:, : OUTSIDE_RIVALS + 1]
+    features[:, : given.shape[1]] = given
+    weights = np.maximum(1 + features[:, LIGHTNESS], 1e-12)
+    pairs = window.conflicts
+    inside = np.bincount(pairs.reshape(-1), weights[pairs[:, ::-1]].reshape(-1), len(window))
+    return len(window) - inside / weights - np.exp(features[:, OUTSIDE_RIVALS])
 
 
 @kernel

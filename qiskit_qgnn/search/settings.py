@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.objective import Objective
-from qiskit_qgnn.search.questions import Shape
+from qiskit_qgnn.search.questions import USUAL_WIDTH, Shape
 
 _FEW_ROUNDS = 25
 _LARGE_GRAPH = 1000  # from here a round is many moves, or starts from long lists
@@ -21,6 +21,8 @@ class Settings:
         spare_qubits: How many a level may fill with the windows that later levels are likely to need.
         weight_parts: Into how many parts of the largest float weights are rounded. By default as many as fit.
         may_narrow: Whether a large graph may get less than `width`, since the user chose none.
+        is_local: Whether `width` is for the wide windows of a local ansatz. All others then get `narrow_width`.
+        is_narrowed_for_signal: Whether that width is less than a device has, since routing more would lose the signal.
     """
 
     problem: Problem
@@ -38,6 +40,12 @@ class Settings:
     windows_a_pick: float = Shape(0).windows_a_pick
     weight_parts: int | None = None
     may_narrow: bool = False
+    is_local: bool = False
+    is_narrowed_for_signal: bool = False
+
+    @property
+    def narrow_width(self) -> int:
+        return min(self.width, USUAL_WIDTH) if self.is_local else self.width
 
     def rounds_for(self, objective: Objective) -> float:
         if self.rounds is not None:
@@ -47,7 +55,7 @@ class Settings:
         if objective.size > _LARGE_GRAPH:
             return _FEW_ROUNDS
         # A graph that fits one window has no part that the passes have not seen.
-        return self.usual_rounds if objective.size > self.width else 0
+        return self.usual_rounds if objective.size > self.narrow_width else 0
 
     @property
     def adds_rounds_for_alternatives(self) -> bool:

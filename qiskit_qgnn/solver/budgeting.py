@@ -17,6 +17,15 @@ _RUNS = (32, 16, 8, 4, 2)
 # Fewer windows save circuits, and more picks a level save jobs. Each step finds the optimum a little less often.
 # A pace is the candidates and the windows for each pick.
 PACES = ((48, 3), (48, 1), (24, 1), (12, 1), (12, 0.5), (6, 0.5), (6, 0.25))
+LOCAL_PACES = (
+    (128, 1),
+    (64, 1),
+    (48, 1),
+    (32, 1),
+    (24, 1),
+    (12, 1),
+    (6, 1),
+)  # a wide window gives many picks
 
 
 def _share(cost: Cost, budget: Cost) -> float:
@@ -102,7 +111,7 @@ def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settin
     """The finest pace at which two runs fit, and then the most runs."""
     finest, *others = (
         replace(settings, vertices_a_pick=vertices, windows_a_pick=windows, runs=settings.runs or _RUNS[-1])
-        for vertices, windows in PACES
+        for vertices, windows in (LOCAL_PACES if settings.is_local else PACES)
     )
     chosen = finest
     for coarser in others:

@@ -9,9 +9,10 @@ from qiskit_qgnn.execution.folders import is_of_first_format
 from qiskit_qgnn.graphs import Graph
 from qiskit_qgnn.graphs.problems import PROBLEMS
 from qiskit_qgnn.models import Model, load_model
+from qiskit_qgnn.search.questions import USUAL_WIDTH
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
-from qiskit_qgnn.solver.planning import DEFAULT_WIDTH, DEVICE_WIDTH, typical_pub
+from qiskit_qgnn.solver.planning import DEVICE_WIDTH, typical_pub
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import shipped_names
 
@@ -23,12 +24,12 @@ _DENSE_CONFLICTS = 0.35
 
 def _usual_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine) -> str:
     if not engine.pricing:
-        return "default"
+        return "wide" if engine.takes_any_width else "default"
     largest = max((graph.num_vertices for graph in graphs), default=0)
     pairs = sum(graph.num_vertices * (graph.num_vertices - 1) // 2 for graph in graphs)
     edges = sum(graph.num_edges for graph in graphs)
     conflicts = PROBLEMS[options.problem].count_conflicts(pairs, edges)
-    fits_a_window = 2 < largest <= min(options.width or DEVICE_WIDTH, DEFAULT_WIDTH)
+    fits_a_window = 2 < largest <= min(options.width or DEVICE_WIDTH, USUAL_WIDTH)
     if not fits_a_window or conflicts < _DENSE_CONFLICTS * pairs:
         return "hardware"
     dense = typical_pub(load_model("hardware-dense"), largest)

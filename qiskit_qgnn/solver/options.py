@@ -12,7 +12,6 @@ from qiskit_qgnn.graphs.weights import USUAL, Weight
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide
 from qiskit_qgnn.search.guides import Pick
-from qiskit_qgnn.search.lists import MAX_WIDTH
 from qiskit_qgnn.support.errors import check_choice
 from qiskit_qgnn.support.options import CHECKED
 from qiskit_qgnn.support.progress import Progress
@@ -81,7 +80,7 @@ class SolveOptions(BackendOptions):
     runs: int | None = Field(default=None, ge=1, le=MAX_RUNS)
     rounds: int | None = Field(default=None, ge=0)
     time_limit: float | None = Field(default=None, ge=0)
-    width: int | None = Field(default=None, ge=2, le=MAX_WIDTH)
+    width: int | None = Field(default=None, ge=2)
     seed: SkipValidation[Seed] = None
     scheduler: Any = None
     progress: Callable[[SolveProgress], None] | None = None

@@ -23,6 +23,7 @@ from qiskit_qgnn.solver.answers import make_result
 from qiskit_qgnn.solver.budgeting import Plan
 from qiskit_qgnn.solver.forecasting import forecast
 from qiskit_qgnn.solver.model_choice import choose_model
+from qiskit_qgnn.solver.notes import notes_on
 from qiskit_qgnn.solver.options import SolveOptions
 from qiskit_qgnn.solver.planning import settle, usual_width
 from qiskit_qgnn.solver.progress import with_progress
@@ -33,7 +34,6 @@ from qiskit_qgnn.support.deadline import TimeUpError, giving_up_after
 from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.memory import collecting_later
 from qiskit_qgnn.support.seeds import resolve_seed, stream
-from qiskit_qgnn.support.text import plural
 
 _OBJECTS_A_GRAPH = 200  # that its searches and its result keep
 _LONGEST_CHEAP_TRACE = 1000  # cheap circuits can run into the millions
@@ -173,7 +173,7 @@ class Request:
 
         def result_of(number: int, outcome: Outcome) -> Result:
             trace = Trace(number, outcome) if outcome.own.uses else ()
-            notes = _notes_on_model(guide.model, outcome) + _notes_on_readout(outcome)
+            notes = notes_on(outcome, settings)
             return make_result(
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )
@@ -197,25 +197,3 @@ def _completed(results: list[Result], notes: tuple[str, ...], **spending: Any) -
     if not (notes or spending):
         return results
     return [replace(result, notes=result.notes + notes, **spending) for result in results]
-
-
-def _notes_on_model(model: Model | None, outcome: Outcome) -> tuple[str, ...]:
-    if model is None:
-        return ()
-    graph = outcome.instance.graph
-    notes = []
-    if graph.weights is not None and not model.ansatz.reads_features:
-        notes.append("the model has no field angles, so its circuits did not see the weights")
-    if doubt := model.doubt_at(min(outcome.own.shape.width, graph.num_vertices)):
-        notes.append(doubt)
-    return tuple(notes)
-
-
-def _notes_on_readout(outcome: Outcome) -> tuple[str, ...]:
-    readings = (use.reply.reading for use in outcome.own.uses)
-    count = sum(not reading.is_readable.all() for reading in readings if reading)
-    if not count:
-        return ()
-    return (
-        f"in {plural(count, 'circuit')} a qubit could not be read, so its vertex got the window's mean score",
-    )

@@ -6,21 +6,26 @@ from functools import cached_property
 from typing import Any
 
 from qiskit_qgnn.execution.exact import simulate
+from qiskit_qgnn.execution.messages import MessageEngine, why_no_messages
 from qiskit_qgnn.jobs.journal import Journal
-from qiskit_qgnn.jobs.records import CircuitRecord
+from qiskit_qgnn.jobs.records import WIDEST_EXACT_IDEAL, CircuitRecord
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.search.recursion import Use
 
-_WIDEST_IDEAL = 24  # qubits
-
 
 def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] | None]:
-    windows = list(dict.fromkeys(use.window for use in uses if model and len(use.window) <= _WIDEST_IDEAL))
-    found = simulate(model, windows, lambda states, _: states.marginals()) if model else []
-    by_window = {window: tuple(row.tolist()) for window, row in zip(windows, found, strict=True)}
-    return [by_window.get(use.window) for use in uses]
+    """From the state or, where a local model's circuit is too wide for that, from messages."""
+    if model is None:
+        return [None] * len(uses)
+    windows = list(dict.fromkeys(use.window for use in uses))
+    narrow = [window for window in windows if len(window) <= WIDEST_EXACT_IDEAL]
+    found = dict(zip(narrow, simulate(model, narrow, lambda states, _: states.marginals()), strict=True))
+    if model.ansatz.context == "local" and not why_no_messages(model.ansatz):
+        wide = [window for window in windows if window not in found]
+        found.update(zip(wide, MessageEngine().marginals(model, wide), strict=True))
+    return [tuple(found[use.window].tolist()) if use.window in found else None for use in uses]
 
 
 def _weights(instance: Instance, use: Use) -> tuple[float, ...] | None:

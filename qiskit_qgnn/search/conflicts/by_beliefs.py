@@ -31,7 +31,7 @@ class _Memory(NamedTuple):
 
 def _picks_a_turn(candidates: Ints, shape: Shape) -> int:
     """As many as a level makes by default, which are too far apart to spoil each other."""
-    return picks_among(candidates, Shape(shape.width))
+    return picks_among(len(candidates), Shape(shape.width))
 
 
 def _chances_of(vertices: Ints, beliefs: Beliefs) -> Floats:

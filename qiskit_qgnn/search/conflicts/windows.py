@@ -110,11 +110,36 @@ def usual_width(objective: ConflictObjective, most: int) -> int:
     return min(most, _HASTY_WIDTH) if len(objective.undecided) > _MOST_VERTICES_FOR_CARE else most
 
 
-def picks_among(candidates: Ints, shape: Shape) -> int:
+def picks_among(candidates: int, shape: Shape) -> int:
     """How many picks a level makes from its open windows."""
-    if len(candidates) > _MOST_VERTICES_FOR_CARE:
-        return 1 + len(candidates) // min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK)
-    return 1 + len(candidates) // shape.vertices_a_pick
+    if candidates > _MOST_VERTICES_FOR_CARE:
+        return 1 + candidates // min(shape.vertices_a_pick, _HASTY_VERTICES_A_PICK)
+    return 1 + candidates // shape.vertices_a_pick
+
+
+def _add_windows(
+    level: Question, vertices: Ints, rows: Ints, features: Floats | None, ends: Iterable[int]
+) -> None:
+    for start, end in pairwise(ends):
+        level.members.append(vertices[start:end])
+        level.windows.append(
+            Window.unchecked(rows[start:end], None if features is None else features[start:end])
+        )
+
+
+def closed_windows(
+    objective: ConflictObjective, candidates: Ints, among: Subgraph, shape: Shape, seed: int
+) -> tuple[Ints, Question, Ints]:
+    """The moves and the windows of the parts that fit the width, and a mark on each of their candidates."""
+    scratch = objective.scratch
+    plain, places, ends, is_covered = _small_parts(*among, shape.width, seed)
+    picked = candidates[plain]
+    left = listed_by(*objective.lists, candidates, picked, 0, scratch) if len(picked) else candidates
+    level = Question(left, [], [], len(ends) - 1, picks_among(len(candidates), shape))
+    if len(places):
+        rows, features = _describe_closed(*among, places, ends, scratch)
+        _add_windows(level, candidates[places], rows, features if shape.has_features else None, ends.tolist())
+    return picked, level, is_covered
 
 
 def cut_windows(
@@ -126,29 +151,12 @@ def cut_windows(
     open_windows: OpenWindows,
 ) -> tuple[Ints, Question | None]:
     """A `Cut`, but for the way in which open windows are chosen."""
-    scratch = objective.scratch
-    members: list[Ints] = []
-    windows: list[Window] = []
-
-    def add(places: Ints, rows: Ints, features: Floats, ends: Iterable[int]) -> None:
-        vertices = candidates[places]
-        for start, end in pairwise(ends):
-            own_features = features[start:end] if shape.has_features else None
-            members.append(vertices[start:end])
-            windows.append(Window.unchecked(rows[start:end], own_features))
-
-    plain, places, ends, is_covered = _small_parts(*among, shape.width, seed)
-    if len(places):
-        add(places, *_describe_closed(*among, places, ends, scratch), ends.tolist())
-    closed = len(windows)
-    picks = picks_among(candidates, shape)
+    picked, level, is_covered = closed_windows(objective, candidates, among, shape, seed)
     if not is_covered.all():
         is_hasty = len(candidates) > _MOST_VERTICES_FOR_CARE
-        most = math.ceil(picks * (min(shape.windows_a_pick, 1) if is_hasty else shape.windows_a_pick))
-        places, rows, features = open_windows(is_covered, shape.width, most, scratch)
-        add(places, rows, features, range(0, len(places) + 1, shape.width))
-    picked = candidates[plain]
-    if not windows:
-        return picked, None
-    left = listed_by(*objective.lists, candidates, picked, 0, scratch) if len(picked) else candidates
-    return picked, Question(left, members, windows, closed, picks)
+        windows_a_pick = min(shape.windows_a_pick, 1) if is_hasty else shape.windows_a_pick
+        most = math.ceil(level.open_picks * windows_a_pick)
+        places, rows, features = open_windows(is_covered, shape.width, most, objective.scratch)
+        ends = range(0, len(places) + 1, shape.width)
+        _add_windows(level, candidates[places], rows, features if shape.has_features else None, ends)
+    return picked, level if level.windows else None
