@@ -44,12 +44,11 @@ WeightName = Annotated[
 Problem = Annotated[str, Option(help="clique, independent-set or vertex-cover.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Seed = Annotated[int | None, Option(help="Repeats a run. By default a fresh one, which is printed.")]
-BackendName = Annotated[
-    str,
-    Option(
-        help="exact, aer, a fake device such as fake_boston, ibm_NAME, or your own object as MODULE:NAME."
-    ),
-]
+BACKENDS = (
+    "exact, light-cones, messages, aer, a fake device such as fake_boston, ibm_NAME, "
+    "or your own object as MODULE:NAME."
+)
+BackendName = Annotated[str, Option(help=BACKENDS)]
 Shots = Annotated[int | None, Option(help="For each circuit. By default 2000, and none on exact.")]
 Profile = Annotated[
     str | None, Option(help="A transpile profile's name or file. By default the device family's.")
@@ -113,7 +112,8 @@ def backend_named(name: str) -> Any:
 def backend_options(context: typer.Context) -> dict[str, Any]:
     """The options that every command which runs circuits takes, as keywords for the library."""
     options = {name: context.params[name] for name in _BACKEND_OPTIONS}
-    options["backend"] = backend_named(options["backend"])
+    if (name := options.pop("backend")) is not None:
+        options["backend"] = backend_named(name)
     if options["run_dir"] is not None:  # the context holds a path as its text
         options["run_dir"] = Path(options["run_dir"])
     return options

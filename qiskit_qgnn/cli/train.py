@@ -25,7 +25,7 @@ def train(
     seed: Annotated[int | None, Option(help="Replaces the recipe's seed.")] = None,
     gradient: Annotated[str | None, Option(help="adjoint, parameter-shift, sampled-shift or spsa.")] = None,
     start: Annotated[str | None, Option(help="A model whose angles replace the random start.")] = None,
-    backend: shared.BackendName = "exact",
+    backend: Annotated[str | None, Option(help=f"{shared.BACKENDS} By default the recipe's.")] = None,
     shots: shared.Shots = None,
     profile: shared.Profile = None,
     mode: shared.Mode = "job",

@@ -14,15 +14,14 @@ from qiskit_qgnn.graphs.families import FAMILIES, draw_weights
 from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
 from qiskit_qgnn.graphs.problems import Problem
+from qiskit_qgnn.search.questions import USUAL_WIDTH
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.stored import Record, optional
-from qiskit_qgnn.training.example import Example
+from qiskit_qgnn.training.example import MAX_WHOLE_VERTICES, Example
 from qiskit_qgnn.training.passes import examples_on_a_pass
 
-MAX_WHOLE_VERTICES = 28
 _MAX_DRAWN_VERTICES = 400
-_USUAL_WIDTH = 16
 _DRAWS_A_GRAPH = 50  # then a size has few classes left to find
 _PASSES_A_GIVEN_GRAPH = 10
 
@@ -51,7 +50,7 @@ class DataSet(Record):
     files: list[str] = []
     problem: Problem = optional("clique")
     weights: Literal["integers", "narrow", "log-normal", "few"] | None = optional(None)
-    width: int | None = optional(None, ge=2, le=MAX_WHOLE_VERTICES)
+    width: int | None = optional(None, ge=2, le=_MAX_DRAWN_VERTICES)
 
     @model_validator(mode="after")
     def _has_a_source(self) -> "DataSet":
@@ -85,7 +84,11 @@ class DataSet(Record):
             return [Example.label(small_graph(graph))]
         if self.weights:
             graph = replace(graph, weights=draw_weights(self.weights, graph.num_vertices, rng))
-        width = self.width or _USUAL_WIDTH
+        width = self.width or USUAL_WIDTH
+        if width > MAX_WHOLE_VERTICES and context != "local":
+            raise InputError(
+                f"width is {width}; only a local ansatz trains on more than {MAX_WHOLE_VERTICES}"
+            )
         met = (examples_on_a_pass(graph, self.problem, width, rng, context) for _ in range(passes))
         return list(dict.fromkeys(chain.from_iterable(met)))
 

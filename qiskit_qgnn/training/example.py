@@ -11,6 +11,8 @@ from qiskit_qgnn.graphs.exact import all_cliques, maximum_cliques
 from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.support.arrays import Floats, Ints
 
+MAX_WHOLE_VERTICES = 28
+
 
 @dataclass(frozen=True)
 class Example:
@@ -42,7 +44,8 @@ class Example:
     @cached_property
     def good_picks(self) -> Floats:
         """1 for each vertex that lies in some best answer, else 0."""
-        return (reduce(or_, self.cliques, self.good) >> np.arange(len(self.graph)) & 1).astype(float)
+        mask = reduce(or_, self.cliques, self.good)
+        return np.array([mask >> vertex & 1 for vertex in range(len(self.graph))], float)
 
     @cached_property
     def all_cliques(self) -> Ints:

@@ -11,8 +11,8 @@ from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.search.guides import MAX_DEGREE
 from qiskit_qgnn.search.objective import NO_PICKS, SetObjective, as_array
 from qiskit_qgnn.search.problems import Instance
-from qiskit_qgnn.search.questions import Question, Shape, take_step
-from qiskit_qgnn.training.example import Example
+from qiskit_qgnn.search.questions import USUAL_WIDTH, Question, Shape, take_step
+from qiskit_qgnn.training.example import MAX_WHOLE_VERTICES, Example
 
 _MOST_CANDIDATES = 400
 _STEPS_A_LABEL = 20_000_000  # about 20 ms
@@ -44,8 +44,11 @@ def examples_on_a_pass(
 
     While the candidates are too many to solve exactly, largest degree picks and there is no example.
     """
-    instance = Instance(graph, problem, width)
+    # Every graph but the smallest gets the search among conflicts, which alone has wide windows.
+    instance = Instance(graph, problem, min(width, USUAL_WIDTH) if context == "local" else width)
     objective = instance.objective
+    if context not in instance.strategy.other_cuts:
+        width = min(width, MAX_WHOLE_VERTICES)
     # Where the scores of windows are compared, the model must also know those that hold no sure pick.
     shape = Shape(width) if context == "beliefs" else Shape(width, windows_a_pick=1)
     step = partial(take_step, objective, instance.strategy.cut_for(context), need=0, shape=shape)
@@ -69,6 +72,7 @@ def examples_on_a_pass(
             is_good = np.array([vertex in (good or ()) for vertex in members.tolist()])
             is_compared = question.shares_scores and at >= question.closed
             if good and (is_compared or 0 < is_good.sum() < len(window)):
-                yield Example(window, (), int(is_good @ (1 << np.arange(len(window)))), graph, is_compared)
+                mask = sum(1 << place for place in np.flatnonzero(is_good).tolist())
+                yield Example(window, (), mask, graph, is_compared)
             picks.append(members.item(np.lexsort((scores + rng.gumbel(size=len(window)) / 2, is_good))[-1]))
         picked = as_array([picks[at] for at in objective.first_compatible(picks, len(picks))])

@@ -60,7 +60,8 @@ class Recipe(Record):
     Attributes:
         seed: Fixes every draw. With `data_seed`, that fixes the graphs and the folds while this varies.
         restarts: How often the first stage runs from random angles. The best goes on to the later `stages`.
-        precision: That of the exact simulator.
+        backend: Where it trains, unless the call names a backend.
+        precision: That of the simulator.
         ansatz: The shape of the circuit.
         loss: What training lowers, while `validation` chooses the angles to keep.
         calibration: Graphs to `calibrate` a "kw" or "bw" model on afterwards.
@@ -70,6 +71,7 @@ class Recipe(Record):
     seed: int = Field(default=0, ge=0)
     data_seed: int | None = Field(default=None, ge=0)
     restarts: int = Field(default=1, ge=1)
+    backend: Literal["exact", "light-cones", "messages"] = optional("exact")
     precision: Literal["double", "single"] = "double"
     ansatz: StoredAnsatz = SymKA()
     loss: NamedLoss = PickLoss()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -76,6 +77,8 @@ class _Request(NamedTuple):
         ):
             recipe = read_json(Checkpoint, Path(recipe), "checkpoint").recipe
         recipe = load_recipe(recipe)
+        if "backend" not in given:
+            options = replace(options, backend=recipe.backend)
         if options.seed is not None:
             recipe = recipe.changed(seed=resolve_seed(options.seed))
         if options.ansatz is not None:
