@@ -4,6 +4,7 @@ A notebook shows it. In a script, call its `savefig`, or `save_figure`. Each tak
 axes: one for each of its panels.
 """
 
+from qiskit_qgnn.plots.chip import plot_chip
 from qiskit_qgnn.plots.cliques import plot_clique
 from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
 from qiskit_qgnn.plots.figures import check_plot_path, save_figure
@@ -16,6 +17,7 @@ __all__ = [
     "Panel",
     "check_plot_path",
     "plot_accuracy",
+    "plot_chip",
     "plot_clique",
     "plot_fidelity",
     "plot_marginals",

@@ -12,6 +12,8 @@ from qiskit_qgnn.solver import Report, Result
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.text import plural, printable
 
+_MOST_BARS = 24
+
 
 def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Figure:
     """A figure of the first circuit vertex by vertex, and of all the measured marginals against the ideal ones.
@@ -34,17 +36,20 @@ def plot_report(run: Report | Result, *, ax: Sequence[Axes] | None = None) -> Fi
 
 
 def _draw_circuit(axes: Axes, circuit: CircuitRecord, where: str) -> None:
-    measured = np.array(circuit.marginals)
+    shown = circuit.highest(_MOST_BARS)
+    measured = np.array(circuit.marginals)[shown]
     places = np.arange(len(measured))
-    labels = circuit.window or places.tolist()
+    labels = [circuit.window[at] for at in shown] if circuit.window else shown
     errors = 1.96 * np.sqrt(abs(measured * (1 - measured)) / circuit.shots) if circuit.shots else None
     if circuit.ideal:
-        axes.bar(places - 0.2, circuit.ideal, 0.4, color=GREY, label="ideal")
+        axes.bar(places - 0.2, np.array(circuit.ideal)[shown], 0.4, color=GREY, label="ideal")
     axes.bar(places + 0.2, measured, 0.4, yerr=errors, color=BLUE, label="measured, with 95% interval")
-    if circuit.pick is not None:
+    if circuit.pick in labels:
         at = list(labels).index(circuit.pick)
         axes.bar(at + 0.2, measured[at], 0.4, color=ORANGE, label="pick")
     label_bars(axes, labels)
+    if len(shown) < len(circuit.marginals):
+        axes.set_xlabel(f"the {len(shown)} highest of {len(circuit.marginals):,} vertices")
     axes.set_ylim(0, 1.12)
     cost = f"{circuit.shots:,} shots"
     if circuit.two_qubit_gates is not None:

@@ -13,6 +13,7 @@ from qiskit_qgnn.support.stored import PathName
 from qiskit_qgnn.support.text import plural, printable, readable
 
 _MOST_SHOWN = 12
+_MOST_VERTICES_SHOWN = 24
 
 
 @readable
@@ -103,6 +104,7 @@ def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
         circuit.two_qubit_gates is not None and plural(circuit.two_qubit_gates, "two-qubit gate"),
         circuit.depth is not None and f"depth {circuit.depth:,} (two-qubit {circuit.two_qubit_depth:,})",
         circuit.fidelity is not None and f"expected fidelity {circuit.fidelity:.2f}",
+        circuit.reading is not None and circuit.reading.kind == "shares" and "rehearsed by messages",
         circuit.pick is not None and f"picked {circuit.pick}",
     ]
     columns = {
@@ -113,7 +115,10 @@ def _circuit_lines(number: int, circuit: CircuitRecord) -> list[str]:
         "measured": [f"{share:.3f}" for share in circuit.marginals],
         "ideal": circuit.ideal and [f"{share:.3f}" for share in circuit.ideal],
     }
-    cells = [[name, *map(printable, values)] for name, values in columns.items() if values]
+    shown = circuit.highest(_MOST_VERTICES_SHOWN)
+    if len(shown) < len(circuit.marginals):
+        facts.append(f"the {len(shown)} highest of {len(circuit.marginals):,} vertices")
+    cells = [[name, *(printable(values[at]) for at in shown)] for name, values in columns.items() if values]
     padded = [[cell.rjust(max(map(len, column)) + 2) for cell in column] for column in cells]
     heading = f"circuit {number}, job {circuit.job_id}: {', '.join(fact for fact in facts if fact)}"
     return [heading, *map("".join, zip(*padded, strict=True))]
