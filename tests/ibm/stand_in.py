@@ -37,6 +37,7 @@ PAID_CRN = CRN.replace("made-up::", "paid::")
 DEVICE, OPEN_DEVICE = "ibm_boston", "ibm_kingston"
 SECONDS_A_JOB = 3  # the bill of a small job: two seconds and its shots, rounded up
 UNITS_A_SECOND = 7
+_FOR_WIDE_PARTS = {"method": "matrix_product_state", "matrix_product_state_max_bond_dimension": 8}
 
 
 def client_environment(url, home):
@@ -307,7 +308,10 @@ class StandIn(ThreadingHTTPServer):
         seed = zlib.crc32(np.round(values, 5).tobytes()) // 2
         for at, part in enumerate(separate_parts(item.circuit)):
             own = values[..., [columns[parameter] for parameter in part.parameters]]
-            (result,) = SamplerV2(seed=seed + 10**6 * at).run([(part, own)], shots=shots).result()
+            options = {"backend_options": _FOR_WIDE_PARTS} if part.num_qubits > 24 else None
+            (result,) = (
+                SamplerV2(seed=seed + 10**6 * at, options=options).run([(part, own)], shots=shots).result()
+            )
             for name, bits in result.data.items():
                 data[name] = data.get(name, False) | bits.to_bool_array("little")
         return {name: CompressedTensorModel.from_numpy(array) for name, array in data.items()}

@@ -49,6 +49,13 @@ def unbroken(ibm, write):
     return _unbroken[0]
 
 
+def started(arguments):
+    root = str(Path(__file__).parents[2])
+    script = f"import sys; sys.path.append({root!r}); import tests.loopback, qiskit_qgnn.cli; "
+    script += "sys.exit(qiskit_qgnn.cli.main())"
+    return subprocess.Popen([sys.executable, "-c", script, *arguments], stderr=subprocess.PIPE, text=True)
+
+
 def runs(ibm):
     return [job.runs for job in ibm.jobs]
 
@@ -113,12 +120,7 @@ def test_a_killed_process_resumes_to_the_same_answer(moment, how, ibm, unbroken)
             return 200, job.describe()
 
     ibm.on_submit, ibm.on_poll = on_submit, on_poll
-    root = str(Path(__file__).parents[2])
-    script = f"import sys; sys.path.append({root!r}); import tests.loopback, qiskit_qgnn.cli; "
-    script += "sys.exit(qiskit_qgnn.cli.main())"
-    process = subprocess.Popen(
-        [sys.executable, "-c", script, *COMMAND, "--yes"], stderr=subprocess.PIPE, text=True
-    )
+    process = started([*COMMAND, "--yes"])
     try:
         _, errors = process.communicate(timeout=120)
     finally:
@@ -128,6 +130,33 @@ def test_a_killed_process_resumes_to_the_same_answer(moment, how, ibm, unbroken)
     ibm.on_poll = lambda job: None
     (result,) = resume("run")
     assert (result.steps, runs(ibm), result.qpu_seconds) == (unbroken, [1, 1], 2 * SECONDS_A_JOB)
+
+
+def test_a_run_of_over_a_hundred_qubits_is_killed_and_resumes(ibm, write):
+    rings = nx.disjoint_union(nx.cycle_graph(61), nx.cycle_graph(45))  # a level for each
+    write("rings.clq", "p edge 106 106\n" + "".join(f"e {u + 1} {v + 1}\n" for u, v in rings.edges))
+
+    def on_poll(job):
+        if job.id == "job-1":
+            process.kill()
+            return 200, job.describe()
+
+    ibm.on_poll = on_poll
+    command = (
+        f"solve rings.clq --problem independent-set --model wide --backend {DEVICE} --runs 1 --shots 102"
+    )
+    process = started([*command.split(), "--seed", "1", "--run-dir", "run", "--yes"])
+    try:
+        _, errors = process.communicate(timeout=240)
+    finally:
+        process.kill()
+    assert process.returncode == -signal.SIGKILL, errors
+    ibm.on_poll = lambda job: None
+    (result,) = resume("run")
+    assert (result.size, runs(ibm), result.qpu_seconds) == (52, [1, 1], 2 * SECONDS_A_JOB)
+    first = result.trace[0]
+    assert (len(set(first.qubits)), sum(first.counts.values()), result.repaired.shots) == (106, 102, 102)
+    assert np.mean(first.scores) == pytest.approx(np.mean(first.ideal), abs=0.05)
 
 
 @pytest.mark.parametrize("runs", [None, 1], ids=["choosing the runs", "before the question"])
