@@ -155,12 +155,8 @@ class _Part(NamedTuple):
             return self.program.sample(values, shots, rng)
         return sample_bits(self.program, values, shots, rng)
 
-    @property
-    def is_wide(self) -> bool:
-        return self.num_qubits > MOST_LOCAL_QUBITS and isinstance(self.program, PauliProgram)
-
-    def count_ones(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
-        if self.is_wide and isinstance(self.program, PauliProgram):
+    def count_ones(self, values: Floats, shots: int, most_by_states: float, rng: np.random.Generator) -> Ints:
+        if self.num_qubits > most_by_states and isinstance(self.program, PauliProgram):
             with suppress(NotLayeredError):
                 return count_ones(self.program, values, shots, rng)
         return self.sample(values, shots, rng).sum(axis=0)
@@ -194,11 +190,11 @@ class _Rehearsal:
             bits[:, part.bits] = part.sample(values, shots, rng)
         return bits ^ (rng.random(bits.shape) < np.where(bits, self._readout[:, 1], self._readout[:, 0]))
 
-    def shares(self, values: Floats, shots: int, rng: np.random.Generator) -> Floats:
+    def shares(self, values: Floats, shots: int, most_by_states: float, rng: np.random.Generator) -> Floats:
         """[bit]: its share of ones in so many shots."""
         ones = np.zeros(len(self._readout), np.int64)
         for part in self.parts:
-            ones[part.bits] = part.count_ones(values, shots, rng)
+            ones[part.bits] = part.count_ones(values, shots, most_by_states, rng)
         rises, falls = self._readout.T
         return (ones + rng.binomial(shots - ones, rises) - rng.binomial(ones, falls)) / shots
 
@@ -215,23 +211,27 @@ class RehearsalSampler(BaseSamplerV2):
         fresh._rng = rng
         return fresh
 
-    def run(self, pubs: Iterable[Any], *, shots: int | None = None, is_local: bool = False) -> PrimitiveJob:
-        """With `is_local`, a circuit that has a wide part gives each bit's `shares` of ones, and no bit strings."""
+    def run(
+        self, pubs: Iterable[Any], *, shots: int | None = None, most_by_states: float = math.inf
+    ) -> PrimitiveJob:
+        """A circuit with a part wider than `most_by_states` gives each bit's `shares` of ones, and no bit strings."""
         # Simulated here and not in the job's thread, where Ctrl-C could not reach it.
-        results = [self._run_pub(SamplerPub.coerce(pub, shots or DEFAULT_SHOTS), is_local) for pub in pubs]
+        results = [
+            self._run_pub(SamplerPub.coerce(pub, shots or DEFAULT_SHOTS), most_by_states) for pub in pubs
+        ]
         job = PrimitiveJob(PrimitiveResult, results)
         job._submit()
         return job
 
-    def _run_pub(self, pub: SamplerPub, is_local: bool) -> SamplerPubResult:
+    def _run_pub(self, pub: SamplerPub, most_by_states: float) -> SamplerPubResult:
         circuit = pub.circuit  # an entry holds its circuit, so that id is not reused
         rehearsal = self._prepared.pop(id(circuit), None) or _Rehearsal(circuit, self._device)
         self._prepared[id(circuit)] = rehearsal
         if len(self._prepared) > _KEPT_CIRCUITS:
             del self._prepared[next(iter(self._prepared))]
         values = pub.parameter_values.as_array(circuit.parameters).reshape(pub.parameter_values.size, -1)
-        if is_local and any(part.is_wide for part in rehearsal.parts):
-            shares = np.array([rehearsal.shares(row, pub.shots, self._rng) for row in values])
+        if any(part.num_qubits > most_by_states for part in rehearsal.parts):
+            shares = np.array([rehearsal.shares(row, pub.shots, most_by_states, self._rng) for row in values])
             data = DataBin(shares=shares.reshape(*pub.shape, -1), shape=pub.shape)
             return SamplerPubResult(data, {"shots": pub.shots})
         bits = np.array([rehearsal.sample(row, pub.shots, self._rng) for row in values])

@@ -43,7 +43,7 @@ def plot_chip(circuit: CircuitRecord, device: Any, *, ax: Axes | None = None) ->
         raise InputError(f"this circuit has no place on {device.name}; give the device that it ran on")
     couplers = list(device.coupling_map.get_edges())
     points = _points(device.num_qubits, couplers)
-    figure, (axes,) = panels(ax, 1, 1, (7, 5))
+    figure, (axes,) = panels(ax, 1, 1, (7, 3.8))
     axes.add_collection(LineCollection([points[list(each)] for each in couplers], colors=GREY, zorder=0))
     axes.scatter(points[:, 0], points[:, 1], s=14, color=GREY, label="not read")
     read = points[list(circuit.qubits)]

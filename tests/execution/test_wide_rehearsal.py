@@ -31,7 +31,7 @@ def test_messages_agree_with_noisy_states_within_the_sampling_error(name, profil
     placement = device.place(pub.skeleton)
     pubs, sampler = [(placement.circuit, placement.bind(pub.values))], RehearsalSampler(device, seed=1)
     by_states = sampler.run(pubs, shots=shots).result()[0].data.meas.to_bool_array("little")[0].mean(axis=0)
-    data = sampler.run(pubs, shots=8 * shots, is_local=True).result()[0].data
+    data = sampler.run(pubs, shots=8 * shots, most_by_states=0).result()[0].data
     assert list(data) == ["shares"]
     deviations = (data.shares[0] - by_states) / np.sqrt(by_states * (1 - by_states) / shots * 9 / 8)
     assert abs(deviations).max() < 4.5

@@ -25,7 +25,7 @@ from qiskit_aer import AerSimulator
 from qiskit_aer.primitives import EstimatorV2, SamplerV2
 
 from qiskit_qgnn.execution.options import DEFAULT_SHOTS
-from qiskit_qgnn.execution.rehearsal import RehearsalSampler
+from qiskit_qgnn.execution.rehearsal import MOST_LOCAL_QUBITS, RehearsalSampler
 from qiskit_qgnn.ibm import catalogue
 from qiskit_qgnn.jobs.primitive_results import MissingDataError
 from qiskit_qgnn.support.errors import InputError
@@ -250,7 +250,7 @@ class _Rehearsal(Primitive):
     averages_readout = True
 
     def local_options(self) -> dict[str, Any]:
-        return {"is_local": True}
+        return {"most_by_states": MOST_LOCAL_QUBITS}
 
     def reseeded(self, rng: np.random.Generator) -> Any:
         return self.primitive.with_rng(rng)

@@ -8,7 +8,7 @@ from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import LOCAL_COLUMNS, OUTSIDE_RIVALS, weight_features
 from qiskit_qgnn.search.conflicts.moves import crowding_keys
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
-from qiskit_qgnn.search.conflicts.windows import closed_windows, picks_among
+from qiskit_qgnn.search.conflicts.windows import closed_windows
 from qiskit_qgnn.search.heap import make_queue, remove, reorder
 from qiskit_qgnn.search.lists import induce, listed_weights
 from qiskit_qgnn.search.objective import Subgraph
@@ -83,7 +83,7 @@ def sparse_width(candidates: int, arcs: int) -> int:
 
 def _picks(crowding: Floats, shape: Shape) -> int:
     """Fewer while nearly all vertices are alike, since picks far apart would then be blind guesses that clash."""
-    most = picks_among(len(crowding), shape)
+    most = 1 + len(crowding) // shape.vertices_a_pick
     unusual = int(np.count_nonzero(crowding != np.median(crowding)))
     return min(max(unusual // _UNUSUAL_A_PICK, 1 + most // _MOST_SLOWING), most)
 
