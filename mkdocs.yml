@@ -8,6 +8,7 @@ nav:
   - Models and training: models.md
   - Your own ansatz and labels: research.md
   - IBM hardware: hardware.md
+  - Wide circuits: wide.md
   - Other vendors: vendors.md
   - Res-HQCNN: dissipative.md
   - Benchmarks: benchmarks.md
