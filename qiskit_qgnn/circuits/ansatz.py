@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qiskit_qgnn.circuits.layers import Layers
+from qiskit_qgnn.circuits.layers import Layers, coupled_pairs
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals
@@ -85,6 +85,14 @@ class Ansatz(ABC):
     def count_gates(self, num_vertices: int, num_edges: int) -> int:
         """About how many gates a graph takes, to refuse a huge one before it is built."""
         return num_vertices + num_edges
+
+    def count_pair_gates(self, window: Window) -> int:
+        """How many of the window's `gates` act on two qubits."""
+        description = self.layered()
+        if description is None or len(description.coupled_kinds) > 1:
+            return sum(len(gate.qubits) == 2 for gate in self.gates(window))
+        pairs, _ = coupled_pairs(window, description.coupled_kind)
+        return len(pairs) * sum(bool(layer.couplings) for layer in description.layers)
 
     def describe(self) -> dict[str, Any]:
         """What a file keeps of it: never code, but enough to tell it from another."""

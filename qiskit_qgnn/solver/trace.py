@@ -13,6 +13,7 @@ from qiskit_qgnn.models import Model
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.search.recursion import Use
+from qiskit_qgnn.support.deadline import giving_up_after
 
 
 def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] | None]:
@@ -24,7 +25,8 @@ def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] 
     found = dict(zip(narrow, simulate(model, narrow, lambda states, _: states.marginals()), strict=True))
     if model.ansatz.context == "local" and not why_no_messages(model.ansatz):
         wide = [window for window in windows if window not in found]
-        found.update(zip(wide, MessageEngine().marginals(model, wide), strict=True))
+        with giving_up_after(None):  # the record of what ran is made after a time limit too
+            found.update(zip(wide, MessageEngine().marginals(model, wide), strict=True))
     return [tuple(found[use.window].tolist()) if use.window in found else None for use in uses]
 
 
@@ -67,11 +69,7 @@ class Trace(Sequence[CircuitRecord]):
         }
         if reading:
             return CircuitRecord.of(reading, **known)
-        gates = (
-            sum(len(gate.qubits) == 2 for gate in self._model.ansatz.gates(use.window))
-            if self._model
-            else None
-        )
+        gates = self._model.ansatz.count_pair_gates(use.window) if self._model else None
         values = tuple(scores.tolist())
         return CircuitRecord(marginals=values, scores=values, two_qubit_gates=gates, **known)
 
