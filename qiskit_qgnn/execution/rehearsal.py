@@ -16,6 +16,7 @@ import numpy as np
 import rustworkx as rx
 from numpy.typing import NDArray
 from qiskit.circuit import Parameter, QuantumCircuit
+from qiskit.circuit.library import RXGate
 from qiskit.primitives import (
     BaseSamplerV2,
     BitArray,
@@ -146,6 +147,8 @@ class _Part(NamedTuple):
     bits: list[int]
     num_qubits: int
     program: PauliProgram | AerProgram
+    operations: list[Operation]
+    columns: dict[Parameter, int]
 
     def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> Ints:
         check_deadline()
@@ -155,10 +158,23 @@ class _Part(NamedTuple):
             return self.program.sample(values, shots, rng)
         return sample_bits(self.program, values, shots, rng)
 
+    def _in_few_layers(self, program: PauliProgram, values: Floats) -> PauliProgram:
+        """A native RZZ lies between two RX of 0 or pi that fold its angle. Unbound, each would start a layer."""
+        if not any(each.gate.name == "rzz" for each in self.operations):
+            return program
+        operations = []
+        for each in self.operations:
+            if each.gate.name == "rx" and isinstance(each.gate.params[0], Parameter):
+                angle = float(values[self.columns[each.gate.params[0]]])
+                if abs(math.remainder(angle, math.pi)) < 1e-9:
+                    each = each._replace(gate=each.gate.replace(operation=RXGate(angle)))
+            operations.append(each)
+        return PauliProgram(operations, self.num_qubits, self.columns)
+
     def count_ones(self, values: Floats, shots: int, most_by_states: float, rng: np.random.Generator) -> Ints:
         if self.num_qubits > most_by_states and isinstance(self.program, PauliProgram):
             with suppress(NotLayeredError):
-                return count_ones(self.program, values, shots, rng)
+                return count_ones(self._in_few_layers(self.program, values), values, shots, rng)
         return self.sample(values, shots, rng).sum(axis=0)
 
 
@@ -181,7 +197,7 @@ class _Rehearsal:
                 if len(qubits) > MAX_QUBITS:
                     raise _too_wide(len(qubits)) from None
                 program = AerProgram(operations, len(qubits), columns)
-            self.parts.append(_Part(sorted(read), len(qubits), program))
+            self.parts.append(_Part(sorted(read), len(qubits), program, operations, columns))
 
     def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> NDArray[np.bool_]:
         """[shot, bit]"""
