@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from qiskit_qgnn.circuits.templates import Pub, Skeleton, group_rows
+from qiskit_qgnn.execution.adapters.places import Rehearsal
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.jobs.budget import DEFAULT_QPU_SECONDS, NOTHING, Cost, needed_seconds
 from qiskit_qgnn.jobs.sizes import split_jobs
@@ -56,14 +57,15 @@ class Pricing:
 
     @property
     def most_qubits(self) -> int | None:
-        """Those that one circuit can have, if the backend says."""
+        """Those that one circuit can have. None if the backend does not say, or may hold a state on this machine."""
+        place = self._backend.place
         device = self._backend.runner.device
-        return device.connected_qubits if device else None
+        return device.connected_qubits if device and (place.is_paid or isinstance(place, Rehearsal)) else None
 
-    def keeps_signal(self, one_layer: Skeleton, layers: int) -> bool:
-        """Whether the marginals of a local circuit, of so many such layers, are expected to keep enough of it."""
+    def keeps_signal(self, skeleton: Skeleton, times: int = 1) -> bool:
+        """Whether the marginals of a local circuit, run so many times in a row, are expected to keep enough of it."""
         device = self._backend.runner.device
-        return device is None or device.place(one_layer, True).signal ** layers >= _LEAST_SIGNAL
+        return device is None or device.place(skeleton, True).signal ** times >= _LEAST_SIGNAL
 
     def widest(self, most: int, skeleton_of: Callable[[int], Skeleton]) -> int:
         """The largest width up to `most` that it bears."""

@@ -9,7 +9,7 @@ from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.support.text import plural
 
 
-def _on_model(outcome: Outcome, settings: Settings) -> Iterator[str]:
+def _on_model(outcome: Outcome, settings: Settings, num_graphs: int) -> Iterator[str]:
     own = outcome.own
     model = own.guide.model
     if model is None:
@@ -20,10 +20,10 @@ def _on_model(outcome: Outcome, settings: Settings) -> Iterator[str]:
     if doubt := model.doubt_at(min(own.shape.width, graph.num_vertices)):
         yield doubt
     if model.ansatz.context == "local" and own.asked:
-        yield from _on_width(outcome, settings)
+        yield from _on_width(outcome, settings, num_graphs)
 
 
-def _on_width(outcome: Outcome, settings: Settings) -> Iterator[str]:
+def _on_width(outcome: Outcome, settings: Settings, num_graphs: int) -> Iterator[str]:
     objective = outcome.instance.objective
     width = outcome.own.shape.width
     if isinstance(objective, ConflictObjective):
@@ -35,8 +35,9 @@ def _on_width(outcome: Outcome, settings: Settings) -> Iterator[str]:
     if is_dense:
         yield "the conflicts are too dense for one wide circuit, so it got narrower windows"
     elif settings.is_narrowed_for_signal and width < candidates:
+        whose = "the conflicts" if num_graphs == 1 else "the conflicts of one of these graphs"
         yield (
-            "the conflicts are too dense to route in one circuit and keep its signal, "
+            f"{whose} are too dense to route in a wider circuit on this device and keep its signal, "
             f"so windows have up to {width:,} qubits"
         )
 
@@ -49,5 +50,5 @@ def _on_readings(outcome: Outcome) -> Iterator[str]:
         yield f"messages rehearsed {plural(count, 'circuit')}, which gives approximate marginals and no bit strings"
 
 
-def notes_on(outcome: Outcome, settings: Settings) -> tuple[str, ...]:
-    return *_on_model(outcome, settings), *_on_readings(outcome)
+def notes_on(outcome: Outcome, settings: Settings, num_graphs: int) -> tuple[str, ...]:
+    return *_on_model(outcome, settings, num_graphs), *_on_readings(outcome)

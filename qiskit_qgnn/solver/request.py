@@ -173,7 +173,7 @@ class Request:
 
         def result_of(number: int, outcome: Outcome) -> Result:
             trace = Trace(number, outcome) if outcome.own.uses else ()
-            notes = notes_on(outcome, settings)
+            notes = notes_on(outcome, settings, len(outcomes))
             return make_result(
                 outcome, notes, trace=trace, signal=Signal.of(trace) if is_noisy else None, **known
             )

@@ -23,13 +23,13 @@ def hardest_window(graphs: Sequence[Graph], settings: Settings, model: Model) ->
 
 
 def _keeps_signal(window: Window, model: Model, pricing: Pricing) -> bool:
-    description = model.ansatz.layered()
-    if description is None:
-        return pricing.keeps_signal(Skeleton.of(len(window), model.ansatz.gates(window)), 1)
-    one_layer = description._replace(
-        layers=description.layers[:1]
-    )  # they cost alike, and one transpiles sooner
-    return pricing.keeps_signal(Skeleton.of(len(window), one_layer.gates(window)), len(description.layers))
+    if description := model.ansatz.layered():  # one layer transpiles sooner, and rules out most widths
+        one_layer = description._replace(layers=description.layers[:1])
+        if not pricing.keeps_signal(
+            Skeleton.of(len(window), one_layer.gates(window)), len(description.layers)
+        ):
+            return False
+    return pricing.keeps_signal(Skeleton.of(len(window), model.ansatz.gates(window)))
 
 
 def widest_borne(graphs: Sequence[Graph], settings: Settings, model: Model, pricing: Pricing) -> Settings:
