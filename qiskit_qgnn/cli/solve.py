@@ -40,7 +40,10 @@ def solve(
     ] = True,
     model: Annotated[
         str | None,
-        Option(help="A shipped name or a file. By default 'default', or a hardware model on a device."),
+        Option(
+            help="A shipped name or a file. By default 'default'; a hardware model on a device; "
+            "'wide' on messages and light-cones."
+        ),
     ] = None,
     backend: shared.BackendName = "exact",
     guide: Annotated[
@@ -62,7 +65,8 @@ def solve(
         float | None, Option(help="Keep improving until the answer is proved or these seconds pass.")
     ] = None,
     width: Annotated[
-        int | None, Option(help="The most qubits in a circuit. By default 16, or fewer on a device.")
+        int | None,
+        Option(help="The most qubits in a circuit. By default 16, fewer on a device, or more with wide."),
     ] = None,
     shots: shared.Shots = None,
     seed: shared.Seed = None,

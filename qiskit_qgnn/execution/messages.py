@@ -34,8 +34,11 @@ class MessageEngine(StatelessEngine):
     def batches(self, model: Model, windows: Sequence[Window]) -> Iterator[WindowMessages]:
         if reason := why_no_messages(model.ansatz):
             raise InputError(
-                f"the ansatz {model.ansatz.title!r} {reason}; use the model wide, or another backend than messages"
+                f"the ansatz {model.ansatz.title!r} {reason}; use another backend than messages, the model wide or "
+                'wide-control, or an ansatz such as SymKA(couplings="conflicts", local=True)'
             )
+        if windows:
+            self.level += 1
         description = model.ansatz.layered()
         assert description is not None
         most_vertices = _HISTORIES_A_BATCH // 4 ** len(description.layers)
@@ -48,6 +51,8 @@ class MessageEngine(StatelessEngine):
                 vertices = 0
 
     def finish(self) -> dict[str, Any]:
+        if not self.level:
+            return {}
         return {
             "notes": ("the marginals are from messages, which are approximate where conflicts form loops",)
         }

@@ -53,7 +53,8 @@ class SolveOptions(BackendOptions):
         top: How many of the best distinct answers to list in the result's `alternatives`. The exact check
             lists them too, where it can.
         check: Whether a classical exact search of about a second tightens the bound and fills `best`.
-        model: A shipped name, a file or a `Model`. By default "default", or a hardware model on a device.
+        model: A shipped name, a file or a `Model`. By default "default"; a hardware model on a device; and "wide"
+            on the backends "messages" and "light-cones".
         guide: "quantum", "beliefs", "max-degree", "max-triangles", "degree", "uniform", your own `Guide`, or
             "qaoa" or "control" for the quantum guide with that model.
         pick: "top" or "sample". By default "top", except that "degree" and "uniform" sample.
@@ -64,7 +65,8 @@ class SolveOptions(BackendOptions):
             conflicts, a classical walk then follows each round.
         time_limit: Seconds after which the best answer so far is returned, unless it is proved sooner.
         width: The most qubits in a circuit. By default 16; 12 on a device; 10 for more than 2,000 vertices
-            with sparse conflicts; and fewer if the model or the device needs it.
+            with sparse conflicts; and fewer if the model or the device needs it. A local model such as "wide"
+            gets the whole graph on "messages" and "light-cones", and all that a device can bear.
         seed: The same seed gives the same result. By default a fresh one, which the result records.
         scheduler: A Dask scheduler's address or a `Client`, to share out the exact backend's circuits.
         progress: Called between levels, at most ten times a second.

@@ -1,8 +1,8 @@
 """From bit strings to valid answers: a user's own, and those of a search's widest circuit."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ def _as_counts(given: Any) -> Mapping[Any, Any]:
         given = given.get_counts()
     if isinstance(given, Mapping):
         return given
-    if isinstance(given, str | np.ndarray) or not isinstance(given, Iterable):
+    if isinstance(given, str) or not isinstance(given, Iterable):
         raise InputError(
             f"counts is of type {type(given).__name__}; give a dictionary, a list of bit strings or a BitArray"
         )
@@ -69,8 +69,8 @@ def repair(
     converted = as_graph(graph, weight=weight)
     tallies = _as_counts(counts)
     for count in tallies.values():
-        if not (isinstance(count, Real) and float(count) >= 0):
-            raise InputError(f"counts holds the count {count!r:.80}; give numbers of at least 0")
+        if not (isinstance(count, int | float | np.number) and 0 <= count < math.inf):
+            raise InputError(f"counts holds the count {count!r:.80}; give finite numbers of at least 0")
     tallies = {string: count for string, count in tallies.items() if count}
     if not tallies:
         raise InputError("counts is empty; give at least one bit string")

@@ -55,7 +55,8 @@ def test_a_vertex_that_weighs_nothing_is_left_out(weights, expected):
 
 
 @pytest.mark.parametrize(
-    "counts", [{}, "010", {"01": 1}, {"0x5": 1}, {5: 1}, {"010": -1}, {"0a0": 1}, 3, [[0, 1, 0]]]
+    "counts",
+    [{}, "010", {"01": 1}, {"0x5": 1}, {5: 1}, {"010": -1}, {"010": np.inf}, {"0a0": 1}, 3, [[0, 1, 0]]],
 )
 def test_bad_counts_are_refused(counts):
     with pytest.raises(InputError, match="counts"):
