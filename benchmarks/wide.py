@@ -78,6 +78,11 @@ def accuracy(_: argparse.Namespace) -> None:
         print_row(f"{name}: share chosen", len(graphs), *shares)
 
 
+def guide_options(name: str) -> dict[str, str]:
+    """A classical guide gets the settings that wide would."""
+    return {"guide": name, "model": "wide"} if name in CLASSICAL else {"model": name}
+
+
 def device(given: argparse.Namespace) -> None:
     """One pass over each 3-regular graph of 120 vertices, in a call of its own."""
     graphs = regular(120, 20)
@@ -86,8 +91,7 @@ def device(given: argparse.Namespace) -> None:
         "Guide", "Budget", "Share chosen", "Widest circuit", "Jobs, median", "QPU seconds, most", "Stopped"
     )
     for name in given.guides:
-        guide = {"guide": name, "model": "wide"} if name in CLASSICAL else {"model": name}
-        results = [solve(graph, **options, **guide) for graph in graphs]
+        results = [solve(graph, **options, **guide_options(name)) for graph in graphs]
         print_row(
             name,
             given.budget,
@@ -100,24 +104,21 @@ def device(given: argparse.Namespace) -> None:
 
 
 def qoblib(given: argparse.Namespace) -> None:
-    """Default settings, but for the model."""
-    options = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": given.budget, "seed": 1}
-    print_header("File", "Budget", "Optimum", *given.guides, "Widest circuit", "Runs", "QPU seconds")
+    """Default settings but for the model, with three seeds."""
+    options = {**INDEPENDENT, "backend": given.backend, "max_qpu_seconds": given.budget}
+    print_header("File", "Budget", "Optimum", *given.guides, "Widest circuit", "QPU seconds, most")
     for row, (graph,) in public_files(given.folder, "qoblib/es60fst"):
-        guides = (
-            {"guide": name, "model": "wide"} if name in CLASSICAL else {"model": name}
+        results = [
+            [solve(graph, seed=seed, **options, **guide_options(name)) for seed in (1, 2, 3)]
             for name in given.guides
-        )
-        results = [solve(graph, **options, **guide) for guide in guides]
-        first = results[0]
+        ]
         print_row(
             Path(row["file"]).stem,
             given.budget,
             row["optimum"],
-            *(each.size for each in results),
-            max(len(circuit.scores) for circuit in first.trace),
-            len(first.runs),
-            f"{first.qpu_seconds:.1f}",
+            *(", ".join(str(each.size) for each in of_guide) for of_guide in results),
+            max(len(circuit.scores) for circuit in results[0][0].trace),
+            f"{max(each.qpu_seconds for each in results[0]):.1f}",
         )
 
 
