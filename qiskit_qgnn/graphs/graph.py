@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from qiskit_qgnn.support.arrays import Ints
+from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError, TooLargeError
 from qiskit_qgnn.support.text import plural
 
@@ -82,6 +82,8 @@ class Graph:
         name: The file that it came from, if any.
         weights: [vertex]: integers or floats, or None if it has no weights.
         weight_fault: Why its file's weights cannot be used, if so. Whatever needs them refuses the graph.
+        edge_weights: [edge], in the order of `edges`, if it was read for max-cut and has them.
+        formulation: The user's own model, if the graph stands for one.
     """
 
     labels: Sequence[Hashable]
@@ -91,6 +93,8 @@ class Graph:
     name: str = ""
     weights: NDArray[Any] | None = None
     weight_fault: str = ""
+    edge_weights: Floats | None = None
+    formulation: Any = None
 
     @classmethod
     def from_edges(
@@ -166,6 +170,15 @@ class Graph:
         sources = np.repeat(np.arange(self.num_vertices), self.degrees())
         once = sources < self.neighbours
         return np.column_stack([sources[once], self.neighbours[once]])
+
+    def along_arcs(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A value for each of `edges`, as one for each place in `neighbours`."""
+        sources = np.repeat(np.arange(self.num_vertices), self.degrees())
+        is_forward = sources < self.neighbours
+        along = np.empty(len(sources), values.dtype)
+        along[is_forward] = values
+        along[~is_forward] = values[np.argsort(self.neighbours[is_forward], kind="stable")]
+        return along
 
     def edges_among(self, vertices: Sequence[int]) -> int:
         """How many edges have both ends among `vertices`, which are positions."""

@@ -1,4 +1,4 @@
-"""The problems on a graph. Each asks for a heaviest set without conflicts, or for what that set leaves out."""
+"""The problems on a graph: a heaviest set without conflicts, what that set leaves out, or a heaviest cut."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -8,7 +8,8 @@ import numpy as np
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.support.arrays import Ints
 
-Problem = Literal["clique", "independent-set", "vertex-cover"]
+Problem = Literal["clique", "independent-set", "vertex-cover", "max-cut", "qubo"]
+QUADRATIC = ("max-cut", "qubo")
 
 
 class SetProblem(NamedTuple):

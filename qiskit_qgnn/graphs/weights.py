@@ -84,3 +84,8 @@ def total_weight(graph: Graph, positions: Sequence[int]) -> int | float:
         return len(positions)
     values = graph.weights[positions].tolist()
     return sum(values) if graph.weights.dtype.kind == "i" else math.fsum(values)
+
+
+def exact_sum(values: NDArray[Any]) -> int | float:
+    """An exact integer if all the values are whole, and otherwise correctly rounded."""
+    return math.fsum(values) if (values % 1).any() else sum(map(int, values.tolist()))
