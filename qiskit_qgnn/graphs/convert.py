@@ -82,6 +82,10 @@ def _vertex_attributes(graph: GraphLike, name: str) -> list[Attributes]:
 def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     check_threshold(threshold)
     if isinstance(graph, Graph):
+        if graph.formulation:
+            raise InputError(
+                f"{graph.name or 'this'} is an optimisation model, and no graph; solve it as a qubo"
+            )
         converted = graph
     elif is_from("networkx", graph, "Graph"):
         converted = _from_networkx(graph)
@@ -89,7 +93,7 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
         converted = _from_rustworkx(graph)
     else:
         try:
-            return _from_table(graph, threshold)
+            return from_table(graph, threshold)
         except NeedsThresholdError as error:
             raise InputError(error.with_remedy("qiskit_qgnn.graphs.as_graph(table, threshold={})")) from None
     if threshold is not None:
@@ -97,9 +101,9 @@ def _edges_of(graph: GraphLike, threshold: float | None) -> Graph:
     return converted
 
 
-def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
+def from_table(graph: GraphLike, threshold: float | None, problem: str | None = None) -> Graph:
     if is_from("pandas", graph, "DataFrame"):
-        return from_frame(graph, threshold)
+        return from_frame(graph, threshold, problem)
     if hasattr(graph, "columns"):
         raise InputError(f"cannot read a graph from {type(graph).__name__}; convert it with to_pandas()")
     _refuse_path(graph)
@@ -112,7 +116,7 @@ def _from_table(graph: GraphLike, threshold: float | None) -> Graph:
         raise InputError(
             "a list of pairs could be edges or a matrix; wrap it in networkx.Graph or numpy.array"
         )
-    return _from_matrix(graph, threshold)
+    return _from_matrix(graph, threshold, problem)
 
 
 def _refuse_path(given: Any) -> None:
@@ -168,8 +172,8 @@ def _refuse_objective(graph: Any) -> None:
         values.append(float(weight) if isinstance(weight, Real) else 1.0)
     if has_opposite_loops(np.array(loops), np.array(others)):
         raise InputError(
-            "its loops and its other edges have opposite signs, so this may be an objective such as a QUBO, which is "
-            "not solved here; if it is a graph, call graph.remove_edges_from(networkx.selfloop_edges(graph))"
+            "its loops and its other edges have opposite signs, so this may be a QUBO, whose matrix solve_qubo "
+            "takes; if it is a graph, call graph.remove_edges_from(networkx.selfloop_edges(graph))"
         )
 
 
@@ -194,7 +198,7 @@ def _from_rustworkx(graph: Any) -> Graph:
     return _with_edge_attributes(indices, edges, records, directed=is_from("rustworkx", graph, "PyDiGraph"))
 
 
-def _from_matrix(matrix: Any, threshold: float | None) -> Graph:
+def _from_matrix(matrix: Any, threshold: float | None, problem: str | None) -> Graph:
     is_sparse = hasattr(matrix, "tocoo")
     try:
         array: Any = matrix if is_sparse else np.asarray(matrix)
@@ -206,9 +210,9 @@ def _from_matrix(matrix: Any, threshold: float | None) -> Graph:
             "give a networkx or rustworkx graph, or a square matrix of real numbers"
         )
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
-        raise InputError(f"the matrix has shape {array.shape}; an adjacency matrix must be square")
+        raise InputError(f"the matrix has shape {array.shape}; it must be square")
     check_size(array.shape[0], 0)
     if is_sparse:
         array = array.tocoo(copy=True).astype(float)
         array.sum_duplicates()  # which is what repeated entries mean to SciPy
-    return matrix_graph(range(array.shape[0]), array, threshold)
+    return matrix_graph(range(array.shape[0]), array, threshold, problem)

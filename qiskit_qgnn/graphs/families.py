@@ -135,7 +135,9 @@ def interval_graph(n: int, density: float, rng: np.random.Generator) -> BitGraph
 
 
 def draw_weights(kind: str, n: int, rng: np.random.Generator) -> NDArray[Any]:
-    """Integers from 1 to 200, a "narrow" range from 0.6 to 1, "log-normal", or a "few" small integers."""
+    """Integers from 1 to 200, "narrow" from 0.6 to 1, "log-normal", a "few" small integers, "signs" or "normal"."""
+    if kind in ("signs", "normal"):
+        return rng.choice([-1, 1], n) if kind == "signs" else rng.normal(size=n)
     if kind in ("integers", "few"):
         return rng.integers(1, 201 if kind == "integers" else 4, n)
     return rng.uniform(0.6, 1, n) if kind == "narrow" else rng.lognormal(size=n)

@@ -11,9 +11,9 @@ import numpy as np
 from qiskit_qgnn.graphs.graph import Graph
 from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
 from qiskit_qgnn.graphs.window import Window
-from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
-from qiskit_qgnn.support.compiled.arrays import zeros
+from qiskit_qgnn.support.compiled.arrays import empty, zeros
 
 # A model's field angles follow this order, so a new feature goes at the end.
 FEATURES = (
@@ -62,6 +62,15 @@ COLUMNS_WITH_BELIEFS = (*range(MEAN_CROWDING), *range(NUM_FEATURES, NUM_WITH_BEL
 # columns from "outside_rivals" on describe its rivals outside: log(1 + their weight / its own), their number, and the
 # sum of their w. The last two are kept within 12 and divided by 4.
 LOCAL_COLUMNS = (0, 1, 2, OUTSIDE_RIVALS, OUTSIDE_RIVALS + 1, OUTSIDE_RIVALS + 2)
+# A window of max-cut or a QUBO has these as its own features. Its fields and couplings are divided by their norm: the
+# root of a mean variable's sum of their squares. A field above 0 favours 1, and a coupling above 0 equal sides.
+QUADRATIC_FEATURES = (
+    "field",  # kept within a quarter more than the sum of its couplings' sizes, past which nothing changes
+    "soft_field",  # the tanh of twice the whole field
+    "belief",  # its chance of 1, less its chance of 0. A local ansatz does not read this or the next
+    "log_odds",  # the tanh of an eighth of the logarithm of its odds
+)
+_NUM_QUADRATIC = len(QUADRATIC_FEATURES)
 
 
 def has_beliefs(window: Window) -> bool:
@@ -100,3 +109,51 @@ def whole_window(graph: Graph, problem: Problem = "clique", **numbers: Any) -> W
     return Window.of_pairs(
         graph.num_vertices, pairs, are_conflicts=are_conflicts, features=features, **numbers
     )
+
+
+@kernel
+def _scaled(
+    offsets: Ints, partners: Ints, couplings: Any, fields: Floats, odds: Floats
+) -> tuple[Ints, Floats, Floats]:
+    count = len(fields)
+    pairs = empty((len(partners) // 2, 2), np.int64)
+    values = empty(len(pairs), np.float64)
+    features = zeros((count, _NUM_QUADRATIC), np.float64)
+    squares = 0.0
+    pair = 0
+    for variable in range(count):
+        most = 0.0
+        for arc in range(offsets[variable], offsets[variable + 1]):
+            most += 1.25 * abs(couplings[arc])
+            squares += float(couplings[arc]) ** 2
+            if variable < partners[arc]:
+                pairs[pair, 0], pairs[pair, 1], values[pair] = variable, partners[arc], couplings[arc]
+                pair += 1
+        features[variable, 0] = min(max(fields[variable], -most), most)
+        squares += features[variable, 0] ** 2
+    norm = math.sqrt(squares / count) if squares else 1.0
+    for pair in range(len(values)):
+        values[pair] /= norm
+    for variable in range(count):
+        features[variable, 0] /= norm
+        features[variable, 1] = math.tanh(2 * fields[variable] / norm)
+        features[variable, 2] = (odds[variable] - 1) / (odds[variable] + 1)
+        features[variable, 3] = math.tanh(math.log(odds[variable]) / 8)
+    return pairs, values, features
+
+
+def quadratic_window(
+    offsets: Ints, partners: Ints, couplings: Any, fields: Floats, odds: Floats | None
+) -> Window:
+    """From each variable's partners in increasing order, with their couplings, and its field and its odds of 1."""
+    pairs, values, features = _scaled(
+        offsets, partners, couplings, fields, np.ones(len(fields)) if odds is None else odds
+    )
+    return Window.of_checked_pairs(len(fields), pairs, values, features)
+
+
+def cut_window(graph: Graph) -> Window:
+    """A whole graph for max-cut, before any vertex has a side."""
+    weights = np.ones(graph.num_edges) if graph.edge_weights is None else graph.edge_weights
+    couplings = -graph.along_arcs(weights)
+    return quadratic_window(graph.offsets, graph.neighbours, couplings, np.zeros(graph.num_vertices), None)

@@ -12,7 +12,7 @@ from qiskit_qgnn.graphs.pair_values import matrix_graph, valued_graph
 from qiskit_qgnn.support.errors import InputError
 
 
-def from_frame(frame: Any, threshold: float | None) -> Graph:
+def from_frame(frame: Any, threshold: float | None, problem: str | None = None) -> Graph:
     rows, columns = frame.index, frame.columns
     is_square = len(rows) == len(columns) and rows.is_unique and columns.is_unique
     names = list(map(str, columns))
@@ -24,7 +24,7 @@ def from_frame(frame: Any, threshold: float | None) -> Graph:
     if is_square and _holds_numbers(frame) and set(map(str, rows)) == set(names):
         row_of = {str(label): at for at, label in enumerate(rows)}
         values = frame.to_numpy(dtype=float, na_value=np.nan)[[row_of[name] for name in names]]
-        return matrix_graph(rows[[row_of[name] for name in names]].tolist(), values, threshold)
+        return matrix_graph(rows[[row_of[name] for name in names]].tolist(), values, threshold, problem)
     weights = [at for at, name in enumerate(names) if is_weight(name)]
     others = [at for at in range(len(names)) if at not in weights]
     pairs = named_ends(names, others)
@@ -40,7 +40,7 @@ def from_frame(frame: Any, threshold: float | None) -> Graph:
             f"the column {names[weights[0]]!r} holds more than numbers; convert it or leave it out"
         )
     values = frame.iloc[:, weights[0]].to_numpy(dtype=float, na_value=np.nan) if weights else None
-    graph = _from_edges(frame.iloc[:, list(pairs[0])], values, threshold)
+    graph = _from_edges(frame.iloc[:, list(pairs[0])], values, threshold, problem)
     used = {*pairs[0], *weights[:1]}
     unused = [names[at] for at, dtype in enumerate(frame.dtypes) if at not in used and dtype.kind in "iuf"]
     return replace(graph, notes=(*graph.notes, *ignored_note("column", unused)))
@@ -50,7 +50,7 @@ def _holds_numbers(frame: Any) -> bool:
     return all(dtype.kind in "biuf" for dtype in frame.dtypes)
 
 
-def _from_edges(ends: Any, values: Any, threshold: float | None) -> Graph:
+def _from_edges(ends: Any, values: Any, threshold: float | None, problem: str | None) -> Graph:
     """A row with one end missing is a vertex with no edge."""
     import pandas as pd
 
@@ -65,4 +65,5 @@ def _from_edges(ends: Any, values: Any, threshold: float | None) -> Graph:
         None if values is None else values[is_edge],
         threshold,
         objective_loops=len(labels) // 2 + 1,
+        problem=problem,
     )

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qiskit_qgnn.graphs.edge_weights import quadratic_graph
 from qiskit_qgnn.graphs.graph import Graph, check_size, distinct
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.text import plural
@@ -72,8 +74,8 @@ def _refuse_objective(pairs: Ints, values: Any, least_loops: float = 1) -> None:
     if is_like_matrix or has_opposite_loops(diagonal, others):
         given = others[np.isfinite(others) & (others != 0)]
         raise NeedsThresholdError(
-            "with a diagonal and negative values, this may be an objective such as a QUBO, which is not solved "
-            "here, or else a graph with loops",
+            "with a diagonal and negative values, this may be a QUBO, which solve_qubo and --problem qubo "
+            "solve, or else a graph with loops",
             repr(given.min().item()).removesuffix(".0") if len(given) else "1",
         )
 
@@ -86,11 +88,15 @@ def valued_graph(
     directed: bool = False,
     *,
     objective_loops: float = math.inf,
+    problem: str | None = None,
 ) -> Graph:
     """The graph of the pairs whose value is not 0, and reaches the threshold. NaN stands for no value.
 
-    With at least `objective_loops` loops, the list may be the entries of an objective's matrix.
+    With at least `objective_loops` loops, the list may be the entries of an objective's matrix. For a `problem` of
+    max-cut or a QUBO, the values are kept.
     """
+    if problem in QUADRATIC:
+        return quadratic_graph(problem, labels, edges, values)
     if values is None:
         if threshold is not None:
             raise InputError("a threshold needs a value on each pair, and there is none; leave it out")
@@ -117,7 +123,9 @@ def _threshold_notes(threshold: float | None) -> list[str]:
     return [] if threshold is None else [f"joined the pairs with a value of at least {threshold:g}"]
 
 
-def matrix_graph(labels: Sequence[Hashable], matrix: Any, threshold: float | None) -> Graph:
+def matrix_graph(
+    labels: Sequence[Hashable], matrix: Any, threshold: float | None, problem: str | None = None
+) -> Graph:
     """The same for a square matrix, dense or in SciPy's COO form. A pair and its mirror are one edge."""
     n = len(labels)
     is_dense = isinstance(matrix, np.ndarray)
@@ -127,6 +135,8 @@ def matrix_graph(labels: Sequence[Hashable], matrix: Any, threshold: float | Non
     places = matrix.nonzero() if is_dense else matrix.coords
     pairs = np.column_stack(places).astype(np.int64)
     values = np.asarray(matrix[places] if is_dense else matrix.data, dtype=float)
+    if problem in QUADRATIC:
+        return quadratic_graph(problem, labels, pairs, values)
     if threshold is None and np.isnan(values).any():
         raise NeedsThresholdError("the matrix holds NaN; write 0 where there is no edge")
     has_unit_diagonal = bool((matrix.diagonal() == 1).all())

@@ -65,6 +65,15 @@ class Window(Sequence[int]):
         window._fill(tuple(rows.tolist()), b"" if features is None else features.tobytes())
         return window
 
+    @classmethod
+    def of_checked_pairs(cls, size: int, conflicts: Ints, values: Floats, own_features: Floats) -> "Window":
+        """As `of_pairs`, from the arrays of the search's kernels, which are known to be valid."""
+        window = cls.__new__(cls)
+        arrays = {"pairs": conflicts, "pair_values": values, "own_features": own_features}
+        key = size, *(_frozen(array).tobytes() for array in arrays.values())
+        vars(window).update(arrays, size=size, are_conflicts=True, _key=key)
+        return window
+
     def _fill(self, rows: tuple[int, ...], features: bytes) -> None:
         if features.strip(b"\0"):
             vars(self).update(size=len(rows), _rows=rows, _search_features=features, _key=(rows, features))

@@ -177,6 +177,8 @@ def test_plain_loops_and_plain_signs_are_still_read(rows):
     ids=lambda value: value[:12],
 )
 def test_another_kind_of_file_is_named(name, text, kind, options, write):
+    if not options and kind != "multiline":
+        options = {"format": "gset"}  # a model is read unless a table is asked for
     with pytest.raises(InputError, match=kind):
         read_graphs(write(name, text + "\n"), **options)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from qiskit_qgnn.graphs.files import graph6, gset
+from qiskit_qgnn.graphs.files import graph6, gset, models
 from qiskit_qgnn.graphs.files.dimacs import read_dimacs
 from qiskit_qgnn.graphs.files.foreign import refuse_foreign
 from qiskit_qgnn.graphs.files.gml import read_gml
@@ -22,6 +22,7 @@ from qiskit_qgnn.graphs.files.tables.matrix import is_matrix, matrix_graph, with
 from qiskit_qgnn.graphs.files.tables.parsing import parse_table
 from qiskit_qgnn.graphs.files.tudataset import indicator_files, read_tudataset
 from qiskit_qgnn.graphs.graph import Graph
+from qiskit_qgnn.graphs.problems import QUADRATIC, Problem
 from qiskit_qgnn.graphs.weights import USUAL
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.options import as_options
@@ -50,7 +51,10 @@ READERS: dict[str, Callable[[Source], list[Graph]]] = {
     "graphml": read_graphml,
     "pajek": read_pajek,
     "graph6": graph6.read_graph6,
+    "lp": models.read_lp,
+    "qs": models.read_qs,
 }
+_OF_QUBOS = ("edge-list", "adjacency", "gset", "matrix-market", *models.SUFFIXES)
 
 _SIGNATURES = {
     "graphml": r"<graphml\b",
@@ -58,6 +62,7 @@ _SIGNATURES = {
     "dimacs": r"^[ \t\"]*p[ \t,;|\"]+(edges?|col|clq|sp|td|tww?|ds|cep|vc|hs|ocr|cnf)[ \t,;|\"]+\d+[ \t,;|\"]+\d",
     "pajek": r"^[ \t\"]*\*vertices\W+\d",
     "gml": r"^[ \t]*graph\s*\[",
+    **models.SIGNATURES,
 }
 _SUFFIXES = {
     "dimacs": ".clq .col .gph .mis .dimacs .b",
@@ -67,6 +72,7 @@ _SUFFIXES = {
     "gml": ".gml",
     "graphml": ".graphml",
     "graph6": ".g6 .s6 .graph6",
+    **models.SUFFIXES,
 }
 # These would pass for edge lists, of the wrong graph.
 _OTHER_SUFFIXES = {".json", ".dot", ".gv", ".gexf", ".lgl", ".xml", ".html", ".md"}
@@ -93,9 +99,25 @@ def _detect_format(source: Source, head: str) -> str:
     return "gset" if gset.START.match(head) else "edge-list"
 
 
+def _for_its_problem(source: Source, format: str) -> Source:
+    """A file of a model says its own problem."""
+    options = source.options
+    if format in models.SUFFIXES:
+        if options.problem not in (None, "qubo"):
+            raise source.error(
+                f"this is an optimisation model, and no graph; leave out the problem {options.problem}"
+            )
+        options = replace(options, problem="qubo")
+    if options.problem == "qubo" and format not in _OF_QUBOS:
+        raise source.error(f"a QUBO is read from one of {', '.join(_OF_QUBOS)}, and this is {format}")
+    if options.problem in QUADRATIC and options.threshold is not None:
+        raise source.error(f"{options.problem} uses every value, so a threshold has no effect; leave it out")
+    return source if options is source.options else replace(source, options=options)
+
+
 def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Graph]:
     if path != "-" and Path(path).is_dir() and not Path(path).is_symlink() and indicator_files(Path(path)):
-        if replace(options, weight=USUAL) != ReadOptions():
+        if replace(options, weight=USUAL, problem=None) != ReadOptions():
             raise InputError(
                 f"{path}: a TUDataset folder has a fixed layout; leave out the options for reading"
             )
@@ -105,13 +127,17 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
         return [replace(graph, notes=(*graph.notes, *notes)) for graph in data.graphs]
     source = read_source(path, options, earlier)
     head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
+    if options.problem == "qubo" and not head.strip():
+        raise source.error("the file is empty")
     format = options.format or _detect_format(source, head)
     if format in ("edge-list", "adjacency", "neighbour-list", "gset"):  # these have no signature of their own
         refuse_foreign(source, head)
+        models.refuse_as_table(source, head)
     if options.columns and format != "edge-list":
         raise source.error(f"columns are chosen in a list of edges, and this is {format}; leave them out")
     if options.header is not None and READERS[format] is not _read_table:
         raise source.error(f"only a table has a header, and this is {format}; leave that option out")
+    source = _for_its_problem(source, format)
     graphs = READERS[format](source)
     if not graphs:
         raise source.error("the file holds no graph")
@@ -171,6 +197,7 @@ def read_graphs(
     header: bool | None = None,
     threshold: float | None = None,
     weight: str | None = USUAL,
+    problem: Problem | None = None,
 ) -> list[Graph]:
     """The graphs in a file or a folder, with their own labels. It is a list, because some formats hold many.
 
@@ -183,13 +210,15 @@ def read_graphs(
         threshold: A pair is an edge only if its value is at least this.
         weight: The vertex attribute that holds the weights in GML and GraphML, or None to read no weights.
             In METIS, "2" takes the second of a vertex's weights.
+        problem: "max-cut" keeps the edges' weights. "qubo" reads a matrix or its entries as a model for `solve_qubo`,
+            as an LP or .qs file always is.
 
     Raises:
         InputError: The message names the file, the line and the cause. Where a file has two readings, it
             shows both, each with the option that chooses it.
     """
     given = {"format": format, "columns": columns, "header": header, "threshold": threshold, "weight": weight}
-    options = as_options(ReadOptions, given)
+    options = as_options(ReadOptions, {**given, "problem": problem})
     graphs = []
     for outcome in read_each([path], options):
         if isinstance(outcome, InputError):

@@ -5,14 +5,9 @@ from itertools import islice
 
 from qiskit_qgnn.graphs.files.source import Source
 
-_SAVE_ITS_GRAPH = (
-    "not a graph. If it only forbids pairs of variables, list those pairs as edges and solve for an "
-    "independent set, with each variable's worth as its weight"
-)
 _MODELS = {
-    "an LP model": (".lp", r"^[ \t]*(maximi[sz]e|minimi[sz]e)[ \t]*\n.*[:+]"),
     "an MPS model": (".mps", r"^ROWS\s*\n\s+[NLGE]\s"),
-    "a QUBO objective": (".qs .qubo", r"^# *(ObjectiveOffset|Vars +Non-zeros)\b|^p +qubo\b"),
+    "qbsolv's QUBO format": (".qubo", r"^p +qubo\b"),
 }
 _COUNT_LINE = re.compile(r".*[^ \t,;|]([ \t,;|])(\d{1,9})")
 
@@ -43,7 +38,9 @@ def refuse_foreign(source: Source, head: str) -> None:
     """`head` is the start of the file's text."""
     for kind, (suffixes, signature) in _MODELS.items():
         if source.suffix in suffixes.split() or re.search(signature, head, re.IGNORECASE | re.MULTILINE):
-            raise source.error(f"this is {kind}, and {_SAVE_ITS_GRAPH}")
+            raise source.error(
+                f"this is {kind}, which cannot be read; save the model as an LP file, or a QUBO as a matrix"
+            )
     if _is_multiline_list(head, needs_attributes=source.options.format is not None):
         raise source.error(
             "this is networkx's multiline neighbour list; load it with networkx.read_multiline_adjlist, "

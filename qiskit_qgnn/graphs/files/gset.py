@@ -3,6 +3,9 @@
 import re
 from array import array
 
+import numpy as np
+
+from qiskit_qgnn.graphs.edge_weights import is_listed_both_ways
 from qiskit_qgnn.graphs.files.source import Source, is_count, quoted
 from qiskit_qgnn.graphs.graph import Graph
 
@@ -36,4 +39,7 @@ def read_gset(source: Source) -> list[Graph]:
     first = min(min(ends, default=1), 1)
     if not first and max(ends) == n:
         raise source.error(f"the vertices run from 0 to {n}, which is more than the first line's {n}")
-    return [source.graph(range(first, first + n), [end - first for end in ends], values, objective_loops=1)]
+    pairs, numbers = np.reshape(ends, (-1, 2)).astype(np.int64) - first, np.array(values)
+    if source.options.problem == "qubo" and not is_listed_both_ways(pairs, numbers):
+        numbers[pairs[:, 0] != pairs[:, 1]] *= 2  # one triangle stands for a symmetric matrix
+    return [source.graph(range(first, first + n), pairs, numbers, objective_loops=1)]

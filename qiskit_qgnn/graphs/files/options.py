@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import field_validator
 from pydantic.dataclasses import dataclass
 
+from qiskit_qgnn.graphs.problems import Problem
 from qiskit_qgnn.graphs.weights import USUAL
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.options import CHECKED
@@ -21,6 +22,7 @@ class ReadOptions:
     header: bool | None = None
     threshold: float | None = None
     weight: str | None = USUAL
+    problem: Problem | None = None
 
     @field_validator("columns", mode="plain")
     @classmethod

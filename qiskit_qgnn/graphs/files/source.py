@@ -138,6 +138,7 @@ class Source:
         """The graph of these pairs of positions. Each may have a value, with NaN for none."""
         self.check_size(len(labels), 0)
         has_values = values is not None and not np.isnan(values).all()
+        has_values |= self.options.problem == "qubo" and not np.size(edges)
         with self._naming_the_file():
             return valued_graph(
                 labels,
@@ -146,6 +147,7 @@ class Source:
                 self.options.threshold,
                 directed,
                 objective_loops=objective_loops,
+                problem=self.options.problem,
             )
 
     def weighted(self, graph: Graph, values: Sequence[Any]) -> Graph:
@@ -160,7 +162,7 @@ class Source:
 
     def matrix_graph(self, labels: Sequence[Hashable], matrix: Any) -> Graph:
         with self._naming_the_file():
-            return matrix_graph(labels, matrix, self.options.threshold)
+            return matrix_graph(labels, matrix, self.options.threshold, self.options.problem)
 
     def plain_text(self) -> bytes:
         """UTF-8 with no byte-order mark, in which every line ends in a line feed and the last is not empty."""

@@ -13,6 +13,7 @@ from qiskit_qgnn.graphs.files.tables.columns import Pair, choose_ends, choose_va
 from qiskit_qgnn.graphs.files.tables.header import TOP_ROWS, find_header, without_comments
 from qiskit_qgnn.graphs.files.tables.table import EMPTY, FRACTION, GAP, WHOLE, WORD, Table
 from qiskit_qgnn.graphs.graph import Graph, numbered_by_first_use
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.support.arrays import Ints
 from qiskit_qgnn.support.text import plural
 
@@ -94,6 +95,10 @@ def edge_list_graph(table: Table) -> Graph:
     values = None if valued is None else body.numbers(body.cells[is_edge, valued])
     if valued is not None and source.options.threshold is not None:
         body.refuse(body.kinds[:, valued] >= WORD, "has no number to compare with the threshold")
+    if valued is not None and source.options.problem in QUADRATIC and body.kinds[:, valued].any():
+        body.refuse(
+            is_edge & ~np.isin(body.kinds[:, valued], (WHOLE, FRACTION)), "has no number as its value"
+        )
     labels, pairs = _labelled(body, ends)
     labels, pairs = as_declared(source, banner, labels, pairs) if banner else (labels, pairs)
     pairs = pairs if is_edge.all() else pairs[is_edge]
@@ -105,5 +110,9 @@ def edge_list_graph(table: Table) -> Graph:
     taken += f", {'under a' if header else 'with no'} header; skipped {skipped}"
     unused = [at for at in range(body.cells.shape[1]) if at not in (*ends, valued)]
     numbered = [at for at in unused if np.isin(body.kinds[:, at], (WHOLE, FRACTION)).any()]
+    if numbered and source.options.problem == "qubo" and not given:
+        body.refuse(
+            [0], "has more numbers than a term; choose the two variables and the value with --columns"
+        )
     ignored = ignored_note("column", [header[at] if header and header[at] else at + 1 for at in numbered])
     return replace(graph, notes=(taken, *graph.notes, *ignored, *case_notes(labels)))
