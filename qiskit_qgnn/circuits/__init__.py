@@ -5,6 +5,7 @@ from qiskit_qgnn.circuits.asymmetric import AsymKA
 from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
 from qiskit_qgnn.circuits.conversion import circuit_gradient, circuit_statevector
 from qiskit_qgnn.circuits.custom import custom_ansatz
+from qiskit_qgnn.circuits.ising_ansatz import IsingAnsatz
 from qiskit_qgnn.circuits.layered import LayeredAnsatz
 from qiskit_qgnn.circuits.layers import Layer, Layers, Term
 from qiskit_qgnn.circuits.observables import BITS, BW, KW, Observable
@@ -26,6 +27,7 @@ __all__ = [
     "AsymKA",
     "Gate",
     "GroupElement",
+    "IsingAnsatz",
     "Layer",
     "LayeredAnsatz",
     "Layers",

@@ -2,19 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from qiskit_qgnn.circuits.layers import Layers, coupled_pairs
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import Context
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.simulator.gates.states import GateBatch, Program
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import digest_of
+
+Problems = Literal["sets", "quadratic", "any"]
 
 
 def _probe(size: int, edges: list[tuple[int, int]], features: Floats | None = None) -> Window:
@@ -57,9 +60,22 @@ class Ansatz(ABC):
         return "crowding"
 
     @property
+    def problems(self) -> Problems:
+        """Those that it can guide: cliques, independent sets and covers; or max-cut and QUBO."""
+        return "any"
+
+    @property
     def reads_own_numbers(self) -> bool:
         """Whether a whole graph's window is to hold the edge weights and the features that the user gave."""
         return True
+
+    def check_problem(self, problem: str) -> None:
+        """Refuse a `problem` that it was not made for."""
+        if self.problems == ("sets" if problem in QUADRATIC else "quadratic"):
+            kinds = "cliques, independent sets and covers" if self.problems == "sets" else "max-cut and QUBO"
+            raise InputError(
+                f"the ansatz {self.title!r} is for {kinds}, and not for {problem}; choose another model"
+            )
 
     def with_features(self, count: int) -> "Ansatz":
         """The same ansatz with fields from so many features."""

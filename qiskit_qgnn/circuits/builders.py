@@ -12,9 +12,10 @@ from qiskit_qgnn.circuits.paper_ansatz import Start
 from qiskit_qgnn.circuits.symmetric import Couplings, SymKA
 from qiskit_qgnn.circuits.templates import append_gate
 from qiskit_qgnn.graphs import GraphLike, as_graph
-from qiskit_qgnn.graphs.features import FEATURES, LOCAL_COLUMNS, whole_window
+from qiskit_qgnn.graphs.features import FEATURES, LOCAL_COLUMNS, cut_window, whole_window
 from qiskit_qgnn.graphs.own_numbers import own_numbers
 from qiskit_qgnn.graphs.problems import PROBLEMS, Problem
+from qiskit_qgnn.graphs.quadratic_inputs import as_cut_graph
 from qiskit_qgnn.graphs.weights import Weight
 from qiskit_qgnn.simulator.gates.gate import ROTATIONS
 from qiskit_qgnn.support.errors import InputError, TooLargeError, check_choice
@@ -100,28 +101,37 @@ def build_circuit(
     Args:
         ansatz: Such as a model's. Your own also gets the graph's edge weights and `features` attributes.
         graph: As for `symka`.
-        problem: In all but "clique", the graph's edges are the conflicts.
+        problem: In all but "clique", the graph's edges are the conflicts, or in "max-cut" the couplings.
         weight: As for `symka`. With weights, the circuit has the field angles too.
     """
     from qiskit.circuit import QuantumCircuit
 
-    check_choice("problem", problem, PROBLEMS)
-    converted = as_graph(graph, weight=weight)
+    check_choice("problem", problem, [*PROBLEMS, "max-cut"])
+    ansatz.check_problem(problem)
+    is_cut = problem == "max-cut"
+    converted = as_cut_graph(graph, weight) if is_cut else as_graph(graph, weight=weight)
     n = converted.num_vertices
     if n == 0:
         raise InputError("the graph has no vertices; a circuit needs at least one")
     pairs = n * (n - 1) // 2
-    compatible = pairs - PROBLEMS[problem].count_conflicts(pairs, converted.num_edges)
-    if (count := ansatz.count_gates(n, compatible)) > MAX_GATES or n > MAX_QUBITS:
+    conflicts = (
+        converted.num_edges if is_cut else PROBLEMS[problem].count_conflicts(pairs, converted.num_edges)
+    )
+    if (count := ansatz.count_gates(n, pairs - conflicts)) > MAX_GATES or n > MAX_QUBITS:
         raise TooLargeError(
             f"a circuit on {n:,} vertices has up to {count:,} gates, past the limit of {MAX_GATES:,} gates or "
             f"{MAX_QUBITS:,} qubits; use solve, which works on windows of a large graph"
         )
-    field_angles = 0 if converted.weights is None else ansatz.num_field_angles
+    if is_cut:
+        window = cut_window(converted)
+    else:
+        window = whole_window(
+            converted, problem, **(own_numbers(graph, converted) if ansatz.reads_own_numbers else {})
+        )
+    field_angles = ansatz.num_field_angles if is_cut or converted.weights is not None else 0
     angles = angle_parameters(ansatz.num_angles + field_angles)
-    numbers = own_numbers(graph, converted) if ansatz.reads_own_numbers else {}
     circuit = QuantumCircuit(n, name=ansatz.title)
-    for name, qubits, terms, offset in ansatz.gates(whole_window(converted, problem, **numbers)):
+    for name, qubits, terms, offset in ansatz.gates(window):
         parts = [angles[index] if times == 1 else times * angles[index] for index, times in terms if times]
         parts += [offset] if offset else []
         if name not in ROTATIONS:

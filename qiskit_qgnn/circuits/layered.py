@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.by_values import ValueBatch
 from qiskit_qgnn.circuits.layers import FIELD_ROWS, Layers, Term, field_row, field_table
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.window import WORD_VERTICES
@@ -29,7 +30,7 @@ _ROTATIONS = ("rx", "rz", "rx")
 class LayeredAnsatz(Ansatz):
     """An ansatz of layers. A subclass gives `num_angles` and `description`, and gets its gates from that.
 
-    It runs on the fast kernel if no coupling reads a pair's value and its rotations begin RX RZ RX.
+    It runs on a fast kernel if all its couplings read a pair's value, or if none does and its rotations begin RX RZ RX.
     """
 
     @abstractmethod
@@ -52,6 +53,8 @@ class LayeredAnsatz(Ansatz):
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
         kernel_map = _kernel_map(_ByIdentity(self), are_lone=False)
         if kernel_map is None:
+            if (description := self.layered()) and description.coupled_kinds == {"value"}:
+                return ValueBatch(description, windows, angles, precision)
             return super().states(windows, angles, precision)
         if len(windows[0]) > WORD_VERTICES:  # refused here, since its rows would not fit their words
             check_state_fits(len(windows[0]))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.ansatz import Ansatz, Problems
 from qiskit_qgnn.circuits.layers import Term
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.stored import Record
@@ -40,6 +40,10 @@ class PaperAnsatz(Record, Ansatz):
     @property
     def reads_features(self) -> bool:
         return self.num_field_angles > 0 or not self._is_shipped
+
+    @property
+    def problems(self) -> Problems:
+        return "sets"
 
     @property
     def reads_own_numbers(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qiskit_qgnn.circuits.ansatz import Ansatz
+from qiskit_qgnn.circuits.ansatz import Ansatz, Problems
 from qiskit_qgnn.circuits.layered import LayeredAnsatz
 from qiskit_qgnn.circuits.layers import Layer, Layers, Term
 from qiskit_qgnn.graphs.features import LIGHTNESS
@@ -19,6 +19,10 @@ class _Qaoa(LayeredAnsatz):
     @property
     def num_angles(self) -> int:
         return 2 * self.layers
+
+    @property
+    def problems(self) -> Problems:
+        return "sets"
 
     @property
     def reads_own_numbers(self) -> bool:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.asymmetric import AsymKA
+from qiskit_qgnn.circuits.ising_ansatz import IsingAnsatz
 from qiskit_qgnn.circuits.qaoa_ansatz import qaoa
 from qiskit_qgnn.circuits.symmetric import SymKA
 from qiskit_qgnn.support.errors import InputError, check_type
@@ -35,13 +36,18 @@ def _spelled_out(given: Any) -> Any:
 
 
 StoredAnsatz = Annotated[
-    Annotated[SymKA, Tag("symka")] | Annotated[AsymKA, Tag("asymka")] | Annotated[OwnAnsatz, Tag("custom")],
-    Discriminator(_name_of, custom_error_type="ansatz", custom_error_message="name is symka, asymka or qaoa"),
+    Annotated[SymKA, Tag("symka")]
+    | Annotated[AsymKA, Tag("asymka")]
+    | Annotated[IsingAnsatz, Tag("ising")]
+    | Annotated[OwnAnsatz, Tag("custom")],
+    Discriminator(
+        _name_of, custom_error_type="ansatz", custom_error_message="name is symka, asymka, qaoa or ising"
+    ),
     BeforeValidator(_spelled_out),
 ]
 
 
-def resolve_ansatz(stored: SymKA | AsymKA | OwnAnsatz, given: Ansatz | None) -> Ansatz:
+def resolve_ansatz(stored: SymKA | AsymKA | IsingAnsatz | OwnAnsatz, given: Ansatz | None) -> Ansatz:
     """The ansatz that was stored. One that is given must be the same."""
     check_type("ansatz", given, Ansatz | None, "an Ansatz, such as custom_ansatz returns")
     if given is None and (shipped := re.fullmatch(r"qaoa-([1-9]\d{0,2})", stored.title)):

@@ -1,0 +1,1 @@
+"""The states of a layered circuit whose couplings are any real numbers."""
