@@ -84,22 +84,34 @@ def _members(mask: int) -> list[int]:
 class PauliProgram:
     """A circuit on qubits 0 to n - 1, with measurements only at its end, as rotations and the errors between them.
 
+    With `from_plus`, they are pulled back only to |+>, which suits a circuit that starts with H on every qubit.
+
     Attributes:
         layers: The rotations, by their numbers.
         read_masks: For each classical bit in order, the qubits whose parity it reads.
     """
 
     def __init__(
-        self, operations: Sequence[Operation], num_qubits: int, columns: dict[Parameter, int]
+        self,
+        operations: Sequence[Operation],
+        num_qubits: int,
+        columns: dict[Parameter, int],
+        *,
+        from_plus: bool = False,
     ) -> None:
+        self.from_plus = from_plus
         self.num_qubits = n = num_qubits
-        self._images = [
-            _Operator(1 << q, 0, 0) if is_x else _Operator(0, 1 << q, 0) for q in range(n) for is_x in (1, 0)
-        ]
+        self._images = []
+        for qubit in range(n):
+            plain = [_Operator(1 << qubit, 0, 0), _Operator(0, 1 << qubit, 0)]
+            self._images += plain[::-1] if from_plus else plain
         self._column = columns
         self.layers: Layering[int] = Layering(n)
         self._axes: list[_Operator] = []
         self._angles: list[tuple[ParameterExpression | float, float]] = []
+        for qubit in range(n if from_plus else 0):  # a quarter turn about Y makes that state
+            self._add_rotation(_Operator(1 << qubit, 1 << qubit, 1))
+            self._angles.append((math.pi / 2, 0.0))
         # For each error: its chance, the rotations so far, and frames of which it applies each with chance 1/2.
         errors: list[tuple[float, int, list[int]]] = []
         measured: dict[int, int] = {}

@@ -141,6 +141,17 @@ def _too_wide(num_qubits: int) -> TooLargeError:
     )
 
 
+def _program(
+    operations: list[Operation], num_qubits: int, columns: dict[Parameter, int]
+) -> PauliProgram | AerProgram:
+    for from_plus in (False, True):
+        with suppress(NotLayeredError):
+            return PauliProgram(operations, num_qubits, columns, from_plus=from_plus)
+    if num_qubits > MAX_QUBITS:
+        raise _too_wide(num_qubits)
+    return AerProgram(operations, num_qubits, columns)
+
+
 class _Part(NamedTuple):
     """Qubits that interact, with their classical bits."""
 
@@ -169,7 +180,7 @@ class _Part(NamedTuple):
                 if abs(math.remainder(angle, math.pi)) < 1e-9:
                     each = each._replace(gate=each.gate.replace(operation=RXGate(angle)))
             operations.append(each)
-        return PauliProgram(operations, self.num_qubits, self.columns)
+        return PauliProgram(operations, self.num_qubits, self.columns, from_plus=program.from_plus)
 
     def count_ones(self, values: Floats, shots: int, most_by_states: float, rng: np.random.Generator) -> Ints:
         if self.num_qubits > most_by_states and isinstance(self.program, PauliProgram):
@@ -190,13 +201,7 @@ class _Rehearsal:
             check_deadline()
             read = {each.bit: qubits[each.qubits[0]] for each in operations if each.bit is not None}
             self._readout[list(read)] = errors[list(read.values())]
-            program: PauliProgram | AerProgram
-            try:
-                program = PauliProgram(operations, len(qubits), columns)
-            except NotLayeredError:
-                if len(qubits) > MAX_QUBITS:
-                    raise _too_wide(len(qubits)) from None
-                program = AerProgram(operations, len(qubits), columns)
+            program = _program(operations, len(qubits), columns)
             self.parts.append(_Part(sorted(read), len(qubits), program, operations, columns))
 
     def sample(self, values: Floats, shots: int, rng: np.random.Generator) -> NDArray[np.bool_]:

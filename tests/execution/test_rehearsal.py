@@ -17,7 +17,7 @@ from qiskit_ibm_runtime.fake_provider import FakeManilaV2
 
 from qiskit_qgnn import InputError, estimate, load_model, resume, solve
 from qiskit_qgnn.backends import make_executor
-from qiskit_qgnn.circuits import AsymKA, SymKA
+from qiskit_qgnn.circuits import AsymKA, SymKA, qaoa
 from qiskit_qgnn.circuits.templates import window_pub
 from qiskit_qgnn.execution.noisy_states import sample_bits
 from qiskit_qgnn.execution.pauli_frames import NotLayeredError, PauliProgram
@@ -83,11 +83,13 @@ def noisy_distribution(operations, values):
         ("fake_boston", None, SymKA(layers=2), AerProgram),
         ("fake_boston", "heron-fractional", SymKA(layers=2), PauliProgram),
         ("fake_sherbrooke", None, SymKA(layers=2), PauliProgram),
+        ("fake_boston", None, qaoa(2), partial(PauliProgram, from_plus=True)),
         ("fake_manila", None, AsymKA(layers=1), AerProgram),
     ],
 )
 def test_noisy_shots_match_the_density_matrix(name, profile, ansatz, kind, rng):
-    pub = window_pub(ansatz, rng.normal(size=ansatz.num_angles), bits(nx.lollipop_graph(3, 1)))
+    graph = nx.lollipop_graph(3, 1) if isinstance(ansatz, SymKA | AsymKA) else nx.empty_graph(4)
+    pub = window_pub(ansatz, rng.normal(size=ansatz.num_angles), bits(graph))
     device = Device(fake_backend(name, fractional_gates=bool(profile)), profile)
     placement = device.place(pub.skeleton)
     circuit, (values,) = placement.circuit, placement.bind(pub.values)
