@@ -9,16 +9,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import Guide, Memo, Reply
 from qiskit_qgnn.search.lists import MAX_WIDTH
 from qiskit_qgnn.search.lockstep import Task
 from qiskit_qgnn.search.lookahead import likely_windows
-from qiskit_qgnn.search.problems import Instance, Strategy
+from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.quadratic.instance import QuadraticInstance
 from qiskit_qgnn.search.questions import Shape
 from qiskit_qgnn.search.recursion import Search, Use
 from qiskit_qgnn.search.settings import Settings
 from qiskit_qgnn.search.stopping import StopSignal
+from qiskit_qgnn.search.strategy import Strategy
 from qiskit_qgnn.support.errors import BudgetSpentError, InputError
 
 _CLASSICAL_WORK = 2**22  # between two looks at the clock, counted as for a simulator
@@ -27,11 +30,13 @@ _CHECK_SHARE_OF_TIME = 0.3
 _CHECK_SHARE_BEFORE = 0.5  # of its steps; the rest start from the best answer of the searches
 _NEW_GRAPHS_A_LEVEL = 128  # under a time limit, so that some searches finish even if not all can
 
+AnyInstance = Instance | QuadraticInstance
+
 
 class Outcome(NamedTuple):
     """All the work on one graph. `baselines` has a search for each baseline guide."""
 
-    instance: Instance
+    instance: AnyInstance
     own: Search
     baselines: tuple[Search, ...]
     check: ExactCheck | None
@@ -130,7 +135,7 @@ def _seeds(graphs: Sequence[Graph], seed: int) -> Iterator[int]:
         copies[key] += 1
 
 
-def _width(instance: Instance, guide: Guide, settings: Settings) -> int:
+def _width(instance: AnyInstance, guide: Guide, settings: Settings) -> int:
     strategy = instance.strategy
     objective = instance.objective
     if guide.context == "local" and "local" in strategy.other_cuts:
@@ -146,7 +151,7 @@ def _width(instance: Instance, guide: Guide, settings: Settings) -> int:
     return settings.width
 
 
-def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settings) -> Outcome:
+def _outcome(instance: AnyInstance, given: Sequence[Guide | None], settings: Settings) -> Outcome:
     """A search for each guide, none of which has begun. A guide that comes twice has one."""
     guides = [guide or instance.baseline for guide in given]
     objective = instance.objective
@@ -172,7 +177,9 @@ def _outcome(instance: Instance, given: Sequence[Guide | None], settings: Settin
     return Outcome(instance, own, tuple(baselines), check)
 
 
-def _pose(graph: Graph, settings: Settings) -> Instance:
+def _pose(graph: Graph, settings: Settings) -> AnyInstance:
+    if settings.problem in QUADRATIC:
+        return QuadraticInstance(graph, settings.problem)
     return Instance(graph, settings.problem, settings.narrow_width, settings.weight_parts)
 
 
@@ -182,7 +189,7 @@ def run_searches(
     settings: Settings,
     baselines: Sequence[Guide | None] = (None,),
     oversight: Oversight = Oversight(),  # it is frozen
-    pose: Callable[[Graph, Settings], Instance] = _pose,
+    pose: Callable[[Graph, Settings], AnyInstance] = _pose,
 ) -> tuple[list[Outcome], str | None]:
     """Each graph's outcome, and the reason for an early stop.
 

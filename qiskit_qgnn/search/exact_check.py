@@ -6,13 +6,14 @@ It lowers the bound, which tells a search when to stop, and keeps the best answe
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 import numpy as np
 
 from qiskit_qgnn.search.answers import Answers, Worth
 from qiskit_qgnn.search.branching import MAX_VERTICES
 from qiskit_qgnn.search.listing import Listing
-from qiskit_qgnn.search.objective import SetObjective, as_array
+from qiskit_qgnn.search.objective import as_array
 from qiskit_qgnn.support.arrays import Ints
 
 # A step is about one operation on a word of 64 vertices. These many take about a second.
@@ -33,9 +34,7 @@ class ExactCheck(ABC):
         has_listed_all: Whether no answer outside `listed` is better than one in it.
     """
 
-    def __init__(
-        self, objective: SetObjective, top: int, sure_worth: Callable[[Collection[int], int], Worth]
-    ) -> None:
+    def __init__(self, objective: Any, top: int, sure_worth: Callable[[Collection[int], int], Worth]) -> None:
         self._objective = objective
         self._sure_worth = sure_worth
         self._used = 0

@@ -1,5 +1,6 @@
 """Guides score the vertices of windows. One search serves them all, so comparisons are like for like."""
 
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -76,6 +77,13 @@ def _least_crowded(windows: Sequence[Window]) -> list[Floats]:
     ]
 
 
+def _without_signal(window: Window) -> Floats:
+    """Equal scores or, where a score chooses a side, random ones."""
+    if window.own_features is None:
+        return np.ones(len(window))
+    return np.random.default_rng(zlib.crc32(window.own_features.tobytes())).random(len(window))
+
+
 def _window_degrees(windows: Sequence[Window]) -> list[Floats]:
     return [np.array([row.bit_count() for row in window], dtype=float) for window in windows]
 
@@ -85,16 +93,24 @@ BELIEFS = Guide(
 )
 MAX_DEGREE = Guide("max-degree", _least_crowded)
 MAX_TRIANGLES = Guide("max-triangles", _by_rule(rules.triangles))
-UNIFORM = Guide("uniform", lambda windows: [np.ones(len(window)) for window in windows], "sample")
+UNIFORM = Guide("uniform", lambda windows: [_without_signal(Window.of(each)) for each in windows], "sample")
 _DEGREE = Guide("degree", _window_degrees, "sample")
 CLASSICAL_GUIDES = {guide.name: guide for guide in (BELIEFS, MAX_DEGREE, MAX_TRIANGLES, _DEGREE, UNIFORM)}
 
 
+def by_fields(window: Window) -> Floats:
+    """A rough chance of 1 for each variable of a quadratic window: by its belief, and then its field."""
+    _, soft_field, _, log_odds = window.features.T
+    return 0.5 + (soft_field + 4 * log_odds) / 10
+
+
 def foretell(windows: Sequence[Window]) -> list[Floats]:
-    """Stands in for a circuit: by triangles, by degrees if it is wide, or by beliefs where it has them."""
+    """Stands in for a circuit: by triangles, or by the beliefs, fields or degrees where a window has those."""
     scores = []
     for window in windows:
-        if has_beliefs(window) and window.features[0, IS_OPEN]:
+        if window.own_features is not None:
+            scores.append(by_fields(window))
+        elif has_beliefs(window) and window.features[0, IS_OPEN]:
             scores.append(window.features[:, BELIEF])
         else:
             scores += (MAX_DEGREE if window.are_conflicts else MAX_TRIANGLES).scores([window])

@@ -1,11 +1,9 @@
 """Each problem on a user's graph, as an objective in the form that is cheaper to search."""
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable
 from fractions import Fraction
 from functools import partial
-from types import MappingProxyType
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,37 +20,13 @@ from qiskit_qgnn.search.conflicts import runs as conflict_runs
 from qiskit_qgnn.search.conflicts import windows as conflict_windows
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.conflicts.proof import ConflictCheck
-from qiskit_qgnn.search.exact_check import ExactCheck
 from qiskit_qgnn.search.guides import BELIEFS, MAX_TRIANGLES
 from qiskit_qgnn.search.lists import induce
-from qiskit_qgnn.search.lockstep import Task
-from qiskit_qgnn.search.questions import Cut
-from qiskit_qgnn.search.recursion import Search
+from qiskit_qgnn.search.strategy import Strategy
 from qiskit_qgnn.search.units import whole_units
 
 _SPARSE_CONFLICTS = 0.3  # of all pairs
 _TOLERANCE = 1e-12  # of an answer's own weight
-
-
-class Strategy(NamedTuple):
-    """How one kind of objective is searched.
-
-    Attributes:
-        cut: Makes the windows.
-        runs: From the objective, a search and the number of runs or None, all its passes and rounds.
-        check: The exact check, if it has one.
-        other_cuts: Those that replace `cut` for a guide, by its `context`.
-        usual_width: From the objective and the most that is allowed, the width where the user chose none.
-    """
-
-    cut: Cut
-    runs: Callable[[Any, Search, int | None], Task[None]]
-    check: type[ExactCheck] | None = None
-    other_cuts: Mapping[str, Cut] = MappingProxyType({})
-    usual_width: Callable[[Any, int], int] = lambda _, most: most
-
-    def cut_for(self, context: str) -> Cut:
-        return self.other_cuts.get(context, self.cut)
 
 
 _CLIQUES = Strategy(
@@ -125,6 +99,9 @@ class Instance:
         is_left_out = np.zeros(self.graph.num_vertices, bool)
         is_left_out[positions] = True
         return np.flatnonzero(~is_left_out).tolist()
+
+    def weight_of(self, members: list[int]) -> int | float:
+        return total_weight(self.graph, members)
 
     def sure_worth(self, vertices: Collection[int], worth: int) -> Worth:
         """The answer's worth, less what rounding may have added. It is optimal if this meets a bound."""

@@ -22,6 +22,7 @@ class Shape(NamedTuple):
     has_features: bool = True
     vertices_a_pick: int = 128
     windows_a_pick: float = 3
+    is_part: bool = False  # whether the candidates are those that a round has opened
 
     def narrowed(self) -> "Shape":
         return self._replace(width=min(self.width, USUAL_WIDTH))

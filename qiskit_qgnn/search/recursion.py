@@ -133,7 +133,7 @@ class Search:
         self, candidates: Ints, picked: Ints, need: int, *, is_part: bool = False, memory: Any = None
     ) -> Question | None:
         # A part that a round opens has at most two windows' worth of vertices, so one window a pick sees enough.
-        shape = self.shape._replace(windows_a_pick=1) if is_part else self.shape
+        shape = self.shape._replace(windows_a_pick=1, is_part=True) if is_part else self.shape
         question = take_step(
             self.objective,
             self.cut,
