@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice, product
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -13,11 +13,13 @@ from qiskit_qgnn.graphs import BitGraph, Graph, as_graph, read_graphs
 from qiskit_qgnn.graphs.families import FAMILIES, draw_weights
 from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.graphs.isomorphism import GraphClasses
-from qiskit_qgnn.graphs.problems import Problem
+from qiskit_qgnn.graphs.problems import QUADRATIC, Problem
+from qiskit_qgnn.graphs.quadratic_inputs import as_cut_graph, as_posed_graph
 from qiskit_qgnn.search.questions import USUAL_WIDTH
 from qiskit_qgnn.support.errors import InputError, check_type
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.stored import Record, optional
+from qiskit_qgnn.training import quadratic_passes
 from qiskit_qgnn.training.example import MAX_WHOLE_VERTICES, Example
 from qiskit_qgnn.training.passes import examples_on_a_pass
 
@@ -38,7 +40,8 @@ class DataSet(Record):
         distinct: Whether to drop isomorphic repeats, so that small sizes may give fewer than `count`.
         keep_easy: The share that is kept of the examples that are not `Example.is_hard`.
         problem: As for `solve`, as is `width`, which is 16 by default.
-        weights: The kind of random vertex weights to draw, if any.
+        weights: The kind of random weights to draw, if any: for the vertices, in max-cut for the edges, and in a
+            QUBO for both.
     """
 
     family: Literal[*FAMILIES, "all", "files"] = "random"  # type: ignore[valid-type]
@@ -49,7 +52,7 @@ class DataSet(Record):
     keep_easy: float = Field(default=1.0, ge=0, le=1)
     files: list[str] = []
     problem: Problem = optional("clique")
-    weights: Literal["integers", "narrow", "log-normal", "few"] | None = optional(None)
+    weights: Literal["integers", "narrow", "log-normal", "few", "signs", "normal"] | None = optional(None)
     width: int | None = optional(None, ge=2, le=_MAX_DRAWN_VERTICES)
 
     @model_validator(mode="after")
@@ -82,21 +85,29 @@ class DataSet(Record):
             graph = Graph.from_bits(graph)
         if is_whole(graph) and not wants_windows:
             return [Example.label(small_graph(graph))]
-        if self.weights:
+        if self.weights and self.problem != "max-cut":
             graph = replace(graph, weights=draw_weights(self.weights, graph.num_vertices, rng))
+        if self.weights and self.problem in QUADRATIC:
+            graph = replace(
+                graph, edge_weights=draw_weights(self.weights, graph.num_edges, rng).astype(float)
+            )
         width = self.width or USUAL_WIDTH
         if width > MAX_WHOLE_VERTICES and context != "local":
             raise InputError(
                 f"width is {width}; only a local ansatz trains on more than {MAX_WHOLE_VERTICES}"
             )
-        met = (examples_on_a_pass(graph, self.problem, width, rng, context) for _ in range(passes))
+        if self.problem in QUADRATIC:
+            met = (quadratic_passes.examples_on_a_pass(graph, width, rng, context) for _ in range(passes))
+        else:
+            met = (examples_on_a_pass(graph, self.problem, width, rng, context) for _ in range(passes))
         return list(dict.fromkeys(chain.from_iterable(met)))
 
     def _graphs(self, rng: np.random.Generator) -> Iterator[Graph | BitGraph]:
         is_new = GraphClasses().add if self.distinct else lambda _: True
         if self.family == "files":
-            for graph in (as_graph(graph) for file in self.files for graph in read_graphs(file)):
-                if not is_whole(graph) or is_new(graph.to_bits()):
+            read = (each for file in self.files for each in read_graphs(file, problem=self.problem))
+            for graph in (as_training_graph(each, self.problem) for each in read):
+                if self.problem in QUADRATIC or not is_whole(graph) or is_new(graph.to_bits()):
                     yield graph
         elif self.family == "all":
             from networkx import graph_atlas_g
@@ -106,6 +117,12 @@ class DataSet(Record):
             for n, density in product(self.vertices, self.densities):
                 draws = (FAMILIES[self.family](n, density, rng) for _ in range(_DRAWS_A_GRAPH * self.count))
                 yield from islice(filter(is_new, draws), self.count)
+
+
+def as_training_graph(given: Any, problem: Problem) -> Graph:
+    if problem == "qubo":
+        return as_posed_graph(given, may_be_conflicts=False)
+    return as_cut_graph(given) if problem == "max-cut" else as_graph(given)
 
 
 def is_whole(graph: Graph) -> bool:

@@ -170,6 +170,7 @@ def evaluate(
     model = load_model(model)
     report = progress or (lambda _: None)
     check_choice("problem", problem, PROBLEMS)
+    model.ansatz.check_problem(problem)
     check_type("against", against, list | tuple | None, "a list of guides and models")
     if is_one_graph(graphs):
         raise InputError(

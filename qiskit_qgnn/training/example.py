@@ -24,6 +24,8 @@ class Example:
         good: For such a window, the vertices that lie in a best answer for all the search's candidates.
         source: Shared by the windows of one graph, so that they stay in one fold.
         is_compared: Whether the search compares its scores with those of other windows. It may have no good pick.
+        has_sides: Whether a pick sets a vertex to either side, as in max-cut. `good` and `good_picks` are then twice
+            as long: first for setting each vertex to 1, and then to 0.
     """
 
     graph: Window
@@ -31,6 +33,7 @@ class Example:
     good: int = 0
     source: object = field(default=None, compare=False, repr=False)
     is_compared: bool = False
+    has_sides: bool = False
 
     @classmethod
     def label(cls, graph: BitGraph) -> "Example":
@@ -45,7 +48,8 @@ class Example:
     def good_picks(self) -> Floats:
         """1 for each vertex that lies in some best answer, else 0."""
         mask = reduce(or_, self.cliques, self.good)
-        return np.array([mask >> vertex & 1 for vertex in range(len(self.graph))], float)
+        count = 2 * len(self.graph) if self.has_sides else len(self.graph)
+        return np.array([mask >> pick & 1 for pick in range(count)], float)
 
     @cached_property
     def all_cliques(self) -> Ints:
@@ -54,6 +58,9 @@ class Example:
 
     @property
     def is_hard(self) -> bool:
-        """Whether picking a vertex of the largest degree can be wrong."""
+        """Whether picking a vertex of the largest degree can be wrong, or with sides, following the largest field."""
+        if self.has_sides:
+            fields = self.graph.features[:, 0]
+            return not self.good_picks[np.append(fields, -fields).argmax()]
         (scores,) = MAX_DEGREE.scores([self.graph])
         return not self.good_picks[scores >= scores.max() - 1e-9].all()

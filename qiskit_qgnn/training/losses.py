@@ -79,6 +79,13 @@ class PickLoss(Record):
     reads: ClassVar[Output] = "marginals"
 
     def __call__(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
+        if not examples[0].has_sides:
+            return self._of_scores(outputs, examples)
+        losses, slopes = self._of_scores(np.hstack([outputs, 1 - outputs]), examples)
+        for_ones, for_zeros = np.hsplit(slopes, 2)
+        return losses, for_ones - for_zeros
+
+    def _of_scores(self, outputs: Floats, examples: Sequence[Example]) -> tuple[Floats, Floats]:
         weights = np.exp(self.sharpness * (outputs - outputs.max(axis=1, keepdims=True)))
         picks = np.array([example.good_picks for example in examples])
         # Where no pick is good, none is better than another.

@@ -92,8 +92,8 @@ class Recipe(Record):
         fields = self.model_dump()
         for name, value in changes.items():
             if isinstance(value, dict) and name in ("ansatz", "validation"):
-                # A custom ansatz and QAOA share no key with the paper's ansätze.
-                is_foreign = {fields[name].get("name"), value.get("name")} & {"custom", "qaoa"}
+                # These share no other key with the paper's ansätze.
+                is_foreign = {fields[name].get("name"), value.get("name")} & {"custom", "qaoa", "ising"}
                 if not (is_foreign and "name" in value):
                     value = {**fields[name], **value}
             fields[name] = value

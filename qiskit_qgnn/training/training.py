@@ -17,6 +17,7 @@ from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
 from qiskit_qgnn.execution.engine import Method
 from qiskit_qgnn.execution.pub_engine import gradient_pubs, plain_pubs
 from qiskit_qgnn.graphs import Graph, GraphLike, as_graphs
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.errors import InputError, check_count
@@ -25,7 +26,7 @@ from qiskit_qgnn.support.seeds import Seed, resolve_seed, stream
 from qiskit_qgnn.support.stored import PathName, digest_of, read_json, validate
 from qiskit_qgnn.training.calibration import calibrate
 from qiskit_qgnn.training.checkpoint import Checkpoint
-from qiskit_qgnn.training.data import make_examples
+from qiskit_qgnn.training.data import as_training_graph, make_examples
 from qiskit_qgnn.training.loop import CALIBRATION, SHOTS, Trainer, TrainingProgress, batch_of, split_data
 from qiskit_qgnn.training.losses import ArgmaxLoss, Loss, observable_of
 from qiskit_qgnn.training.metrics import METRICS
@@ -59,6 +60,11 @@ class TrainingOptions(BackendOptions):
     progress: Callable[[TrainingProgress], None] | None = None
 
 
+def _own_graphs(given: Iterable[GraphLike], recipe: Recipe) -> list[Graph]:
+    problem = recipe.stages[0].data[0].problem
+    return [as_training_graph(each, problem) for each in given] if problem in QUADRATIC else as_graphs(given)
+
+
 class _Request(NamedTuple):
     recipe: Recipe
     options: TrainingOptions
@@ -83,10 +89,13 @@ class _Request(NamedTuple):
             recipe = recipe.changed(seed=resolve_seed(options.seed))
         if options.ansatz is not None:
             recipe = validate(Recipe, {**recipe.model_dump(), "ansatz": options.ansatz.describe()}, "recipe")
-        graphs = [] if options.graphs is None else as_graphs(options.graphs)
+        graphs = [] if options.graphs is None else _own_graphs(options.graphs, recipe)
         if options.graphs is not None and not graphs:
             raise InputError("graphs is empty; give some to train on")
         ansatz = resolve_ansatz(recipe.ansatz, options.ansatz)
+        for data in (*(stage.data for stage in recipe.stages), recipe.validation.data):
+            for part in data:
+                ansatz.check_problem(part.problem)
         engine, method = engine_for(options, precision=recipe.precision).for_gradient(options.gradient)
         return cls(recipe, options, ansatz, graphs, engine, method)
 
@@ -134,6 +143,7 @@ def train(recipe: PathName | Recipe, **options: Any) -> Model:
                 each.num_vertices,
                 each.edges().tolist(),
                 False if each.weights is None else each.weights.tolist(),
+                *([] if each.edge_weights is None else [each.edge_weights.tolist()]),
             )
             for each in graphs
         ]

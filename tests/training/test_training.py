@@ -178,6 +178,8 @@ def test_a_recipe_finds_graph_files_beside_itself(write):
 @pytest.mark.parametrize("name", shipped_names("qiskit_qgnn.training.recipes", ".toml"))
 def test_every_shipped_recipe_runs(name):
     tiny = [{"vertices": [4], "count": 5}]
+    if name.startswith("quadratic"):
+        tiny = [{"vertices": [6], "count": 5, "densities": [1.0], "problem": "max-cut"}]
     recipe = load_recipe(name).changed(
         restarts=1, stages=[{"data": tiny, "steps": 1}], validation={"data": tiny}
     )
