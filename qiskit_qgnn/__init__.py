@@ -7,7 +7,17 @@ if TYPE_CHECKING:
     from qiskit_qgnn.circuits import asymka, symka
     from qiskit_qgnn.graphs import Graph, read_graphs
     from qiskit_qgnn.models import Model, load_model
-    from qiskit_qgnn.solver import Result, clique_numbers, estimate, repair, report, resume, solve, solve_many
+    from qiskit_qgnn.solver import (
+        Result,
+        clique_numbers,
+        estimate,
+        repair,
+        report,
+        resume,
+        solve,
+        solve_many,
+        solve_qubo,
+    )
     from qiskit_qgnn.support.errors import InputError, Interrupted, JobError
 
 __all__ = [
@@ -27,6 +37,7 @@ __all__ = [
     "resume",
     "solve",
     "solve_many",
+    "solve_qubo",
     "symka",
 ]
 
@@ -48,6 +59,7 @@ _HOMES = {
     "resume": "solver",
     "solve": "solver",
     "solve_many": "solver",
+    "solve_qubo": "solver",
     "symka": "circuits",
 }
 

@@ -15,7 +15,7 @@ from qiskit_qgnn.solver.result import (
     Step,
 )
 from qiskit_qgnn.solver.resuming import resume
-from qiskit_qgnn.solver.solve import estimate, solve, solve_many
+from qiskit_qgnn.solver.solve import estimate, solve, solve_many, solve_qubo
 
 __all__ = [
     "Baseline",
@@ -37,4 +37,5 @@ __all__ = [
     "resume",
     "solve",
     "solve_many",
+    "solve_qubo",
 ]

@@ -4,26 +4,31 @@ from collections.abc import Collection, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from qiskit_qgnn.graphs.weights import total_weight
+import numpy as np
+
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.search.answers import Answer, Worth
-from qiskit_qgnn.search.driver import Outcome
+from qiskit_qgnn.search.driver import AnyInstance, Outcome
 from qiskit_qgnn.search.objective import as_array
-from qiskit_qgnn.search.problems import Instance
 from qiskit_qgnn.solver.repairing import Repairs, repairs_of
 from qiskit_qgnn.solver.result import Baseline, Best, Finder, Repaired, Result, RunRecord, Solution, Step
+from qiskit_qgnn.solver.users_terms import in_users_terms
 
 
-def _solution(instance: Instance, answer: Collection[int]) -> Solution:
+def _solution(instance: AnyInstance, answer: Collection[int]) -> Solution:
     graph = instance.graph
     if instance.has_conflict(answer):
         raise RuntimeError(
             f"the search returned a set that is no {instance.problem}; please report this graph"
         )
     members = instance.members(answer)
-    return Solution(tuple(map(graph.labels.__getitem__, members)), total_weight(graph, members))
+    x = None
+    if instance.problem in QUADRATIC:
+        x = tuple(np.bincount(members, minlength=graph.num_vertices).tolist())
+    return Solution(tuple(map(graph.labels.__getitem__, members)), instance.weight_of(members), x=x)
 
 
-def _steps(instance: Instance, answer: Answer) -> tuple[Step, ...]:
+def _steps(instance: AnyInstance, answer: Answer) -> tuple[Step, ...]:
     steps = []
     seen: dict[int, tuple[tuple[Hashable, ...], tuple[float, ...]]] = {}  # a wide window gives many picks
     for label, choice in zip(instance.labels(answer), answer.values(), strict=True):
@@ -103,27 +108,29 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
     alternatives = []
     for worth, vertices, finder in ranked:
         solution = solution_of(vertices)
-        alternatives.append(Best(solution.vertices, solution.weight, worth >= bound, finder))
+        alternatives.append(Best(solution.vertices, solution.weight, worth >= bound, finder, x=solution.x))
     best = alternatives[0]
     runs = []
     for attempt in own.attempts:
         if attempt.answer or attempt.is_finished:
             solution = solution_of(attempt.answer)
-            runs.append(RunRecord(solution.vertices, solution.weight, attempt.is_finished))
+            runs.append(RunRecord(solution.vertices, solution.weight, attempt.is_finished, x=solution.x))
     limit = best.weight if best.optimal else instance.weight_bound(bound)
     are_all_optimal = len(alternatives) == own.answers.top and alternatives[-1].optimal
     is_quantum = own.guide.is_quantum or own.shots > 0
     quantum_picks = own.guided_picks if is_quantum else 0
     if is_quantum and own.stopped and own.classical_picks and not own.guided_picks:
         notes += ("no circuit finished before the stop, so a greedy rule made the guide's answer",)
-    return Result(
+    result = Result(
         name=graph.name,
         problem=instance.problem,
         num_vertices=graph.num_vertices,
         num_edges=graph.num_edges,
-        is_weighted=graph.weights is not None,
+        is_weighted=graph.weights is not None or graph.edge_weights is not None,
         vertices=answer.vertices,
         weight=answer.weight,
+        x=answer.x,
+        variables=None if answer.x is None else tuple(graph.labels),
         optimal=instance.sure_worth(own.answers.best, own.answers.worth) >= bound,
         best=best,
         alternatives=tuple(alternatives),
@@ -137,10 +144,11 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         shots=own.shots,
         quantum_picks=quantum_picks,
         classical_picks=own.classical_picks + own.guided_picks - quantum_picks,
-        baseline=Baseline(baseline.vertices, baseline.weight, instance.baseline.name),
+        baseline=Baseline(baseline.vertices, baseline.weight, instance.baseline.name, x=baseline.x),
         uniform=uniform,
         stopped=own.stopped or baselines[0].stopped,
         notes=graph.notes + notes,
         steps=_steps(instance, own.answers.best),
         **known,
     )
+    return in_users_terms(result, graph) if graph.formulation else result

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from qiskit_qgnn.execution.pricing import Pricing
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.support.text import plural
@@ -26,6 +27,13 @@ LOCAL_PACES = (
     (12, 1),
     (6, 1),
 )  # a wide window gives many picks
+_QUADRATIC_PACES = ((32, 1), (16, 1), (10, 1), (6, 1), (4, 1), (2, 1))
+
+
+def _paces(settings: Settings) -> tuple[tuple[int, float], ...]:
+    if settings.problem in QUADRATIC:
+        return _QUADRATIC_PACES
+    return LOCAL_PACES if settings.is_local else PACES
 
 
 def _share(cost: Cost, budget: Cost) -> float:
@@ -111,7 +119,7 @@ def fit_many_windows(settings: Settings, budget: Cost, cost_of: Callable[[Settin
     """The finest pace at which two runs fit, and then the most runs."""
     finest, *others = (
         replace(settings, vertices_a_pick=vertices, windows_a_pick=windows, runs=settings.runs or _RUNS[-1])
-        for vertices, windows in (LOCAL_PACES if settings.is_local else PACES)
+        for vertices, windows in _paces(settings)
     )
     chosen = finest
     for coarser in others:

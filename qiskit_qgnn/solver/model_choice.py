@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from qiskit_qgnn.execution import Engine
 from qiskit_qgnn.execution.folders import is_of_first_format
 from qiskit_qgnn.graphs import Graph
-from qiskit_qgnn.graphs.problems import PROBLEMS
+from qiskit_qgnn.graphs.problems import PROBLEMS, QUADRATIC
 from qiskit_qgnn.models import Model, load_model
+from qiskit_qgnn.search import Guide
 from qiskit_qgnn.search.questions import USUAL_WIDTH
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.options import MODEL_GUIDES, SolveOptions
@@ -16,15 +18,39 @@ from qiskit_qgnn.solver.planning import DEVICE_WIDTH, typical_pub
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import shipped_names
 
-_USUAL_NAME = re.compile(r"(default|hardware)(-dense|-0\.1)?")  # under which any release has chosen one
+_USUAL_NAME = re.compile(
+    r"(default|hardware|quadratic)(-dense|-hardware|-0\.1)?"
+)  # under which any release has chosen one
 _UNNAMED = "of the stored run"  # early journals hold the model, and not its name
 # Full coupling pays where conflicts are common, since it then has few more gates, if the device can bear it.
 _DENSE_CONFLICTS = 0.35
+
+_QUADRATIC_TWINS = {
+    "default": "quadratic",
+    **{name: f"quadratic-{name}" for name in ("control", "hardware", "wide", "wide-control")},
+}
+
+
+def _for_problem(given: Any, options: SolveOptions) -> Any:
+    """A shipped name says a model's role, and each search has its own model for that."""
+    return (
+        _QUADRATIC_TWINS.get(given, given)
+        if options.problem in QUADRATIC and isinstance(given, str)
+        else given
+    )
+
+
+def names_quadratic_model(options: SolveOptions) -> bool:
+    """Whether the user chose a model that only the quadratic search can use."""
+    model = options.guide.model if isinstance(options.guide, Guide) and options.guide.model else options.model
+    return model is not None and load_model(model).ansatz.problems == "quadratic"
 
 
 def _usual_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine) -> str:
     if not engine.pricing:
         return "wide" if engine.takes_any_width else "default"
+    if options.problem in QUADRATIC:
+        return "hardware"
     largest = max((graph.num_vertices for graph in graphs), default=0)
     pairs = sum(graph.num_vertices * (graph.num_vertices - 1) // 2 for graph in graphs)
     edges = sum(graph.num_edges for graph in graphs)
@@ -60,16 +86,18 @@ def choose_model(graphs: Sequence[Graph], options: SolveOptions, engine: Engine)
                 f"the guide {options.guide} has its own model; leave out model, or use the quantum guide"
             )
         given = options.guide
+    given = _for_problem(given, options)
     is_ours = given is None or (
         isinstance(given, str) and given in shipped_names("qiskit_qgnn.models.shipped", ".json")
     )
-    if is_ours and (earlier := _model_of_run(graphs, options, engine, given and str(given))):  # type: ignore[arg-type]
+    if is_ours and (earlier := _model_of_run(graphs, options, engine, given and str(given))):
         return earlier
     if given is None:
-        given = _usual_model(graphs, options, engine)
+        given = _for_problem(_usual_model(graphs, options, engine), options)
     model = load_model(given)
     if model.observable != "bits":
         raise InputError(
             f"this is a {model.observable} model, which estimates a size; use it with clique-number"
         )
+    model.ansatz.check_problem(options.problem)
     return model, model.ansatz.title if isinstance(given, Model) else str(given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.search import Settings
 from qiskit_qgnn.search.conflicts.objective import ConflictObjective
 from qiskit_qgnn.search.conflicts.wide import sparse_width
@@ -35,7 +36,8 @@ def _on_width(outcome: Outcome, settings: Settings, num_graphs: int) -> Iterator
     if is_dense:
         yield "the conflicts are too dense for one wide circuit, so it got narrower windows"
     elif settings.is_narrowed_for_signal and width < candidates:
-        whose = "the conflicts" if num_graphs == 1 else "the conflicts of one of these graphs"
+        whose = "the couplings" if settings.problem in QUADRATIC else "the conflicts"
+        whose += "" if num_graphs == 1 else " of one of these graphs"
         yield (
             f"{whose} are too dense to route in a wider circuit on this device and keep its signal, "
             f"so windows have up to {width:,} qubits"

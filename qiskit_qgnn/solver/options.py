@@ -35,7 +35,7 @@ class SolveProgress(Progress):
 
     Attributes:
         circuits: How many have run.
-        best_size: That of the best answer on any of the graphs.
+        best_size: That of the best answer on any of the graphs, or 0 in max-cut and a QUBO.
     """
 
     circuits: int = 0
@@ -47,9 +47,10 @@ class SolveOptions(BackendOptions):
     """The keyword options of `solve`, `solve_many` and `estimate`, beside those of `BackendOptions`.
 
     Attributes:
-        problem: "clique", "independent-set" or "vertex-cover".
+        problem: "clique", "independent-set", "vertex-cover", "max-cut", or "qubo" for what `solve_qubo` takes.
         weight: The vertices' weights: an attribute's name, a mapping, a sequence in the vertices' order, or
-            None to count vertices. By default those that the input carries, if any.
+            None to count vertices. By default those that the input carries, if any. In max-cut, the name of the
+            edges' attribute, or None to count edges.
         top: How many of the best distinct answers to list in the result's `alternatives`. The exact check
             lists them too, where it can.
         check: Whether a classical exact search of about a second tightens the bound and fills `best`.

@@ -7,10 +7,12 @@ from functools import cache
 from qiskit_qgnn.circuits.templates import Pub, window_pub
 from qiskit_qgnn.execution import Engine
 from qiskit_qgnn.graphs import Graph, Window
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.budget import NOTHING, Cost
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import Guide, Settings
 from qiskit_qgnn.search.lists import MAX_WIDTH
+from qiskit_qgnn.search.quadratic.windows import USUAL_PACE
 from qiskit_qgnn.search.questions import USUAL_WIDTH
 from qiskit_qgnn.solver.budgeting import Plan, fit_many_windows, fit_one_window
 from qiskit_qgnn.solver.forecasting import likely_levels
@@ -56,6 +58,9 @@ def settle(
     settings = Settings(
         **given, stops_at_proof=options.check, may_narrow=options.width is None, is_local=is_local
     )
+    is_quadratic = options.problem in QUADRATIC
+    if is_quadratic:
+        settings = replace(settings, vertices_a_pick=USUAL_PACE)
     if engine.is_cheap:
         settings = replace(settings, usual_rounds=_ROUNDS_WHERE_CHEAP)
     pricing = engine.pricing
@@ -63,7 +68,7 @@ def settle(
         return Plan(settings)
     if options.rounds is None and options.time_limit is None:
         settings = replace(settings, rounds=0)  # each round is several more jobs
-    if is_local:
+    if is_local or is_quadratic:
         if options.width is None:
             settings = widest_borne(graphs, settings, model, pricing)
         window = hardest_window(graphs, settings, model) or Window([0, 0])

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.search.driver import Outcome
 from qiskit_qgnn.solver.options import SolveProgress
 
@@ -24,6 +25,8 @@ def with_progress(
         best = max(len(search.answers.best) for search in searches)
         if outcomes[0].instance.is_cover and best:
             best = min(each.instance.graph.num_vertices - len(each.own.answers.best) for each in outcomes)
+        if outcomes[0].instance.problem in QUADRATIC:  # an answer sets every variable
+            best = 0
         detail = f"{circuits:,} circuits"
         if len(searches) == 1 and best:
             detail += f", best size {best:,}"

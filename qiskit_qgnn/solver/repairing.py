@@ -115,7 +115,7 @@ def repairs_of(outcome: Outcome) -> tuple[Repairs, Repairs] | None:
     """Of the shots of the first of the widest circuits, and of as many random bits. None if it has no shots."""
     use = max(outcome.own.uses, key=lambda each: len(each.window), default=None)
     reading = use and use.reply.reading
-    if use is None or not reading or reading.kind != "shots":
+    if use is None or not reading or reading.kind != "shots" or not isinstance(outcome.instance, Instance):
         return None
     most = 1 + _MOST_WORK // work_a_shot(outcome.instance.objective)
     rng = stream(outcome.own.seed)

@@ -2,21 +2,21 @@
 
 import math
 import time
-from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from qiskit_qgnn.execution import Consent, engine_for
-from qiskit_qgnn.graphs import GraphLike, as_graphs
+from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.budget import NOTHING, Budget
 from qiskit_qgnn.jobs.records import Signal
 from qiskit_qgnn.jobs.tariff import Estimate
 from qiskit_qgnn.models import Model
 from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, quantum_guide, run_searches
 from qiskit_qgnn.search.driver import Outcome
-from qiskit_qgnn.search.guides import UNIFORM
+from qiskit_qgnn.search.guides import MAX_DEGREE, MAX_TRIANGLES, UNIFORM
 from qiskit_qgnn.search.stopping import INTERRUPTED
 from qiskit_qgnn.solver import stored
 from qiskit_qgnn.solver.answers import make_result
@@ -42,7 +42,7 @@ _LONGEST_CHEAP_TRACE = 1000  # cheap circuits can run into the millions
 class Request:
     """One call's graphs and options."""
 
-    def __init__(self, graphs: Iterable[GraphLike], options: SolveOptions) -> None:
+    def __init__(self, graphs: list[Graph], options: SolveOptions) -> None:
         if options.seed is not None:
             options = replace(options, seed=resolve_seed(options.seed))
         self._options = options
@@ -53,8 +53,15 @@ class Request:
         self._engine = engine_for(options, precision="single", scheduler=options.scheduler)
         if self._rule:
             self._refuse_unused(self._rule)
-        self._graphs = as_graphs(graphs, weight=options.weight)
+        self._graphs = graphs
         self._is_interrupted = False
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether it has a budget, a journal or a time limit, which two searches could not share."""
+        options = self._options
+        limits = options.run_dir, options.max_shots, options.time_limit
+        return self._engine.pricing is not None or any(each is not None for each in limits)
 
     def estimate(self, *, validate: bool) -> Estimate:
         if self._rule:
@@ -67,7 +74,7 @@ class Request:
 
     def solve(self) -> list[Result]:
         if self._options.time_limit is not None:
-            warm_up_search(lists=self._options.top > 1)
+            warm_up_search(self._options.problem, lists=self._options.top > 1)
         with (
             collecting_later(_OBJECTS_A_GRAPH * len(self._graphs)) if self._engine.is_cheap else nullcontext()
         ):
@@ -183,6 +190,10 @@ class Request:
 
     def _refuse_unused(self, guide: Guide) -> None:
         options = self._options
+        if options.problem in QUADRATIC and guide in (MAX_DEGREE, MAX_TRIANGLES, CLASSICAL_GUIDES["degree"]):
+            raise InputError(
+                f"the guide {guide.name} knows only sets; for {options.problem}, choose beliefs or uniform"
+            )
         unused = {"run_dir": None, "scheduler": None, "mode": "job"}
         if not self._engine.pricing:
             unused |= {"shots": None, "backend": "exact"}

@@ -46,11 +46,19 @@ class Solution:
 
     Attributes:
         vertices: Their labels, in the graph's order. `size` is their number.
-        weight: Their total weight, or the size if there are no weights.
+        weight: Their total weight, or the size if there are no weights. In max-cut and a QUBO it is the `value`.
+        x: There, each variable's own value, in the order of the result's `variables`. Otherwise None.
+        feasible: False only if it breaks one of a model's constraints.
     """
 
     vertices: tuple[Hashable, ...]
     weight: int | float
+    x: tuple[int, ...] | None = field(default=None, kw_only=True, repr=False)
+    feasible: bool = field(default=True, kw_only=True, repr=False)
+
+    @property
+    def value(self) -> int | float:
+        return self.weight
 
     @property
     def size(self) -> int:
@@ -59,7 +67,11 @@ class Solution:
     def to_dict(self) -> dict[str, Any]:
         """Its size and attributes by name, as JSON can hold them."""
         labels = list(map(plain_label, self.vertices))
-        return {"size": self.size, **vars(self), "vertices": labels}
+        shown = {"size": self.size, **vars(self), "vertices": labels}
+        if self.x is None:
+            del shown["x"], shown["feasible"]
+            return shown
+        return {**shown, "value": self.value}
 
 
 @dataclass(frozen=True)
@@ -128,17 +140,21 @@ class Result:
 
     Attributes:
         name: The file that the graph came from, if any.
-        problem: "clique", "independent-set" or "vertex-cover".
+        problem: "clique", "independent-set", "vertex-cover", "max-cut" or "qubo".
         num_vertices: Of the graph, as are `num_edges` and `is_weighted`.
-        vertices: The answer of the search with the chosen guide, by label, checked against the graph.
-        weight: Its total weight, or its size if there are no weights.
+        vertices: The answer of the search with the chosen guide, by label, checked against the graph. In
+            max-cut they are one side, and in a QUBO the variables that are 1, or more.
+        weight: Its total weight, or its size if there are no weights. `value` is the same, and the better name for
+            a cut, or for a QUBO's objective, which is in the user's own sense and has the offset.
+        x: In max-cut and a QUBO, each of the `variables`' own value. Otherwise both are None.
+        feasible: False only if `x` breaks one of the model's constraints.
         optimal: True only when the bound proves it. False means that it is not known to be.
         best: The best answer known, which may be the baseline's, the exact check's or a repaired one.
         alternatives: The `top` best distinct answers known, from `best` down, each with who found it.
         alternatives_proved: True only when no answer outside them can be better than one of them.
         runs: A record of each run that made a pick.
-        upper_bound: No clique or independent set weighs more. None for a cover.
-        lower_bound: No vertex cover weighs less. None for the other problems.
+        upper_bound: No answer has a higher value. None where the lowest is sought, as for a cover.
+        lower_bound: There, no answer has a lower one. Otherwise None.
         guide: The name of the guide, and `model` that of its model, if any.
         engine: What ran its circuits.
         width: The most qubits that a circuit was allowed.
@@ -172,6 +188,9 @@ class Result:
     is_weighted: bool
     vertices: tuple[Hashable, ...]
     weight: int | float
+    x: tuple[int, ...] | None = field(default=None, repr=False)
+    variables: tuple[Hashable, ...] | None = field(default=None, repr=False)
+    feasible: bool = field(default=True, repr=False)
     optimal: bool
     best: Best
     alternatives: tuple[Best, ...]
@@ -208,15 +227,22 @@ class Result:
     def size(self) -> int:
         return len(self.vertices)
 
+    @property
+    def value(self) -> int | float:
+        return self.weight
+
     def to_dict(self) -> dict[str, Any]:
         """What `qgnn solve --json` prints."""
-        shown = {name: value for name, value in vars(self).items() if name not in ("steps", "trace")}
+        left_out = "steps", "trace", "x", "variables", "feasible"
+        shown = {name: value for name, value in vars(self).items() if name not in left_out}
+        if self.variables is not None:
+            shown["variables"] = list(map(plain_label, self.variables))
         del shown["lower_bound" if self.lower_bound is None else "upper_bound"]
         return {
             "size": self.size,
             "optimal": self.optimal,
             **shown,
-            **Solution(self.vertices, self.weight).to_dict(),
+            **Solution(self.vertices, self.weight, x=self.x, feasible=self.feasible).to_dict(),
             "best": self.best.to_dict(),
             "alternatives": [each.to_dict() for each in self.alternatives],
             "runs": [each.to_dict() for each in self.runs],
@@ -228,8 +254,19 @@ class Result:
         }
 
     def _worth(self, answer: "Solution | Result") -> str:
+        if answer.x is not None:
+            return f"value {_number(answer.value)}" + (
+                "" if answer.feasible else ", which breaks a constraint"
+            )
         size = f"size {answer.size:,}"
         return f"weight {_number(answer.weight)}, {size}" if self.is_weighted else size
+
+    def _members(self, answer: "Solution | Result") -> str:
+        if answer.x is None or self.variables is None or set(answer.x) <= {0, 1}:
+            return _names(answer.vertices)
+        return _names(
+            [f"{_name(name)}={value}" for name, value in zip(self.variables, answer.x, strict=True)]
+        )
 
     def _proof(self, is_optimal: bool) -> str:
         if is_optimal:
@@ -239,22 +276,23 @@ class Result:
         return f"not proved optimal (at least {_number(self.lower_bound or 0)})"
 
     def _answer_lines(self) -> list[tuple[str, str]]:
+        chosen = {"max-cut": "one side", "qubo": "variables"}.get(self.problem, "vertices")
         own = f"{self._worth(self)}, {self._proof(self.optimal)}"
         if self.best.found_by == "guide and a classical walk":
             own += f", found by the {self.best.found_by}"
         if self.best.found_by in ("guide", "guide and a classical walk"):
-            lines = [(self.problem, own), ("vertices", _names(self.vertices))]
+            lines = [(self.problem, own), (chosen, self._members(self))]
         else:
             finder = f"found classically by the {self.best.found_by}"
             if self.best.found_by.startswith("repaired"):
                 finder = f"from classically {self.best.found_by}"
             lines = [
                 (self.problem, f"{self._worth(self.best)}, {self._proof(self.best.optimal)}, {finder}"),
-                ("vertices", _names(self.best.vertices)),
-                ("guide", f"{self._worth(self)} with the {self.guide} guide: {_names(self.vertices)}"),
+                (chosen, self._members(self.best)),
+                ("guide", f"{self._worth(self)} with the {self.guide} guide: {self._members(self)}"),
             ]
         for rank, each in enumerate(self.alternatives[1:], 2):
-            text = f"{self._worth(each)}, by the {each.found_by}: {_names(each.vertices)}"
+            text = f"{self._worth(each)}, by the {each.found_by}: {self._members(each)}"
             lines.append((f"answer {rank}", text))
         if len(self.alternatives) > 1:
             gap = "no better answer is" if self.alternatives_proved else "better answers may be"
@@ -263,7 +301,7 @@ class Result:
 
     def _runs_line(self) -> str:
         finished = [each for each in self.runs if each.is_finished]
-        best = [each.weight for each in finished].count(self.best.weight)
+        best = [each.weight for each in finished if each.feasible].count(self.best.weight)
         cut_short = len(self.runs) - len(finished)
         line = f"{best:,} of {len(self.runs):,} reached the best answer known"
         return f"{line}; {cut_short:,} cut short" if cut_short else line

@@ -40,6 +40,8 @@ def resume(run_dir: PathName, **options: Any) -> list[Result]:
             "model": model,
             "mode": spending["mode"] if spending else "job",
         }
+        if graphs and graphs[0].formulation:  # it may have been searched as an independent set
+            kept["problem"] = "qubo"
         is_named = re.fullmatch(r"aer|(ibm|fake)_\w+", where["backend"])
         if where["profile"]:
             from qiskit_qgnn.transpile import Profile

@@ -12,6 +12,7 @@ import numpy as np
 from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.execution.pricing import Pricing
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.graphs.formulation import Formulation
 from qiskit_qgnn.jobs.budget import NOTHING, Budget, Cost
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.storage import FILE_NAME, reporting_damage
@@ -28,13 +29,31 @@ def _restored_label(label: Any) -> Any:
     return tuple(map(_restored_label, label)) if isinstance(label, list) else label
 
 
+def _described_extras(graph: Graph) -> list[dict[str, Any]]:
+    extras = {}
+    if graph.edge_weights is not None:
+        extras["edge_weights"] = graph.edge_weights.tolist()
+    if graph.formulation:
+        extras["formulation"] = graph.formulation.stored()
+    return [extras] if extras else []
+
+
+def _with_extras(graph: Graph, extras: dict[str, Any], named: dict[str, Any]) -> Graph:
+    if "edge_weights" in extras:
+        graph = replace(graph, edge_weights=np.array(extras["edge_weights"], float))
+    if "formulation" in extras:
+        variables = list(map(_restored_label, named["variables"]))
+        graph = replace(graph, formulation=Formulation.from_stored(variables, extras["formulation"]))
+    return graph
+
+
 def describe_problem(graphs: Sequence[Graph], options: SolveOptions) -> dict[str, Any]:
     """What makes two calls the same problem. Labels are left out: an object's text may change between runs."""
     described = []
     for graph in graphs:
         edges = base64.b64encode(graph.edges().astype("<i4").tobytes()).decode()
         weights = [] if graph.weights is None else [graph.weights.tolist()]
-        described.append([graph.num_vertices, edges, *weights])
+        described.append([graph.num_vertices, edges, *weights, *_described_extras(graph)])
     return {"kind": "solve", "graphs": described, "options": options.deciding()}
 
 
@@ -56,6 +75,7 @@ def describe_names(graphs: Sequence[Graph]) -> list[dict[str, Any]]:
             "labels": list(map(plain_label, graph.labels)),
             "notes": graph.notes,
             "name": graph.name,
+            "variables": graph.formulation and list(map(plain_label, graph.formulation.variables)),
         }
         for graph in graphs
     ]
@@ -74,6 +94,8 @@ def restore(
         task["graphs"], names, restored_labels(names), strict=True
     ):
         graph = Graph.from_edges(labels, np.frombuffer(base64.b64decode(packed), "<i4"))
+        if weights and isinstance(weights[-1], dict):
+            graph = _with_extras(graph, weights.pop(), named)
         own = np.array(weights[0]) if weights else None
         graphs.append(replace(graph, notes=tuple(named["notes"]), name=named["name"], weights=own))
     return graphs, Model.from_dict(task["model"], ansatz)

@@ -7,11 +7,11 @@ from typing import Any
 
 from qiskit_qgnn.execution.exact import simulate
 from qiskit_qgnn.execution.messages import MessageEngine, why_no_messages
+from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.records import WIDEST_EXACT_IDEAL, CircuitRecord
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.search.driver import Outcome
-from qiskit_qgnn.search.problems import Instance
+from qiskit_qgnn.search.driver import AnyInstance, Outcome
 from qiskit_qgnn.search.recursion import Use
 from qiskit_qgnn.support.deadline import giving_up_after
 
@@ -30,9 +30,11 @@ def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] 
     return [tuple(found[use.window].tolist()) if use.window in found else None for use in uses]
 
 
-def _weights(instance: Instance, use: Use) -> tuple[float, ...] | None:
+def _weights(instance: AnyInstance, use: Use) -> tuple[float, ...] | None:
     weights = instance.graph.weights
-    return None if weights is None else tuple(weights[instance.positions(use.vertices.tolist())].tolist())
+    if weights is None or instance.problem in QUADRATIC:
+        return None
+    return tuple(weights[instance.positions(use.vertices.tolist())].tolist())
 
 
 class Trace(Sequence[CircuitRecord]):

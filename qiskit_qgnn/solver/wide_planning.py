@@ -1,4 +1,4 @@
-"""How wide a local model's circuits may be on a device, judged by the windows that the search would cut."""
+"""How wide a local or a quadratic model's circuits may be on a device, by the windows that a search would cut."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,7 +35,10 @@ def _keeps_signal(window: Window, model: Model, pricing: Pricing) -> bool:
 def widest_borne(graphs: Sequence[Graph], settings: Settings, model: Model, pricing: Pricing) -> Settings:
     """With as many qubits as the device has to give, or fewer if their routing would lose the signal."""
     largest = max((graph.num_vertices for graph in graphs), default=0)
-    settings = replace(settings, width=max(min(largest, pricing.most_qubits or settings.width), 2))
+    most = pricing.most_qubits or settings.width
+    settings = replace(
+        settings, width=max(min(largest, most, most if settings.is_local else settings.width), 2)
+    )
     while window := hardest_window(graphs, settings, model):
         if len(window) <= _NARROWEST or _keeps_signal(window, model, pricing):
             break

@@ -18,7 +18,7 @@ from qiskit_qgnn.search import CLASSICAL_GUIDES, Guide, Oversight, Settings, run
 from qiskit_qgnn.search.cliques.bounds import peel
 from qiskit_qgnn.search.cliques.objective import CliqueObjective
 from qiskit_qgnn.search.lists import induce
-from qiskit_qgnn.solver.warm_up import warm_up_search
+from qiskit_qgnn.solver.warm_up import _warm_up_sets
 from tests.reference.graphs import clique_number, is_clique, small_graphs
 
 ONE_PASS = {"runs": 1, "rounds": 0}
@@ -357,11 +357,11 @@ def test_ctrl_c_while_the_kernels_warm_up_starts_no_search(monkeypatch):
         return fix(*arguments)
 
     monkeypatch.setattr(CliqueObjective, "fix", interrupting)
-    warm_up_search.cache_clear()
+    _warm_up_sets.cache_clear()
     with pytest.raises(KeyboardInterrupt) as raised:
         solve(nx.path_graph(3), time_limit=1)
     assert not hasattr(raised.value, "results")
-    assert warm_up_search.cache_info().currsize == 0
+    assert _warm_up_sets.cache_info().currsize == 0
 
 
 def test_a_check_that_gets_no_time_does_not_loosen_the_bound():
