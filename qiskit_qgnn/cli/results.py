@@ -40,6 +40,8 @@ _COLUMNS = [
     "stopped",
     "notes",
     "baseline_guide",
+    "feasible",
+    "best_feasible",
 ]
 
 
@@ -67,6 +69,7 @@ def _as_table(results: list[Any]) -> str:
         row["bound"] = row.get("upper_bound", row.get("lower_bound"))
         for whose in ("best", "baseline"):
             row |= {f"{whose}_{key}": value for key, value in row[whose].items()}
+        row |= {"feasible": result.feasible, "best_feasible": result.best.feasible}
         for name in ("vertices", "best_vertices", "alternatives"):
             row[name] = json.dumps(row[name], ensure_ascii=False).replace(";", r"\u003b")
         row["notes"] = "; ".join(row["notes"])

@@ -68,7 +68,9 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print what the run would cost
 Yes = Annotated[bool, Option("--yes", "-y", help="Spend without asking.")]
 
 
-def read_inputs(context: typer.Context, paths: list[str], weight: str | None) -> tuple[list[Any], int]:
+def read_inputs(
+    context: typer.Context, paths: list[str], weight: str | None, problem: str | None = None
+) -> tuple[list[Any], int]:
     """The graphs that can be read, and the exit status. Each bad file is reported, and gives status 2."""
     from qiskit_qgnn.graphs.files import ReadOptions, read_each
     from qiskit_qgnn.support.options import as_options
@@ -78,7 +80,7 @@ def read_inputs(context: typer.Context, paths: list[str], weight: str | None) ->
         given["columns"] = given["columns"].split(",")
     if weight is not None:
         given["weight"] = None if weight.lower() == "none" else weight
-    options = as_options(ReadOptions, given)
+    options = as_options(ReadOptions, {**given, "problem": problem})
     graphs = []
     status = 0
     with progress_bar("reading") as display:

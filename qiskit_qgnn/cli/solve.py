@@ -16,7 +16,7 @@ from qiskit_qgnn.support.errors import InputError, Interrupted
 
 # The options that go to the library as they are.
 _GUIDE_OPTIONS = ("model", "guide", "pick", "width")
-_SEARCH_OPTIONS = ("problem", "top", "check", "runs", "rounds", "time_limit", "seed", "scheduler")
+_SEARCH_OPTIONS = ("top", "check", "runs", "rounds", "time_limit", "seed", "scheduler")
 
 Csv = Annotated[bool, Option("--csv", help="Print a table, with one row for each graph.")]
 
@@ -24,7 +24,12 @@ Csv = Annotated[bool, Option("--csv", help="Print a table, with one row for each
 def solve(
     context: Context,
     paths: shared.Paths,
-    problem: shared.Problem = "clique",
+    problem: Annotated[
+        str | None,
+        Option(
+            help="clique, independent-set, vertex-cover, max-cut or qubo. By default clique, or qubo for .lp and .qs."
+        ),
+    ] = None,
     weight: shared.WeightName = None,
     weights: Annotated[
         Path | None,
@@ -90,7 +95,7 @@ def solve(
     ] = False,
     yes: shared.Yes = False,
 ) -> int:
-    """Find a large clique or independent set, or a small vertex cover, beside a classical baseline."""
+    """Find a large clique, independent set or cut, a small vertex cover, or the optimum of a QUBO or LP model."""
     from qiskit_qgnn import solver
 
     style = choose_style(as_json, as_csv)
@@ -103,7 +108,14 @@ def solve(
     if weights and (weight or "").lower() == "none":
         raise InputError("--weights gives weights, and --weight none leaves them out; give one of them")
     shared.check_plot(plot, overwrite)
-    graphs, status = shared.read_inputs(context, paths, "none" if weights else weight)
+    graphs, status = shared.read_inputs(context, paths, "none" if weights else weight, problem)
+    problem = problem or _problem_of(graphs)
+    if weights and problem in ("max-cut", "qubo"):
+        raise InputError(
+            f"--weights gives the vertices' weights, which {problem} has no use for; leave it out"
+        )
+    if plot and problem == "qubo":
+        raise InputError("--plot draws a graph, and a QUBO is none; leave it out")
     if weights:
         from qiskit_qgnn.graphs.files.weight_table import with_weights_from
 
@@ -114,6 +126,9 @@ def solve(
         raise InputError(f"--plot draws one graph and got {len(graphs):,}; give a file with one")
     options = shared.backend_options(context)
     options |= {name: context.params[name] for name in _GUIDE_OPTIONS + _SEARCH_OPTIONS}
+    options["problem"] = problem
+    if problem in ("max-cut", "qubo") and weight is not None:  # only "none" gets this far
+        options["weight"] = None
     if dry_run:
         estimate = solver.estimate(graphs, validate=validate, **options)
         print(json.dumps(asdict(estimate)) if as_json else estimate)
@@ -124,8 +139,16 @@ def solve(
         from qiskit_qgnn.plots.cliques import describe_answer
 
         title = f"{Path(graphs[0].name).name}: {describe_answer(results[0])}"
-        plots.save_figure(plots.plot_clique(graphs[0], results[0], title=title), plot)
+        draw = plots.plot_cut if problem == "max-cut" else plots.plot_clique
+        plots.save_figure(draw(graphs[0], results[0], title=title), plot)
     return status
+
+
+def _problem_of(graphs: list[Any]) -> str:
+    are_models = {bool(graph.formulation) for graph in graphs}
+    if len(are_models) > 1:
+        raise InputError("some files are graphs and some are optimisation models; solve the two kinds apart")
+    return "qubo" if True in are_models else "clique"
 
 
 def resume(

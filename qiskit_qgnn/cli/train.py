@@ -41,7 +41,9 @@ def train(
     outputs.check_output(out, overwrite)
     options = {"seed": seed, "gradient": gradient, "start": start, **shared.backend_options(context)}
     if files:
-        options["graphs"], status = shared.read_inputs(context, files, weight)
+        is_resumed = Path(recipe).suffix == ".json"
+        problem = None if is_resumed else training.load_recipe(recipe).stages[0].data[0].problem
+        options["graphs"], status = shared.read_inputs(context, files, weight, problem)
         if status:
             raise InputError(
                 "some files could not be read, so nothing was trained; mend them or leave them out"

@@ -7,6 +7,7 @@ axes: one for each of its panels.
 from qiskit_qgnn.plots.chip import plot_chip
 from qiskit_qgnn.plots.cliques import plot_clique
 from qiskit_qgnn.plots.curves import Curve, Panel, plot_panels
+from qiskit_qgnn.plots.cuts import plot_cut
 from qiskit_qgnn.plots.figures import check_plot_path, save_figure
 from qiskit_qgnn.plots.reports import plot_report
 from qiskit_qgnn.plots.scores import plot_marginals, plot_steps
@@ -19,6 +20,7 @@ __all__ = [
     "plot_accuracy",
     "plot_chip",
     "plot_clique",
+    "plot_cut",
     "plot_fidelity",
     "plot_marginals",
     "plot_panels",

@@ -52,7 +52,7 @@ def plot_clique(
     marked = marked[shown]
     count = marked.sum()
     inside = marked[edges].all(axis=1)
-    points = _spring_layout(len(shown), edges)
+    points = spring_layout(len(shown), edges)
     is_clique = inside.sum() == count * (count - 1) // 2
     if is_clique and count > 2:
         points = _on_rings(points, marked)
@@ -78,6 +78,8 @@ def plot_clique(
 
 def describe_answer(result: Result) -> str:
     def worth(answer: Any) -> str:
+        if answer.x is not None:
+            return f"value {answer.value:,.12g}"
         return f"weight {answer.weight:,.12g}" if result.is_weighted else f"size {answer.size:,}"
 
     text = f"{result.problem} of {worth(result.best)}"
@@ -126,7 +128,7 @@ def label_vertex(axes: Axes, point: Floats, label: Hashable, *, bold: bool, radi
     )
 
 
-def _spring_layout(num_vertices: int, edges: Ints) -> Floats:
+def spring_layout(num_vertices: int, edges: Ints) -> Floats:
     graph = nx.empty_graph(num_vertices)
     graph.add_edges_from(edges.tolist())
     return np.array(list(nx.spring_layout(graph, seed=0, iterations=200).values())).reshape(-1, 2)
