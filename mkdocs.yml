@@ -3,6 +3,7 @@ theme: readthedocs
 nav:
   - A first graph: index.md
   - The search: search.md
+  - QUBO, Ising and max-cut: optimization.md
   - Command: command.md
   - File formats: formats.md
   - Models and training: models.md
