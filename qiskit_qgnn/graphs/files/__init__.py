@@ -138,9 +138,13 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
     if options.header is not None and READERS[format] is not _read_table:
         raise source.error(f"only a table has a header, and this is {format}; leave that option out")
     source = _for_its_problem(source, format)
-    graphs = READERS[format](source)
+    graphs = [models.as_declared(graph, head) for graph in READERS[format](source)]
     if not graphs:
         raise source.error("the file holds no graph")
+    if options.weight not in (None, USUAL) and source.options.problem in QUADRATIC:
+        raise source.error(
+            f"here weight cannot choose the values; in a table, use --columns A,B,{options.weight}"
+        )
     lacks_weights = (each.weights is None and not each.weight_fault and each.num_vertices for each in graphs)
     if options.weight not in (None, USUAL) and any(lacks_weights):
         raise source.error(

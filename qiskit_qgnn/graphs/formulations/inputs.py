@@ -13,16 +13,20 @@ from qiskit_qgnn.graphs.formulation import Formulation, Terms
 from qiskit_qgnn.support.errors import InputError
 
 _Row = tuple[Iterable[tuple[int, float]], str, float]  # a constraint's terms, its sense and its right side
-_SPIN = -1.0, 1.0, 2.0
+SPIN = -1.0, 1.0, 2.0
 
 
 def _domain(name: Hashable, kind: str, least: float, most: float) -> tuple[float, float, float]:
     if kind in ("CONTINUOUS", "REAL"):
+        if str(name).startswith("Rg"):
+            raise InputError(
+                f"{name!r} is a continuous variable, as CPLEX adds for a range; write two constraints"
+            )
         raise InputError(
             f"the variable {name!r} is continuous; only binary, spin and integer variables are solved"
         )
     if kind == "SPIN":
-        return _SPIN
+        return SPIN
     if max(abs(least), abs(most)) > 2**40:
         raise InputError(f"the integer variable {name!r} has no bounds, or ones past 2^40; give it both")
     if np.ceil(least) > np.floor(most):
