@@ -16,7 +16,11 @@ from qiskit_qgnn.support.text import plural
 
 def summed(n: int, pairs: Ints, values: Floats) -> tuple[Ints, Floats]:
     """Each pair once, with the smaller vertex first and in increasing order, and its total unless that is 0."""
-    keys, places = np.unique(pairs.min(axis=1) * np.int64(n) + pairs.max(axis=1), return_inverse=True)
+    places = np.minimum(*pairs.T) * np.int64(n) + np.maximum(*pairs.T)
+    if n * n <= 4 * len(places):  # a table of all pairs spares the sorting
+        keys = np.arange(n * n)
+    else:
+        keys, places = np.unique(places, return_inverse=True)
     totals = np.bincount(places, values, len(keys)).astype(float)
     return np.column_stack(np.divmod(keys[totals != 0], max(n, 1))), totals[totals != 0]
 

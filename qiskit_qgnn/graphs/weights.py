@@ -88,4 +88,7 @@ def total_weight(graph: Graph, positions: Sequence[int]) -> int | float:
 
 def exact_sum(values: NDArray[Any]) -> int | float:
     """An exact integer if all the values are whole, and otherwise correctly rounded."""
-    return math.fsum(values) if (values % 1).any() else sum(map(int, values.tolist()))
+    if (values != np.floor(values)).any():
+        return math.fsum(values)
+    is_safe = abs(values.astype(float)).sum() < 2**52
+    return int(values.sum()) if is_safe else sum(map(int, values.tolist()))

@@ -31,24 +31,37 @@ class _Gain(NamedTuple):
 def _sums(places: Ints, terms: Floats, count: int) -> Floats:
     """One that is 0 but for rounding is made 0, since a search treats a variable without a field apart."""
     sums = np.bincount(places, terms, count).astype(float)
-    if (8 * terms % 1).any():
+    if (8 * terms != np.floor(8 * terms)).any():
         sums[abs(sums) < _ROUNDING * np.bincount(places, abs(terms), count)] = 0
     return sums
 
 
-def _gain(formulation: Formulation, starts: Floats, steps: Floats) -> _Gain:
+def _merged(formulation: Formulation) -> Formulation:
+    """With each pair of two variables once and in increasing order, after the squares."""
+    rows, columns, values = formulation.quadratic
+    is_square = rows == columns
+    pairs, totals = summed(
+        len(formulation.linear), np.column_stack([rows, columns])[~is_square], values[~is_square]
+    )
+    merged = zip(formulation.quadratic, (*pairs.T, totals), strict=True)
+    return replace(formulation, quadratic=Terms(*(np.append(given[is_square], own) for given, own in merged)))
+
+
+def _gain(merged: Formulation, starts: Floats, steps: Floats) -> _Gain:
     """Of the bits in x = starts + steps * bits."""
     n = len(starts)
-    rows, columns, values = formulation.quadratic
-    values = formulation.sign * values
-    linear = formulation.sign * formulation.linear
+    rows, columns, values = merged.quadratic
+    values = merged.sign * values
     products = values * steps[rows] * steps[columns]
-    is_square = rows == columns
-    places = np.concatenate([np.arange(n), rows, columns, rows[is_square]])
-    by_start = values * steps[rows] * starts[columns], values * starts[rows] * steps[columns]
-    own = _sums(places, np.concatenate([linear * steps, *by_start, products[is_square]]), n)
-    pairs, totals = summed(n, np.column_stack([rows, columns])[~is_square], products[~is_square])
-    return _Gain(formulation.sign * formulation.value(starts.astype(np.int64)), own, pairs, totals)
+    squares = np.count_nonzero(rows == columns)
+    places = [np.arange(n), rows[:squares]]
+    terms = [merged.sign * merged.linear * steps, products[:squares]]
+    if starts.any():
+        places += [rows, columns]
+        terms += [values * steps[rows] * starts[columns], values * starts[rows] * steps[columns]]
+    own = _sums(np.concatenate(places), np.concatenate(terms), n)
+    constant = merged.sign * merged.value(starts.astype(np.int64))
+    return _Gain(constant, own, np.column_stack([rows, columns])[squares:], products[squares:])
 
 
 def _groups_in_conflict(formulation: Formulation, starts: Floats, steps: Floats) -> list[Ints] | None:
@@ -73,9 +86,11 @@ def _groups_in_conflict(formulation: Formulation, starts: Floats, steps: Floats)
     return groups
 
 
-def _as_conflicts(formulation: Formulation, starts: Floats, steps: Floats) -> Graph | None:
+def _as_conflicts(
+    formulation: Formulation, merged: Formulation, starts: Floats, steps: Floats
+) -> Graph | None:
     """A penalty as large as the lesser gain of its two ends is never worth paying, so it is a conflict."""
-    gain = _gain(formulation, starts, steps)
+    gain = _gain(merged, starts, steps)
     is_penalty = -gain.values >= gain.own[gain.pairs].min(axis=1).clip(0) * (1 - _ROUNDING)
     groups = _groups_in_conflict(formulation, starts, steps) if is_penalty.all() else None
     if groups is None:
@@ -107,15 +122,19 @@ def posed(formulation: Formulation, *, may_be_conflicts: bool = True) -> Graph:
     """A graph whose `formulation` has a decoding."""
     least, most, steps = formulation.domains.T
     are_bits = (most - least == steps).all()
-    if are_bits and may_be_conflicts:
+    merged = _merged(formulation)
+    rows, columns, values = merged.quadratic
+    has_reward = (formulation.sign * values[rows != columns] > 0).any()
+    if are_bits and may_be_conflicts and not has_reward:
         for start, step in ((least, steps), (most, -steps)):
-            if graph := _as_conflicts(formulation, start, step):
+            if graph := _as_conflicts(formulation, merged, start, step):
                 return graph
     notes: tuple[str, ...] = ()
     if are_bits and not len(formulation.limits):
-        qubo, matrix, constants = formulation, _diagonal(steps), least
+        qubo, matrix, constants = merged, _diagonal(steps), least
     else:
         qubo, matrix, constants = with_penalties(formulation)
+        qubo = _merged(qubo)
         least, _, steps = qubo.domains.T
         notes = (
             f"it was solved as a QUBO of {plural(len(least), 'bit')}, with any constraints as penalties",

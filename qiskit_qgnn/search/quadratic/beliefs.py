@@ -17,6 +17,7 @@ from qiskit_qgnn.support.compiled.arrays import empty, zeros
 _COLDNESS = 1.1  # a spin's typical coupling norm over the temperature
 _FIRST_SWEEPS = 30
 _LATER_SWEEPS = 8
+_MOST_ARCS = 1_500_000  # with more, the sweeps are fewer, so that a level does not outlast a time limit
 _DAMPING = 0.3
 _LARGEST_EXPONENT = 40.0
 _MOST_ODDS = 1e100
@@ -95,5 +96,6 @@ def beliefs_among(candidates: Ints, lists: Lists, seed: int, earlier: Beliefs | 
     odds = earlier.odds[earlier.variables.searchsorted(variables)] if earlier else np.ones(len(variables))
     temperature = coupling_norm(lists) / _COLDNESS
     sweeps = _LATER_SWEEPS if earlier else _FIRST_SWEEPS
+    sweeps = math.ceil(sweeps * max(min(_MOST_ARCS / len(lists[1]), 1), 0.2))
     messages = _propagate(lists, candidates[:, 1].copy(), odds, temperature, sweeps, seed)
     return Beliefs(variables, odds, messages, temperature)
