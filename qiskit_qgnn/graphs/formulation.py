@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -92,6 +93,13 @@ class Formulation:
     def sign(self) -> int:
         return 1 if self.maximises else -1
 
+    @property
+    def has_penalties(self) -> bool:
+        """Whether it was posed with penalties for constraints, or with several bits for an integer."""
+        least, most, steps = self.domains.T
+        is_plain = not len(self.limits) and (most - least == steps).all()
+        return self.decoding is not None and not self.decoding.is_of_conflicts and not is_plain
+
     def as_graph(self, notes: tuple[str, ...] = ()) -> Graph:
         """Its variables alone, which carry it until it is posed."""
         return replace(Graph.from_edges(self.variables, []), formulation=self, notes=notes)
@@ -103,7 +111,19 @@ class Formulation:
 
     def value(self, x: Ints) -> int | float:
         rows, columns, values = self.quadratic
-        return exact_sum(np.concatenate([[self.offset], self.linear * x, values * x[rows] * x[columns]]))
+        is_set = x != 0
+        used = np.flatnonzero(is_set[rows] & is_set[columns])
+        products = values[used] * x[rows[used]] * x[columns[used]]
+        return exact_sum(np.concatenate([[self.offset], self.linear * x, products]))
+
+    def plain_bound(self) -> float:
+        """The value with each term at its best, which no answer can beat."""
+        rows, columns, values = self.quadratic
+        ends = self.domains[:, :2].T
+        products = [values * first[rows] * second[columns] for first in ends for second in ends]
+        products.append(np.where(rows == columns, 0, products[0]))  # a square is least at 0
+        gains = (self.sign * self.linear * ends).max(axis=0), (self.sign * np.array(products)).max(axis=0)
+        return self.offset + self.sign * math.fsum(np.concatenate(gains))
 
     def is_feasible(self, x: Ints) -> bool:
         rows, columns, values = self.constraints

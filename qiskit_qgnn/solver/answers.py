@@ -151,4 +151,4 @@ def make_result(outcome: Outcome, notes: tuple[str, ...] = (), **known: Any) -> 
         steps=_steps(instance, own.answers.best),
         **known,
     )
-    return in_users_terms(result, graph) if graph.formulation else result
+    return in_users_terms(result, graph, may_walk=check is not None) if graph.formulation else result

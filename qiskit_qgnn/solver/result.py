@@ -12,7 +12,13 @@ from qiskit_qgnn.support.text import plural, printable, readable
 _MOST_LABELS_SHOWN = 100
 
 Finder = Literal[
-    "guide", "guide and a classical walk", "baseline", "exact check", "repaired random bits", "repaired shots"
+    "guide",
+    "guide and a classical walk",
+    "baseline",
+    "exact check",
+    "walk among the constraints",
+    "repaired random bits",
+    "repaired shots",
 ]
 
 
@@ -268,9 +274,16 @@ class Result:
             [f"{_name(name)}={value}" for name, value in zip(self.variables, answer.x, strict=True)]
         )
 
+    def _input_line(self) -> tuple[str, str]:
+        if self.problem == "qubo":
+            return "model", plural(len(self.variables or ()), "variable")
+        return "graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"
+
     def _proof(self, is_optimal: bool) -> str:
         if is_optimal:
             return "proved optimal"
+        if not self.best.feasible:
+            return "so the model may have no answer"
         if self.lower_bound is None:
             return f"not proved optimal (at most {_number(self.upper_bound or 0)})"
         return f"not proved optimal (at least {_number(self.lower_bound or 0)})"
@@ -322,7 +335,7 @@ class Result:
         bill = describe_cost(self.qpu_seconds, self.total_shots, self.is_billed)
         lines = [
             ("file", self.name),
-            ("graph", f"{plural(self.num_vertices, 'vertex', 'vertices')}, {plural(self.num_edges, 'edge')}"),
+            self._input_line(),
             *self._answer_lines(),
             ("runs", len(self.runs) > 1 and self._runs_line()),
             (

@@ -6,25 +6,29 @@ from typing import Any, TypeVar
 import numpy as np
 
 from qiskit_qgnn.graphs import Graph
+from qiskit_qgnn.search.quadratic.constrained import walked
 from qiskit_qgnn.solver.result import Best, Finder, Result, Solution
+from qiskit_qgnn.support.arrays import Ints
 
 Kind = TypeVar("Kind", bound=Solution)
 
 
-def in_users_terms(result: Result, graph: Graph) -> Result:
+def in_users_terms(result: Result, graph: Graph, *, may_walk: bool) -> Result:
     """Each answer is valued, and checked against the constraints, by the formulation itself."""
     formulation = graph.formulation
     place = {label: at for at, label in enumerate(graph.labels)}
 
-    def decoded(solution: Kind) -> Kind:
-        bits = np.zeros(graph.num_vertices, np.int64)
-        bits[[place[label] for label in solution.vertices]] = 1
-        x = formulation.decoded(bits)
+    def valued(solution: Kind, x: Ints) -> Kind:
         ones = tuple(formulation.variables[at] for at in np.flatnonzero(x > 0))
         is_feasible = formulation.is_feasible(x)
         return replace(
             solution, vertices=ones, weight=formulation.value(x), x=tuple(x.tolist()), feasible=is_feasible
         )
+
+    def decoded(solution: Kind) -> Kind:
+        bits = np.zeros(graph.num_vertices, np.int64)
+        bits[[place[label] for label in solution.vertices]] = 1
+        return valued(solution, formulation.decoded(bits))
 
     def converted(weight: float) -> int | float:
         value = formulation.decoding.offset + formulation.sign * weight
@@ -36,6 +40,9 @@ def in_users_terms(result: Result, graph: Graph) -> Result:
     ranked = [decoded(each) for each in result.alternatives]
     proved = ranked[0].value if ranked[0].optimal and ranked[0].feasible else None
     searched: dict[Finder, Solution] = {"guide": own, "baseline": baseline}
+    if may_walk and proved is None and formulation.has_penalties:
+        found = walked(formulation, np.array(ranked[0].x), result.seed)
+        searched["walk among the constraints"] = valued(own, found)
     for finder, each in searched.items():
         if each.feasible and (
             not ranked[0].feasible or formulation.sign * (each.value - ranked[0].value) > 0
@@ -51,6 +58,9 @@ def in_users_terms(result: Result, graph: Graph) -> Result:
     )
     best = alternatives[0]
     limit = best.value if best.optimal else converted(result.upper_bound or 0)
+    if formulation.has_penalties and not best.optimal:  # those make the graph's own bound useless
+        plain = formulation.plain_bound()
+        limit = min(limit, plain) if formulation.maximises else max(limit, plain)
     repairs = {
         name: replace(decoded(each), mean_weight=converted(each.mean_weight))
         for name in ("repaired", "repaired_random")

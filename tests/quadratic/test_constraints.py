@@ -122,3 +122,23 @@ def test_a_run_keeps_its_model_so_resume_answers_in_the_users_terms(problem, tmp
     assert result.jobs
     assert resume(tmp_path) == [result]
     assert report(tmp_path).results[0]["value"] == problem.objective.evaluate(list(result.x))
+
+
+@pytest.mark.parametrize("items", [25, 40])
+def test_the_best_answer_of_a_knapsack_is_the_milp_solvers(items, rng):
+    values, weights = rng.integers(10, 100, items).tolist(), rng.integers(5, 50, items).tolist()
+    problem = Knapsack(values, weights, sum(weights) // 2).to_optimization_problem()
+    result = solve_qubo(problem, runs=1, rounds=0, seed=1)
+    assert result.best.value == ScipyMilpSolver().solve(problem).fval <= result.upper_bound <= sum(values)
+    assert result.best.found_by == "walk among the constraints"
+    assert solve_qubo(problem, runs=1, rounds=0, check=False, seed=1).best.found_by in ("guide", "baseline")
+
+
+def test_large_integers_with_fractional_and_infinite_limits(caplog):
+    problem = OptimizationProblem()
+    problem.integer_var_list(2, 0, 10**6)
+    problem.maximize(linear=[3, 2])
+    problem.linear_constraint([1, 1], "<=", 1_200_000.5)
+    problem.linear_constraint([1, -1], "<=", np.inf)
+    assert solve_qubo(problem, runs=1, rounds=0, seed=1).best.x == (10**6, 200_000)
+    assert "penalty" not in caplog.text

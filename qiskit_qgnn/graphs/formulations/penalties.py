@@ -46,8 +46,13 @@ def _as_problem(formulation: Formulation, names: list[str]) -> Any:
     for row, column, value in zip(*(part.tolist() for part in formulation.constraints), strict=True):
         terms[row][column] = value
     for own, (least, most) in zip(terms, formulation.limits.tolist(), strict=True):
-        sense = "==" if least == most else "<=" if least == -np.inf else ">="
-        problem.linear_constraint(own, sense, most if sense == "<=" else least)
+        # Its terms are whole, and a right side that is not would get a guessed penalty.
+        if least == most and np.isfinite(most):
+            problem.linear_constraint(own, "==", most)
+        elif np.isfinite(most):
+            problem.linear_constraint(own, "<=", np.floor(most))
+        elif np.isfinite(least):
+            problem.linear_constraint(own, ">=", np.ceil(least))
     return problem
 
 
