@@ -28,6 +28,8 @@ class GuidedSolver(OptimizationSolver):
 
     def get_compatibility_msg(self, problem: OptimizationProblem) -> str:
         """Why the `problem` cannot be solved, or an empty text if it can."""
+        if not isinstance(problem, OptimizationProblem):
+            return f"got a {type(problem).__name__}; give an OptimizationProblem, or call solve_qubo"
         try:
             as_posed_graph(problem)
         except InputError as error:

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from qiskit_qgnn.graphs.attributes import unused_numbers, value_named
+from qiskit_qgnn.graphs.column_names import named_ends
 from qiskit_qgnn.graphs.convert import from_table, is_from
 from qiskit_qgnn.graphs.edge_weights import cut_graph
 from qiskit_qgnn.graphs.files import read_graphs
@@ -75,6 +76,23 @@ def as_cut_graph(given: Any, weight: Weight = USUAL) -> Graph:
     )
 
 
+def _check_table(given: Any) -> None:
+    if not (isinstance(given, list | tuple) or hasattr(given, "ndim")):
+        raise InputError(
+            f"cannot solve a {type(given).__name__}; give a matrix, a dictionary, a SparsePauliOp, an "
+            "OptimizationProblem, a dimod model, or an LP file's path"
+        )
+    if getattr(getattr(given, "dtype", None), "kind", "") == "c":
+        raise InputError("the matrix has complex coefficients; give real ones")
+    is_frame = is_from("pandas", given, "DataFrame")
+    if is_frame and len(given) == given.shape[1] and all(each.kind in "iuf" for each in given.dtypes):
+        is_labelled = set(map(str, given.index)) == set(map(str, given.columns))
+        if not is_labelled and not named_ends(list(map(str, given.columns))):
+            raise InputError(
+                "the rows and the columns have different labels; set frame.index = frame.columns"
+            )
+
+
 def as_posed_graph(given: Any, *, may_be_conflicts: bool = True) -> Graph:
     """Anything that `solve_qubo` takes, as the graph that it is solved as."""
     if isinstance(given, str | PathLike):
@@ -92,6 +110,7 @@ def as_posed_graph(given: Any, *, may_be_conflicts: bool = True) -> Graph:
             "got a pair, as to_ising and to_qubo return; give the problem itself, or the pair's first part"
         )
     elif not isinstance(given, Graph):
+        _check_table(given)
         given = from_table(given, None, "qubo")
     if given.formulation.decoding:
         return given

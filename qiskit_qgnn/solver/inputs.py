@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from qiskit_qgnn.graphs import Graph, as_graphs
@@ -17,7 +18,9 @@ from qiskit_qgnn.support.errors import InputError
 
 
 def is_one_input(given: Any) -> bool:
-    return is_one_graph(given) or is_formulation(given)
+    has_rows = isinstance(given, list) and given and isinstance(given[0], list) and given[0]
+    is_nested_matrix = bool(has_rows) and isinstance(given[0][0], Real)
+    return is_one_graph(given) or is_formulation(given) or is_nested_matrix
 
 
 def graphs_of(inputs: Iterable[Any], options: SolveOptions) -> list[Graph]:

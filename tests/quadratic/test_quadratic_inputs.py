@@ -4,6 +4,7 @@ import json
 from itertools import product
 
 import dimod
+import dimod.serialization.coo
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from qiskit.quantum_info import SparsePauliOp
 from qiskit_addon_opt_mapper import OptimizationProblem
 from scipy import io, sparse
 
-from qiskit_qgnn import InputError, read_graphs, solve, solve_many, solve_qubo
+from qiskit_qgnn import InputError, estimate, read_graphs, solve, solve_many, solve_qubo
 from qiskit_qgnn.cli import main
 
 QUICK = {"seed": 1, "guide": "beliefs"}
@@ -207,6 +208,8 @@ def test_what_is_no_qubo_is_refused(problem, message):
         ("a.csv", "source,target,weight,more\na,b,1,2\nb,c,1,3\n", "more numbers than a term"),
         ("a.csv", "source,target,weight\na,b,1\nb,c,(2)\nc,d,1\n", "line 3.*no number"),
         ("a.csv", "\n", "empty"),
+        ("a.lp", "Maximize\n 3 x + 2 y\nBinary\n x y\nSOS\n s1: S1:: x:1 y:2\nEnd\n", "section SOS"),
+        ("a.lp", "Maximize\n x + y\nLazy Constraints\n x + y <= 1\nBinary\n x y\nEnd\n", "section Lazy"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(name, text, message, write):
@@ -251,3 +254,16 @@ def test_a_matrix_as_pandas_saves_it(size, labels, index, write):
     title = "Details,Values,,\n" if labels == "abcdef" and index else ""
     path = write("a.csv", title + pd.DataFrame(matrix, names, names).to_csv(index=index))
     assert solve_qubo(path, seed=1).best.value == pytest.approx(solve_qubo(matrix, seed=1).best.value)
+
+
+@pytest.mark.parametrize("kind", ["SPIN", "BINARY"])
+def test_dimods_list_of_terms_keeps_its_kind_of_variable(kind, write):
+    model = dimod.BQM({0: 1, 1: 1, 2: 1}, {(0, 1): -3}, 0, kind)
+    path = write("a.coo", dimod.serialization.coo.dumps(model, vartype_header=True) + "\n")
+    assert solve_qubo(path, seed=1).value == dimod.ExactSolver().sample(model).first.energy
+
+
+def test_a_nested_list_is_one_problem_to_estimate():
+    rows = [[1, -3, 1], [0, 1, 2], [0, 0, -1]]
+    options = {"problem": "qubo", "backend": "fake_boston", "seed": 1}
+    assert estimate(rows, **options) == estimate(np.array(rows), **options)
