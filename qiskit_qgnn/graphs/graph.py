@@ -84,6 +84,7 @@ class Graph:
         weight_fault: Why its file's weights cannot be used, if so. Whatever needs them refuses the graph.
         edge_weights: [edge], in the order of `edges`, if it was read for max-cut and has them.
         formulation: The user's own model, if the graph stands for one.
+        features: [vertex, feature], and `edge_features` [edge, feature], if it is from a data set that has them.
     """
 
     labels: Sequence[Hashable]
@@ -95,6 +96,8 @@ class Graph:
     weight_fault: str = ""
     edge_weights: Floats | None = None
     formulation: Any = None
+    features: Floats | None = None
+    edge_features: Floats | None = None
 
     @classmethod
     def from_edges(
@@ -196,7 +199,7 @@ class Graph:
         )
 
     def to_networkx(self) -> nx.Graph:
-        """A networkx graph with the same labels, and any weights in the node attribute `weight`."""
+        """A networkx graph with the same labels, and any `weight` and `features` as attributes."""
         import networkx as nx
 
         graph = nx.Graph()
@@ -204,7 +207,15 @@ class Graph:
         if self.weights is not None:
             weights = dict(zip(self.labels, self.weights.tolist(), strict=True))
             nx.set_node_attributes(graph, weights, "weight")
-        graph.add_edges_from((self.labels[i], self.labels[j]) for i, j in self.edges().tolist())
+        edges = [(self.labels[i], self.labels[j]) for i, j in self.edges().tolist()]
+        graph.add_edges_from(edges)
+        if self.features is not None and self.features.size:
+            nx.set_node_attributes(
+                graph, dict(zip(self.labels, self.features.tolist(), strict=True)), "features"
+            )
+        for name, values in (("weight", self.edge_weights), ("features", self.edge_features)):
+            if values is not None and values.size:
+                nx.set_edge_attributes(graph, dict(zip(edges, values.tolist(), strict=True)), name)
         return graph
 
     def __repr__(self) -> str:

@@ -36,6 +36,8 @@ def _edge_records(given: Any, graph: Graph) -> list[list[Attributes]]:
 
 def edge_weights(given: Any, graph: Graph) -> Floats:
     """[edge]: 1 where none was given. NaN where it is no number, repeats differ, or a reader has dropped it."""
+    if graph.edge_weights is not None:
+        return graph.edge_weights
     if "ignored edge weights" not in graph.notes:
         return np.ones(graph.num_edges)
     weights = []
@@ -62,7 +64,9 @@ def _features(owner: str, records: Sequence[Attributes]) -> Floats | None:
 def own_numbers(given: Any, graph: Graph) -> dict[str, Any]:
     """What `Window.of_pairs` takes of them. `graph` is `given` as a `Graph`."""
     numbers: dict[str, Any] = {"pair_values": edge_weights(given, graph)}
-    if is_from("networkx", given, "Graph"):
+    if isinstance(given, Graph):
+        numbers |= {"own_features": given.features, "pair_features": given.edge_features}
+    elif is_from("networkx", given, "Graph"):
         numbers["own_features"] = _features("vertex", list(given.nodes.values()))
         numbers["pair_features"] = _features("edge", [each[0] for each in _edge_records(given, graph)])
     return numbers

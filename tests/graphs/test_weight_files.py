@@ -154,7 +154,7 @@ def test_a_tudataset_folder_with_several_labels_empty_graphs_and_hidden_twins(wr
     ]
     assert (data.labels[2].tolist(), data.vertex_labels[3].tolist()) == ([1, 0], [[0, 6]])
     assert data.features[1].tolist() == [[1, 0, 1, 0], [0, 1, 1, 0]]
-    assert data.graphs[1].notes == ("ignored TOY_edge_labels.txt",)
+    assert [each.tolist() for each in data.edge_features[:2]] == [[], [[1]]]
     assert [each.size for each in solve_many(read_graphs(tmp_path), seed=1)] == [0, 2, 0, 1, 0]
     for labels, cause in (("1,,0\n0,1,\n1,,0\n0,1,", "line 1: a cell is empty"), ("1\n1\n1", "has 3 rows")):
         write("TOY_graph_labels.txt", labels)

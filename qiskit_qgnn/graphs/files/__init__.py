@@ -122,9 +122,14 @@ def _read_file(path: PathName, options: ReadOptions, earlier: Totals) -> list[Gr
                 f"{path}: a TUDataset folder has a fixed layout; leave out the options for reading"
             )
         data = read_tudataset(path)
-        has_labels = data.labels is not None or data.features[0].shape[1] > 0
-        notes = ["ignored the folder's labels and vertex attributes"] if has_labels else []
-        return [replace(graph, notes=(*graph.notes, *notes)) for graph in data.graphs]
+        has_features = data.features[0].shape[1] or data.edge_features[0].shape[1]
+        notes = (
+            ["ignored the folder's labels and attributes"] if data.labels is not None or has_features else []
+        )
+        return [
+            replace(each, notes=(*each.notes, *notes), features=None, edge_features=None)
+            for each in data.graphs
+        ]
     source = read_source(path, options, earlier)
     head = re.sub("\r\n?", "\n", source.data[:65536].decode("utf-8-sig", errors="replace"))
     if options.problem == "qubo" and not head.strip():

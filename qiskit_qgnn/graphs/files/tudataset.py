@@ -21,7 +21,6 @@ from qiskit_qgnn.support.stored import PathName
 
 _INDICATOR = "_graph_indicator.txt"
 _EMPTY_CELL = re.compile(rb"\d *([,;]) *\1+ *-?\d")
-_OTHER_PARTS = ("graph_attributes", "edge_labels", "edge_attributes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +28,8 @@ class LabelledGraphs:
     """Graphs for supervised learning.
 
     Attributes:
-        graphs: All of them, in the files' order.
+        graphs: All of them, in the files' order. Each carries its `features`, and `edge_features` that are made
+            alike from the edges' labels and attributes.
         labels: [graph]: each one's class or real target, or None if the folder has neither. [graph, column] if
             each has several.
         vertex_labels: For each graph, [vertex] classes, or None. [vertex, column] if each vertex has several.
@@ -42,6 +42,11 @@ class LabelledGraphs:
     vertex_labels: list[Ints] | None
     features: list[Floats]
     left_out: int = 0
+
+    @property
+    def edge_features(self) -> list[Any]:
+        """For each graph, [edge, feature], in the order of its `edges`."""
+        return [graph.edge_features for graph in self.graphs]
 
     def up_to(self, num_vertices: int) -> "LabelledGraphs":
         """A copy with only the graphs of at most `num_vertices` vertices, and their labels and features."""
@@ -88,9 +93,7 @@ def _numbers(source: Source, rows: int | None, columns: int | None, *, whole: bo
 
 def _one_hot(classes: Ints) -> Floats:
     kinds = np.unique(classes)
-    check_memory(
-        8 * len(kinds) * len(classes), f"{len(kinds):,} kinds of vertex label", "merge the rare ones"
-    )
+    check_memory(8 * len(kinds) * len(classes), f"{len(kinds):,} kinds of label", "merge the rare ones")
     return (classes[:, None] == kinds).astype(float)
 
 
@@ -99,7 +102,7 @@ def _flat_if_single(columns: Any) -> Any:
 
 
 def read_tudataset(folder: PathName) -> LabelledGraphs:
-    """All graphs of one TUDataset, such as MUTAG, with their labels and their vertices' features.
+    """All graphs of one TUDataset, such as MUTAG, with their labels and the features of their vertices and edges.
 
     Args:
         folder: It holds `NAME_A.txt` and `NAME_graph_indicator.txt`, and any files of labels and attributes.
@@ -134,29 +137,40 @@ def read_tudataset(folder: PathName) -> LabelledGraphs:
     if count < owners[-1] or is_one_a_vertex:
         raise InputError(f"{folder}: {name}_{target_part}.txt has {count:,} rows, for {owners[-1]:,} graphs")
     check_size(len(owners), len(arcs) // 2, count)
-    unread = [part for part in _OTHER_PARTS if part != target_part and f"{name}_{part}.txt".lower() in files]
-    notes = [f"ignored {name}_{part}.txt" for part in unread]
+    has_both_targets = target_part == "graph_labels" and f"{name}_graph_attributes.txt".lower() in files
+    notes = [f"ignored {name}_graph_attributes.txt"] if has_both_targets else []
 
-    edges = np.unique(np.sort(arcs, axis=1), axis=0)  # each is listed from both ends, which is no repeat
+    def features_of(kind: str, rows: int) -> tuple[Any, Floats]:
+        classes = read(f"{kind}_labels", rows=rows, columns=None)
+        attributes = read(f"{kind}_attributes", rows=rows, columns=None, whole=False)
+        columns: list[Floats] = [np.zeros((rows, 0))]
+        if classes is not None:
+            columns += map(_one_hot, classes.T)
+        return classes, np.hstack(columns if attributes is None else [*columns, attributes])
+
+    classes, features = features_of("node", len(owners))
+    # Each edge is listed from both ends, which is no repeat.
+    edges, edge_of_arc = np.unique(np.sort(arcs, axis=1), axis=0, return_inverse=True)
+    of_arcs = features_of("edge", len(arcs))[1]
+    of_edges = np.zeros((len(edges), of_arcs.shape[1]))
+    np.add.at(of_edges, edge_of_arc, of_arcs / np.bincount(edge_of_arc)[edge_of_arc, None])
     starts = np.searchsorted(owners, np.arange(1, count + 2))
-    own_edges = np.split(edges, np.searchsorted(edges[:, 0], starts[1:-1]))
+    edge_spans = pairwise(np.searchsorted(edges[:, 0], starts).tolist())
     graphs = []
-    for number, ((start, end), own) in enumerate(zip(pairwise(starts.tolist()), own_edges, strict=True), 1):
-        graph = Graph.from_edges(range(start + 1, end + 1), own - start)
+    for number, ((start, end), span) in enumerate(zip(pairwise(starts.tolist()), edge_spans, strict=True), 1):
+        own = edges[slice(*span)]
+        graph = replace(
+            Graph.from_edges(range(start + 1, end + 1), own - start),
+            features=features[start:end],
+            edge_features=of_edges[slice(*span)][own[:, 0] != own[:, 1]],
+        )
         if number > owners[-1]:
             graph = replace(graph, notes=("has a label, and no vertex in the indicator",))
         graphs.append(replace(graph, name=f"{folder}, graph {number}", notes=(*graph.notes, *notes)))
 
-    classes = read("node_labels", rows=len(owners), columns=None)
-    attributes = read("node_attributes", rows=len(owners), columns=None, whole=False)
-    columns: list[Floats] = [np.zeros((len(owners), 0))]
-    if classes is not None:
-        columns += map(_one_hot, classes.T)
-    if attributes is not None:
-        columns.append(attributes)
     return LabelledGraphs(
         graphs=graphs,
         labels=_flat_if_single(labels),
         vertex_labels=None if classes is None else np.split(_flat_if_single(classes), starts[1:-1]),
-        features=np.split(np.hstack(columns), starts[1:-1]),
+        features=np.split(features, starts[1:-1]),
     )
