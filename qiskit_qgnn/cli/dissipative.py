@@ -36,6 +36,7 @@ def train(
     perceptron: Annotated[
         str | None, Option(help="generic or can. By default generic, and can on shots.")
     ] = None,
+    start: Annotated[Path | None, Option(help="A saved network to train further.")] = None,
     learning_rate: Annotated[float | None, Option(help="The length of a step.")] = None,
     noisy_labels: Annotated[int, Option(help="Replace this many labels with random states.")] = 0,
     seed: shared.Seed = None,
@@ -92,7 +93,7 @@ def train(
             each.with_noisy_labels(noisy_labels, seed=stream(seed, 1, at))
             for at, each in enumerate(_data_sets(data, vertices, labelled, ends, repeats, seed))
         ]
-        given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate}
+        given = {"gamma": _gamma(gamma), "epochs": epochs, "learning_rate": learning_rate, "start": start}
         options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         options["seed"] = resolve_seed(stream(seed, 2))
         if dry_run:
@@ -111,7 +112,7 @@ def train(
         try:
             with shared.watched("training", yes, resumes=bool(kept or is_stored)) as (display, watching):
                 if is_exact:
-                    options |= {"perceptron": perceptron or "generic", "convention": convention}
+                    options |= {"perceptron": perceptron, "convention": convention}
                     options["checkpoint"] = kept and kept / "state.npz"
                     networks = dissipative.fit_many(layers, data_sets, **options)
                 else:

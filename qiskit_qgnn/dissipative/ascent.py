@@ -5,7 +5,7 @@ edges, each counted once, of weight * tr((output - output')^2). For a mixed labe
 stands in for the fidelity, since the overlap is largest at a pure state and not at the label.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,25 @@ from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.dissipative.states import dagger, fidelities, is_pure, overlaps
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
+from qiskit_qgnn.support.errors import InputError
+
+Loss = Callable[[Complexes, Complexes], tuple[Floats, Complexes]]
+"""From the outputs and the targets, both [vertex, row, column], each vertex's loss and its derivative G in the output.
+
+A small change d of an output changes its loss by tr(G d).
+"""
+
+
+def checked_loss(loss: Loss, outputs: Complexes, targets: Complexes) -> tuple[Floats, Complexes]:
+    values, derivatives = map(np.asarray, loss(outputs, targets))
+    if values.shape != (len(outputs),) or derivatives.shape != outputs.shape:
+        raise InputError(
+            f"the loss returned the shapes {values.shape} and {derivatives.shape}; "
+            f"return {(len(outputs),)} and {outputs.shape}"
+        )
+    if not (np.isfinite(values).all() and np.isfinite(derivatives).all()):
+        raise InputError("the loss or its derivative is NaN or infinite; keep both finite")
+    return values.real, (derivatives + dagger(derivatives)) / 2
 
 
 class Trial(NamedTuple):
@@ -39,7 +58,8 @@ def _shares(vertices: int, chosen: Sequence[Ints]) -> Floats:
 class Ascent:
     """With `adaptive`, each step is Adam's, of about the given length. Otherwise it is the paper's plain step."""
 
-    def __init__(self, runs: Sequence[Trial], *, adaptive: bool) -> None:
+    def __init__(self, runs: Sequence[Trial], *, adaptive: bool, loss: Loss | None = None) -> None:
+        self._loss = loss
         self.architecture = runs[0].start.architecture
         self._adaptive = adaptive
         self._inputs = np.array([run.data.inputs for run in runs])
@@ -58,7 +78,7 @@ class Ascent:
         self._momenta: list[Any] = [0.0] * len(self.weights)
         self._scales: list[Any] = [0.0] * len(self.weights)
         self._adam = Adam.start(self.weights[0])
-        self.history: list[Floats] = []  # [epoch][labelled fidelity, graph cost, watched fidelity][run]
+        self.history: list[Floats] = []  # [epoch][figure][run]
 
     @property
     def state(self) -> list[Any]:
@@ -76,18 +96,31 @@ class Ascent:
         self._scales = by_layer[2 * count :]
 
     def slopes(self) -> tuple[Floats, channels.Isometries, channels.Isometries]:
-        """The three figures of `history` now, the isometries, and the cost's slope in them."""
+        """The figures of `history` now, the isometries, and the cost's slope in them.
+
+        The figures are the labelled fidelity, the graph cost and the watched fidelity. Any `loss` adds its two.
+        """
         shape = self.architecture
         is_generic = shape.perceptron == "generic"
         isometries = self.weights if is_generic else can.isometries_of(shape, self.weights[0])
         outputs, layers = channels.forward(shape, isometries, self._inputs)
         # The Laplacian gathers every edge's pull on a vertex, so one reverse pass serves all edges.
         spread = (self._laplacian @ outputs.reshape(self._laplacian.shape[0], -1)).reshape(outputs.shape)
-        label_pull = self._pull - self._mixed[..., None, None] * outputs
-        seeds = label_pull + 2 * self._gammas[:, None, None, None] * spread
         found = fidelities(outputs, self._targets)
-        by_vertex = np.array([self._labelled * found, overlaps(outputs, spread), self._watched * found])
-        return by_vertex.sum(axis=2), isometries, channels.backward(shape, isometries, layers, seeds)
+        figures = [self._labelled * found, overlaps(outputs, spread), self._watched * found]
+        if self._loss:
+            losses = np.zeros(found.shape)
+            derivatives = np.zeros_like(outputs)
+            is_read = (self._labelled + self._watched) > 0
+            losses[is_read], derivatives[is_read] = checked_loss(
+                self._loss, outputs[is_read], self._targets[is_read]
+            )
+            label_pull = -self._labelled[..., None, None] * derivatives
+            figures += [self._labelled * losses, self._watched * losses]
+        else:
+            label_pull = self._pull - self._mixed[..., None, None] * outputs
+        seeds = label_pull + 2 * self._gammas[:, None, None, None] * spread
+        return np.sum(figures, axis=2), isometries, channels.backward(shape, isometries, layers, seeds)
 
     def advance(self, rates: Sequence[float]) -> None:
         """One epoch for each learning rate. All perceptrons move at once, from the old weights."""

@@ -157,6 +157,19 @@ def load_network(path: PathName) -> Network:
     return Network(shape, weights, stored.gamma, stored.history)
 
 
+def as_start(given: Network | PathName, layers: LayerSpec, perceptron: Perceptron | None) -> Network:
+    """A network, or its file, to train further. It must have these layers and any such perceptrons."""
+    start = given if isinstance(given, Network) else load_network(given)
+    own = start.architecture
+    wanted = Architecture.parse(layers, perceptron or own.perceptron)
+    if wanted != own:
+        raise InputError(
+            f"start has the layers {own} and {own.perceptron} perceptrons, and this call has {wanted} and "
+            f"{wanted.perceptron} ones; give the same"
+        )
+    return start
+
+
 def check_matches(architecture: Architecture, data: StateGraph) -> None:
     check_type("data", data, StateGraph, "a StateGraph; read_data loads one from a file")
     ends = architecture.widths[0], architecture.widths[-1]

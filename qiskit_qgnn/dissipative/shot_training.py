@@ -4,16 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import InstanceOf
 from pydantic.dataclasses import dataclass
 
 from qiskit_qgnn.circuits.shifts import shift_rows
 from qiskit_qgnn.circuits.templates import Pub
 from qiskit_qgnn.dissipative.architecture import LayerSpec
 from qiskit_qgnn.dissipative.data import StateGraph
-from qiskit_qgnn.dissipative.network import Network, check_matches
+from qiskit_qgnn.dissipative.network import Network, as_start, check_matches
 from qiskit_qgnn.dissipative.shots import ShotOptions, describe
 from qiskit_qgnn.dissipative.terms import cost_terms
-from qiskit_qgnn.dissipative.training import Epochs, Gamma, LearningRate, falling_rates
+from qiskit_qgnn.dissipative.training import WARM_RATE, Epochs, Gamma, LearningRate, falling_rates
 from qiskit_qgnn.execution import Consent, shot_engine_for
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.support.adam import Adam
@@ -22,6 +23,7 @@ from qiskit_qgnn.support.errors import Interrupted
 from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.seeds import resolve_seed, stream
+from qiskit_qgnn.support.stored import PathName
 
 
 @dataclass(frozen=True, kw_only=True, config=CHECKED)
@@ -32,13 +34,15 @@ class ShotFitOptions(ShotOptions):
         gamma: The weight of the graph term. It needs swap tests on two copies of the network, which is
             costly, so it is off by default.
         epochs: Each is one job.
-        learning_rate: The length of the first step. It falls to 0.
+        start: A network of "can" perceptrons, or its file, in place of a random one.
+        learning_rate: The length of the first step, which falls to 0. By default 0.3, or a quarter of it with `start`.
         progress: Called after each epoch.
     """
 
     gamma: Gamma = 0.0
     epochs: Epochs = 30
-    learning_rate: LearningRate = 0.3
+    start: InstanceOf[Network] | PathName | None = None
+    learning_rate: LearningRate | None = None
     progress: OnProgress | None = None
 
 
@@ -52,7 +56,11 @@ class _Fit:
         # Without a seed, a stored run starts from fixed weights, so that the same call finds its journal again.
         is_stored = self.engine.is_paid or options.run_dir is not None
         self.seed = resolve_seed(0 if options.seed is None and is_stored else options.seed)
-        self.start = Network.random(layers, perceptron="can", seed=stream(self.seed, 0))
+        if options.start is None:
+            self.start = Network.random(layers, perceptron="can", seed=stream(self.seed, 0))
+        else:
+            self.start = as_start(options.start, layers, "can")
+        self.rate = options.learning_rate or 0.3 * (WARM_RATE if options.start else 1)
         check_matches(self.start.architecture, data)
         self.terms, self.labelled_terms = cost_terms(self.start, data, options.gamma, reuse)
 
@@ -92,9 +100,9 @@ def fit_on_shots(layers: LayerSpec, data: StateGraph, **options: Any) -> Network
         )
 
     try:
-        with fit.engine.open(lambda: describe(fit.terms, chosen.gamma, chosen.epochs, chosen.learning_rate)):
+        with fit.engine.open(lambda: describe(fit.terms, chosen.gamma, chosen.epochs, fit.rate)):
             fit.engine.begin(fit.seed, Consent(fit.levels))
-            for rate in falling_rates(chosen.learning_rate, chosen.epochs):
+            for rate in falling_rates(fit.rate, chosen.epochs):
                 pubs, weights = fit.shifted(adam.angles)
                 outputs = fit.engine.run(pubs, "probabilities")
                 values = [

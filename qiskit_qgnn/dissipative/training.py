@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, SkipValidation
+from pydantic import Field, InstanceOf, SkipValidation
 from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from qiskit_qgnn.dissipative.architecture import Architecture, LayerSpec, Perceptron
-from qiskit_qgnn.dissipative.ascent import Ascent, Trial
+from qiskit_qgnn.dissipative.ascent import Ascent, Loss, Trial
 from qiskit_qgnn.dissipative.checkpoint import load_states, save_states
 from qiskit_qgnn.dissipative.data import StateGraph
-from qiskit_qgnn.dissipative.network import Network, check_matches
+from qiskit_qgnn.dissipative.network import Network, as_start, check_matches
 from qiskit_qgnn.support.adam import cosine_rate
 from qiskit_qgnn.support.errors import InputError, Interrupted
 from qiskit_qgnn.support.options import CHECKED, as_options, shows_options
@@ -30,6 +30,7 @@ _GRAPH_STRENGTHS = (0.0, -3.5)
 # A near tie goes to the graph: a network that learnt nothing without it scores at random, and may be lucky.
 _GRAPH_MARGIN = 0.03
 _MOST_FOLDS = 4
+WARM_RATE = 0.25  # of the usual one, whose first steps would undo what a start has learnt
 _NUMBERS_A_BATCH = 2**17  # runs are batched up to about this size, which stays in cache
 _EPOCHS_A_REPORT = 10
 _SECONDS_BETWEEN_CHECKPOINTS = 10
@@ -44,7 +45,9 @@ class FitOptions:
     """The keyword options of `fit` and `fit_many`.
 
     Attributes:
-        perceptron: "generic" unitaries, or shallow "can" circuits for hardware.
+        perceptron: "generic" unitaries, or shallow "can" circuits for hardware. By default generic, or as `start`.
+        start: A network, or its file, in place of a random one. The default learning rate is then a quarter.
+        loss: Your own `Loss`, whose mean over the labelled vertices is lowered in place of raising their fidelity.
         gamma: The weight of the graph term, 0 or less. "auto" trains with and without it, and keeps the one
             that does better on held-out labelled vertices. With one label none can be held out, so it is 0.
         graph_term: "sum" over the edges, as in the paper, or their weighted "mean", which suits any size.
@@ -58,7 +61,9 @@ class FitOptions:
         progress: Called every ten epochs.
     """
 
-    perceptron: Perceptron = "generic"
+    perceptron: Perceptron | None = None
+    start: InstanceOf[Network] | PathName | None = None
+    loss: Loss | None = None
     gamma: Gamma | Literal["auto"] = "auto"
     graph_term: Literal["sum", "mean"] = "sum"
     convention: Literal["normalised", "paper"] = "normalised"
@@ -71,9 +76,8 @@ class FitOptions:
     def rates(self, architecture: Architecture) -> list[float]:
         if self.convention == "paper":
             return [(self.learning_rate or 0.01) * 2**architecture.num_residual] * (self.epochs or 750)
-        return falling_rates(
-            self.learning_rate or (0.4 if self.perceptron == "generic" else 0.1), self.epochs or 300
-        )
+        usual = (0.4 if architecture.perceptron == "generic" else 0.1) * (WARM_RATE if self.start else 1)
+        return falling_rates(self.learning_rate or usual, self.epochs or 300)
 
 
 def falling_rates(first: float, epochs: int) -> list[float]:
@@ -108,7 +112,8 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
     if {"backend", "shots"} & options.keys():
         raise InputError("fit trains exactly; to train on a backend's shots, use fit_on_shots")
     chosen = as_options(FitOptions, options)
-    architecture = Architecture.parse(layers, chosen.perceptron)
+    start = None if chosen.start is None else as_start(chosen.start, layers, chosen.perceptron)
+    architecture = start.architecture if start else Architecture.parse(layers, chosen.perceptron or "generic")
     seed = resolve_seed(0 if chosen.seed is None and chosen.checkpoint else chosen.seed)
     for data in data_sets:
         check_matches(architecture, data)
@@ -120,24 +125,28 @@ def fit_many(layers: LayerSpec, data_sets: Sequence[StateGraph], **options: Any)
     batch = max(1, _NUMBERS_A_BATCH // size)
     architecture.check_fits(vertices, most_runs, min(most_runs, batch * thread_count()))
 
-    plans = [_plan(architecture, data, chosen, stream(seed, number)) for number, data in enumerate(data_sets)]
+    plans = [
+        _plan(architecture, start, data, chosen, stream(seed, number))
+        for number, data in enumerate(data_sets)
+    ]
     runs = [run for plan in plans for group in plan.values() for run in group]
     batches = [
-        Ascent(runs[at : at + batch], adaptive=chosen.convention != "paper")
+        Ascent(runs[at : at + batch], adaptive=chosen.convention != "paper", loss=chosen.loss)
         for at in range(0, len(runs), batch)
     ]
     rates = chosen.rates(architecture)
     try:
-        _ascend(
-            batches, rates, chosen, _identity(runs, rates, chosen.convention) if chosen.checkpoint else ""
-        )
+        _ascend(batches, rates, chosen, _identity(runs, rates, chosen) if chosen.checkpoint else "")
     except KeyboardInterrupt:
         raise Interrupted(_best_networks(plans, batches)) from None
     return _best_networks(plans, batches)
 
 
-def _identity(runs: Sequence[Trial], rates: list[float], convention: str) -> str:
-    digest = hashlib.sha256(repr((rates, convention)).encode())
+def _identity(runs: Sequence[Trial], rates: list[float], options: FitOptions) -> str:
+    digest = hashlib.sha256(repr((rates, options.convention)).encode())
+    if options.loss:  # it is known by what it makes of the start
+        figures, _, _ = Ascent(runs[:1], adaptive=True, loss=options.loss).slopes()
+        digest.update(f"{figures[3, 0]:.9g}".encode())
     for start, data, labelled, _, gamma in runs:
         digest.update(f"{start.architecture} {gamma}".encode())
         edges = sparse.coo_array(data.weights)
@@ -171,10 +180,14 @@ def _ascend(batches: list[Ascent], rates: list[float], options: FitOptions, iden
 
 
 def _plan(
-    architecture: Architecture, data: StateGraph, options: FitOptions, rng: np.random.Generator
+    architecture: Architecture,
+    start: Network | None,
+    data: StateGraph,
+    options: FitOptions,
+    rng: np.random.Generator,
 ) -> dict[float, list[Trial]]:
     """For each gamma: the run on all labels, and then those that hold a fold of them out."""
-    start = Network.random(str(architecture), perceptron=architecture.perceptron, seed=rng)
+    start = start or Network.random(str(architecture), perceptron=architecture.perceptron, seed=rng)
     total = float(data.weights.sum()) / 2
     scale = 2**architecture.num_residual if options.convention == "paper" else 1
     scale /= total if options.graph_term == "mean" and total else 1
@@ -205,11 +218,14 @@ def _best_networks(plans: list[dict[float, list[Trial]]], batches: list[Ascent])
         held_out = {}
         for gamma, (_, *folds) in found.items():
             margin = _GRAPH_MARGIN if gamma else 0.0
-            held_out[gamma] = sum(history[-1, 2] + margin for _, history in folds)
+            lasts = [history[-1] for _, history in folds]
+            held_out[gamma] = sum(-last[4] if len(last) > 3 else last[2] + margin for last in lasts)
         best = max(held_out, key=lambda gamma: held_out[gamma])
         weights, history = found[best][0]
         run = plan[best][0]
         by_name = {"labelled_fidelity": history[:, 0].tolist(), "graph_cost": history[:, 1].tolist()}
+        if history.shape[1] > 3:
+            by_name["labelled_loss"] = history[:, 3].tolist()
         if len(run.watched):
             by_name["test_fidelity"] = history[:, 2].tolist()
         networks.append(Network(run.start.architecture, weights, best, by_name))
