@@ -3,6 +3,7 @@
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.asymmetric import AsymKA
 from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
+from qiskit_qgnn.circuits.conv_ansatz import ConvAnsatz
 from qiskit_qgnn.circuits.conversion import circuit_gradient, circuit_statevector
 from qiskit_qgnn.circuits.custom import custom_ansatz
 from qiskit_qgnn.circuits.ising_ansatz import IsingAnsatz
@@ -25,6 +26,7 @@ __all__ = [
     "KW",
     "Ansatz",
     "AsymKA",
+    "ConvAnsatz",
     "Gate",
     "GroupElement",
     "IsingAnsatz",

@@ -77,9 +77,11 @@ class Ansatz(ABC):
                 f"the ansatz {self.title!r} is for {kinds}, and not for {problem}; choose another model"
             )
 
-    def with_features(self, count: int) -> "Ansatz":
-        """The same ansatz with fields from so many features."""
-        raise InputError(f"the ansatz {self.title!r} has no field angles, so its features have no gradient")
+    def input_gradients(self, window: Window, angles: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+        """Those in the features of the `window` and of its pairs, given the `slopes` [rotation] at these `angles`."""
+        raise InputError(
+            f"the features have no gradient through the ansatz {self.title!r}; use custom_ansatz or a LayeredAnsatz"
+        )
 
     @abstractmethod
     def gates(self, window: Window) -> list[Gate]:

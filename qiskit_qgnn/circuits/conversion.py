@@ -55,35 +55,29 @@ def _linear(angle: Any, places: dict[Any, int], gate: str) -> tuple[tuple[tuple[
     return tuple(zip(map(places.__getitem__, parameters), weights, strict=True)), offset
 
 
-def circuit_gates(circuit: QuantumCircuit, parameters: Sequence[Any]) -> tuple[list[Gate], list[Gate]]:
-    """The gates in terms of these parameters. The second list's angles add up to the global phase."""
+def known_gates(circuit: QuantumCircuit) -> tuple[list[tuple[str, tuple[int, ...], Any]], list[Any]]:
+    """The circuit in the simulators' gates, each with its qubits and its angle or None; and its global phases."""
     from qiskit.circuit import Gate as QiskitGate
 
-    places = {parameter: at for at, parameter in enumerate(parameters)}
-    gates: list[Gate] = []
+    gates: list[tuple[str, tuple[int, ...], Any]] = []
     phases: list[Any] = []
-    known: dict[str, tuple[tuple[tuple[int, float], ...], float]] = {}
-
-    def linear(angle: Any, gate: str) -> tuple[tuple[tuple[int, float], ...], float]:
-        text = str(angle)  # many gates share an expression, and taking one apart is slow
-        if text not in known:
-            known[text] = _linear(angle, places, gate)
-        return known[text]
 
     def add(inner: QuantumCircuit, wires: Sequence[int]) -> None:
         phases.append(inner.global_phase)
+        wire_of = dict(zip(inner.qubits, wires, strict=True))
         for instruction in inner.data:
             name = instruction.name
             angles = instruction.params
-            on = tuple(wires[inner.find_bit(qubit).index] for qubit in instruction.qubits)
+            on = tuple(map(wire_of.__getitem__, instruction.qubits))
             is_standard = instruction.is_standard_gate() or name == "barrier"
             if is_standard and name in FIXED:
-                gates.append(Gate(name, on))
+                gates.append((name, on, None))
             elif is_standard and name in ROTATIONS:
-                gates.append(Gate(name, on, *linear(angles[0], name)))
+                gates.append((name, on, angles[0]))
             elif is_standard and (rewrite := _rewritten(name, angles)):
-                for part, qubits, angle in rewrite[0]:
-                    gates.append(Gate(part, tuple(on[at] for at in qubits), *linear(angle, name)))
+                gates.extend(
+                    (part, tuple(on[at] for at in qubits), angle) for part, qubits, angle in rewrite[0]
+                )
                 phases.append(rewrite[1])
             elif instruction.operation.definition is not None:
                 add(instruction.operation.definition, on)
@@ -92,6 +86,24 @@ def circuit_gates(circuit: QuantumCircuit, parameters: Sequence[Any]) -> tuple[l
                 raise InputError(f"{name!r} {kind}; use standard gates, with no measurement or reset")
 
     add(circuit, range(circuit.num_qubits))
+    return gates, phases
+
+
+def circuit_gates(circuit: QuantumCircuit, parameters: Sequence[Any]) -> tuple[list[Gate], list[Gate]]:
+    """The gates in terms of these parameters. The second list's angles add up to the global phase."""
+    places = {parameter: at for at, parameter in enumerate(parameters)}
+    known: dict[str, tuple[tuple[tuple[int, float], ...], float]] = {}
+
+    def linear(angle: Any, gate: str) -> tuple[tuple[tuple[int, float], ...], float]:
+        text = str(angle)  # many gates share an expression, and taking one apart is slow
+        if text not in known:
+            known[text] = _linear(angle, places, gate)
+        return known[text]
+
+    found, phases = known_gates(circuit)
+    gates = [
+        Gate(name, on) if angle is None else Gate(name, on, *linear(angle, name)) for name, on, angle in found
+    ]
     return gates, [Gate("rz", (), *_linear(phase, places, "global phase")) for phase in phases]
 
 

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.builders import angle_parameters
-from qiskit_qgnn.circuits.conversion import circuit_gates
+from qiskit_qgnn.circuits.conversion import circuit_gates, known_gates
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import FEATURES, LIGHTNESS
 from qiskit_qgnn.graphs.own_numbers import check_known
-from qiskit_qgnn.simulator.gates.gate import Gate
+from qiskit_qgnn.simulator.gates.gate import Gate, gate_values
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError, check_count, check_type
 
@@ -69,6 +69,67 @@ class _CustomAnsatz(Ansatz):
 
     def gates(self, window: Window) -> list[Gate]:
         return _gates(self, window)
+
+    def input_gradients(self, window: Window, angles: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+        shapes = window.features.shape, window.pair_features.shape
+        inputs = np.append(window.features, window.pair_features)
+        blank = Window.of_pairs(
+            len(window),
+            window.pairs,
+            pair_values=window.pair_values,
+            own_features=np.zeros(shapes[0]),
+            pair_features=np.zeros(shapes[1]),
+        )
+        parameters, gate_angles, derivatives = _with_free_features(self, blank)
+        values = dict(zip(parameters, [*angles.tolist(), *inputs.tolist()], strict=True))
+        found = np.array([_bound(each, values) for each in gate_angles])
+        expected = gate_values(self.gates(window), angles)
+        if found.shape != expected.shape or not np.allclose(found, expected):
+            raise _no_feature_gradient(self)
+        gradient = np.zeros(len(inputs))
+        for gate, place, derivative in derivatives:
+            gradient[place] += slopes[gate] * _bound(derivative, values)
+        in_features, in_pair_features = np.split(gradient, [window.features.size])
+        return in_features.reshape(shapes[0]), in_pair_features.reshape(shapes[1])
+
+
+def _bound(expression: Any, values: dict[Any, float]) -> float:
+    return float(expression.bind_all(values) if hasattr(expression, "bind_all") else expression)
+
+
+def _no_feature_gradient(ansatz: _CustomAnsatz) -> InputError:
+    return InputError(
+        f"for the features' gradient, {ansatz.name!r} gets them as Qiskit parameters; use them only in sums, "
+        "products, and NumPy's sin, cos, exp and log, and in no condition"
+    )
+
+
+@lru_cache(maxsize=1024)
+def _with_free_features(
+    ansatz: _CustomAnsatz, window: Window
+) -> tuple[list[Any], list[Any], list[tuple[int, int, Any]]]:
+    """The parameters of the angles and then of the features, each rotation's angle, and its derivatives in features."""
+    from qiskit.circuit import ParameterVector
+
+    angles = angle_parameters(ansatz.count)
+    free = ParameterVector("feature", window.features.size + window.pair_features.size)
+    graph = _as_networkx(window)
+    unused = iter(free)
+    for record in (*graph.nodes.values(), *(graph.edges[pair] for pair in window.pairs.tolist())):
+        record["features"] = tuple(next(unused) for _ in record["features"])
+    try:
+        gates, _ = known_gates(ansatz.build(graph, list(angles)))
+    except TypeError:
+        raise _no_feature_gradient(ansatz) from None
+    gate_angles = [angle for *_, angle in gates if angle is not None]
+    places = {parameter: at for at, parameter in enumerate(free)}
+    derivatives = [
+        (gate, places[parameter], angle.gradient(parameter))
+        for gate, angle in enumerate(gate_angles)
+        for parameter in getattr(angle, "parameters", ())
+        if parameter in places
+    ]
+    return [*angles, *free], gate_angles, derivatives
 
 
 @lru_cache(maxsize=8192)  # training meets each window many times, and building one takes milliseconds

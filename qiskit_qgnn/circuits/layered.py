@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
-from qiskit_qgnn.circuits.by_values import ValueBatch
+from qiskit_qgnn.circuits.described import Described
 from qiskit_qgnn.circuits.layers import FIELD_ROWS, Layers, Term, field_row, field_table
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.window import WORD_VERTICES
 from qiskit_qgnn.simulator.batch import Batch, HasMarginals, check_state_fits
 from qiskit_qgnn.simulator.gates.gate import Gate
+from qiskit_qgnn.simulator.layered.states import SideBySide
 from qiskit_qgnn.simulator.symka.states import SymkaBatch
 from qiskit_qgnn.simulator.symka.steps import LAYER_ANGLES
 from qiskit_qgnn.support.arrays import Floats, Ints
@@ -30,7 +31,7 @@ _ROTATIONS = ("rx", "rz", "rx")
 class LayeredAnsatz(Ansatz):
     """An ansatz of layers. A subclass gives `num_angles` and `description`, and gets its gates from that.
 
-    It runs on a fast kernel if all its couplings read a pair's value, or if none does and its rotations begin RX RZ RX.
+    It runs on a fast kernel, and on the fastest with couplings of "edge" and "conflict", and rotations RX RZ RX.
     """
 
     @abstractmethod
@@ -53,9 +54,17 @@ class LayeredAnsatz(Ansatz):
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
         kernel_map = _kernel_map(_ByIdentity(self), are_lone=False)
         if kernel_map is None:
-            if (description := self.layered()) and description.coupled_kinds == {"value"}:
-                return ValueBatch(description, windows, angles, precision)
-            return super().states(windows, angles, precision)
+            if not (description := self.layered()):
+                return super().states(windows, angles, precision)
+            check_state_fits(len(windows[0]), 1, precision)
+            form = Described(description, windows, angles)
+            return SideBySide(
+                form.circuit,
+                len(windows),
+                lambda slopes: form.gradient(slopes).angles,
+                precision,
+                trains_start=form.trains_start,
+            )
         if len(windows[0]) > WORD_VERTICES:  # refused here, since its rows would not fit their words
             check_state_fits(len(windows[0]))
         rows = np.array([window.rows for window in windows], np.int64)
@@ -83,7 +92,8 @@ def _description(key: _ByIdentity) -> Layers:
     description = key.ansatz.description()
     for layer in description.layers:
         for term in layer.couplings:
-            check_choice("what a coupling reads", term.of, [*map(str, _COUPLING_PLACES), "value"])
+            if isinstance(term.of, str):
+                check_choice("what a coupling reads", term.of, [*map(str, _COUPLING_PLACES), "value"])
         for term in layer.fields:
             if isinstance(term.of, str):
                 check_choice(
@@ -158,7 +168,12 @@ def _kernel_map(key: _ByIdentity, *, are_lone: bool) -> _KernelMap | None:
     couplings = description.coupled_kinds
     rotations = [layer.rotations for layer in layers] + ([] if start == "plus" else [start])
     are_usual = all(tuple(term.of for term in each) == _ROTATIONS[: len(each)] for each in rotations)
-    if key.ansatz.layered() is None or not are_usual or "value" in couplings or (are_lone and couplings):
+    if (
+        key.ansatz.layered() is None
+        or not are_usual
+        or couplings - _COUPLING_PLACES.keys()
+        or (are_lone and couplings)
+    ):
         return None
     return _KernelMap(description, are_lone=are_lone)
 

@@ -11,8 +11,10 @@ import numpy as np
 
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.own_numbers import check_known
+from qiskit_qgnn.graphs.window import WORD_VERTICES
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.support.arrays import Floats, Ints
+from qiskit_qgnn.support.memory import check_memory
 
 # The first rows of a window's table of vertices. Its features follow.
 FIELD_ROWS: dict[str | int, int] = {"edges": 0, "conflicts": 1, "one": 2}
@@ -31,7 +33,7 @@ class Layer(NamedTuple):
 
     Attributes:
         couplings: A pair's RZZ angle is their sum. "edge" and "conflict" are 1 on such a pair, and "value" is a
-            listed pair's own value. A pair that no term names gets no gate.
+            listed pair's own value, as a number is that column of its features. A pair that no term names gets no gate.
         fields: A vertex's RZ angle is their sum. "edges" and "conflicts" count its own, "one" is 1, and a
             number names that column of its features.
         rotations: One gate for each, in order: "rx", "ry" or "rz".
@@ -81,8 +83,15 @@ def coupled_pairs(window: Window, kind: str | int | None) -> tuple[Ints, Floats]
     if kind == "value":
         check_known(window.pair_values)
         return window.pairs, window.pair_values
+    if isinstance(kind, int):
+        has_it = kind < window.pair_features.shape[1]
+        return window.pairs, window.pair_features[:, kind] if has_it else np.zeros(len(window.pairs))
     if kind is None:
         return np.zeros((0, 2), np.int64), np.zeros(0)
+    if window.are_conflicts == (kind == "edge") and len(window) > WORD_VERTICES:
+        check_memory(
+            40 * len(window) ** 2, f"coupling all {kind}s of {len(window):,} vertices", "use a local ansatz"
+        )
     pairs = window.edges if kind == "edge" else window.conflicts
     return pairs, np.ones(len(pairs))
 

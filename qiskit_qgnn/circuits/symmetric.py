@@ -12,7 +12,6 @@ from qiskit_qgnn.circuits.paper_ansatz import PaperAnsatz
 from qiskit_qgnn.graphs.features import COLUMNS_WITH_BELIEFS, LOCAL_COLUMNS, Context
 from qiskit_qgnn.simulator.symka.steps import LAYER_ANGLES
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.stored import optional
 
 Couplings = Literal["all", "conflicts", "none"]
@@ -71,13 +70,6 @@ class SymKA(PaperAnsatz, LayeredAnsatz):
     @property
     def num_field_angles(self) -> int:
         return self.layers * self.num_features
-
-    def with_features(self, count: int) -> "SymKA":
-        if self.local and count > 3:  # its other columns are the search's own
-            raise InputError(
-                f"a local SymKA reads up to 3 features of your own, not {count}; leave out local"
-            )
-        return self.model_copy(update={"num_features": count, "with_beliefs": False})
 
     def description(self) -> Layers:
         return Layers(self._start(), tuple(map(self._layer, range(self.layers))))

@@ -4,10 +4,9 @@ from typing import Any
 
 from qiskit_qgnn.execution.engine import Consent, Engine, Evaluation
 from qiskit_qgnn.execution.exact import ExactEngine
-from qiskit_qgnn.execution.light_cones import LightConeEngine
-from qiskit_qgnn.execution.messages import MessageEngine
 from qiskit_qgnn.execution.options import NO_DEVICE, NO_JOBS, NO_MODE, BackendOptions
 from qiskit_qgnn.execution.pub_engine import NEEDS_SHOTS, PubEngine
+from qiskit_qgnn.execution.stateless import LightConeEngine, MessageEngine
 from qiskit_qgnn.support.errors import InputError
 
 __all__ = ["BackendOptions", "Consent", "Engine", "Evaluation", "engine_for", "shot_engine_for"]

@@ -8,13 +8,17 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits.forms import Form
 from qiskit_qgnn.execution.folders import Task
 from qiskit_qgnn.execution.pricing import Pricing
+from qiskit_qgnn.execution.vectors import Circuits, Pullback, simulated_pullback, simulated_vectors
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.readings import Output, Reading
 from qiskit_qgnn.jobs.tariff import Estimate, Repeated
 from qiskit_qgnn.models import Model
+from qiskit_qgnn.simulator.layered.circuit import Simulation
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 
@@ -141,6 +145,20 @@ class Engine(ABC):
 
         found = np.array(self.gradients(model, repeated, "marginals", slopes).values)[:, 1:]
         return Evaluation(np.split(found, np.cumsum([len(mix) for mix in mixes])[:-1]))
+
+    def simulation(self, ansatz: Ansatz, form: Form) -> Simulation:
+        """Of the circuit of a `form` of this `ansatz`. An engine that gives one gets the next two methods from it."""
+        raise InputError(
+            f"the engine {self.name} cannot run the circuits of learning; choose another backend"
+        )
+
+    def vectors(self, circuits: Circuits) -> Floats:
+        """[head, vertex, axis]: each qubit's expected X, Y and Z in these `circuits`."""
+        return simulated_vectors(circuits, self.simulation)
+
+    def pullback(self, circuits: Circuits, method: Method, *, with_inputs: bool) -> Pullback:
+        """The vector-Jacobian product of the `circuits`, by this `method`. `with_inputs` adds that in the features."""
+        return simulated_pullback(circuits, self.simulation, with_inputs=with_inputs)
 
     def check_width(self, num_qubits: int) -> None:
         """Refuse now, with an `InputError`, a circuit that would be too wide later."""

@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits.forms import Form
 from qiskit_qgnn.execution.engine import Engine, Evaluation, Method, Reduce, Slopes
 from qiskit_qgnn.execution.folders import Task
 from qiskit_qgnn.execution.options import BackendOptions
 from qiskit_qgnn.execution.pub_engine import PubEngine
+from qiskit_qgnn.execution.stateless import light_cones
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.readings import Output, Reading, packed_states
 from qiskit_qgnn.models import Model
-from qiskit_qgnn.simulator.batch import Batch, check_state_fits, split_batches
+from qiskit_qgnn.simulator.batch import WIDEST_SHARED, Batch, check_state_fits, split_batches
+from qiskit_qgnn.simulator.layered.circuit import Simulation
 from qiskit_qgnn.simulator.symka import narrow, wide
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.cluster import open_cluster, run_tasks
@@ -21,8 +25,8 @@ from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.threads import map_threads
 
-_WIDEST_SHARED = 22  # wider states run one at a time, so that threads never multiply their memory
 _TASKS_A_THREAD = 4
+_MOST_CONE_QUBITS = 32  # below that, free memory decides
 
 
 def simulate(
@@ -42,7 +46,7 @@ def simulate(
         return read(prepare(chosen, angles, precision), positions)
 
     batches = split_batches(windows)
-    alone = sum(len(windows[batch[0]]) > _WIDEST_SHARED for batch in batches)
+    alone = sum(len(windows[batch[0]]) > WIDEST_SHARED for batch in batches)
     outcomes = [run(batch) for batch in batches[:alone]] + map_threads(run, batches[alone:])
     values: dict[int, Any] = {}
     for positions, outcome in zip(batches, outcomes, strict=True):
@@ -86,6 +90,12 @@ class ExactEngine(Engine):
 
         options = BackendOptions(backend="aer" if self._shots else EstimatorV2(), shots=self._shots)
         return PubEngine(options).for_gradient(asked)
+
+    def simulation(self, ansatz: Ansatz, form: Form) -> Simulation:
+        """Light cones give the same as the whole state, and are never larger."""
+        if self._shots:
+            raise InputError("in learning, the exact backend takes no shots; choose aer")
+        return light_cones(ansatz, form, self._precision, _MOST_CONE_QUBITS)
 
     def description(self) -> dict[str, Any]:
         return {**super().description(), "shots": self._shots}

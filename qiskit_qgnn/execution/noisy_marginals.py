@@ -7,7 +7,8 @@ so these draws are no bit strings, and only their counts are given.
 import numpy as np
 
 from qiskit_qgnn.execution.pauli_frames import NotLayeredError, PauliProgram
-from qiskit_qgnn.simulator.messages.passing import MAX_LAYERS, Messages, turns_of
+from qiskit_qgnn.simulator.layered.circuit import Layered
+from qiskit_qgnn.simulator.messages.passing import MAX_LAYERS, Messages
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.threads import map_threads
 
@@ -42,21 +43,16 @@ def _marginals(program: PauliProgram, angles: Floats) -> Floats:
     for layer, of_pairs in enumerate(coupled):
         for pair, rotations in of_pairs.items():
             couplings[:, places[pair], layer] = angles[rotations].sum(axis=0)
-    top, bottom = program.first_columns(angles).transpose(2, 3, 1, 0)
+    turns = program.first_columns(angles).transpose(3, 1, 0, 2)
 
     def of_shots(part: slice) -> Floats:
-        rows = [top[part], -bottom[part].conj(), bottom[part], top[part].conj()]
-        unitaries = np.stack(rows, axis=-1).reshape(-1, 1 + len(coupled), 2, 2)
         count = len(couplings[part])
-        messages = Messages(
+        circuit = Layered(
             (pairs + n * np.arange(count)[:, None, None]).reshape(-1, 2),
             couplings[part].reshape(count * len(pairs), len(coupled)),
-            np.zeros((count * n, len(coupled))),
-            turns_of(unitaries, unitaries),
-            np.arange(count * n),
-            "single",
+            turns[part].reshape(count * n, -1, 2),
         )
-        return messages.marginals.reshape(count, n)
+        return (1 - Messages(circuit, "single").vectors()[:, 2].reshape(count, n)) / 2
 
     step = 1 + _QUBITS_A_CIRCUIT // n
     return np.vstack(map_threads(of_shots, [slice(first, first + step) for first in range(0, shots, step)]))

@@ -12,15 +12,18 @@ from typing import Any
 
 import numpy as np
 
+from qiskit_qgnn.circuits import Ansatz
 from qiskit_qgnn.circuits.shifts import shift_rows
 from qiskit_qgnn.circuits.templates import Pub, Skeleton, group_rows, window_pub
 from qiskit_qgnn.execution.adapters.places import Rehearsal
 from qiskit_qgnn.execution.backend import Backend
 from qiskit_qgnn.execution.engine import Consent, Engine, Evaluation, Method, Reduce, Slopes
 from qiskit_qgnn.execution.folders import Task, begun_runs
+from qiskit_qgnn.execution.measured_vectors import Shifted, measured_vectors, vector_pubs
 from qiskit_qgnn.execution.opening import OpenTask, open_task
 from qiskit_qgnn.execution.options import BackendOptions
 from qiskit_qgnn.execution.pricing import Pricing
+from qiskit_qgnn.execution.vectors import Circuits, Pullback
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.jobs.budget import Budget
 from qiskit_qgnn.jobs.journalled import JournalledRunner
@@ -31,6 +34,7 @@ from qiskit_qgnn.models import Model, load_model
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 from qiskit_qgnn.support.memory import check_memory
+from qiskit_qgnn.support.seeds import stream
 from qiskit_qgnn.support.text import plural
 
 _SPSA_STEP = 0.05
@@ -206,9 +210,9 @@ class PubEngine(Engine):
         circuits: Sequence[Pub],
         output: Output,
         windows: Sequence[Window] = (),
-        model: Model | None = None,
+        ansatz: Ansatz | None = None,
     ) -> Evaluation:
-        """For each pub, [row, bit] or [row, basis state]. The pubs were made from `windows` by `model`, if given."""
+        """For each pub, [row, bit] or [row, basis state]. The pubs were made from `windows` by `ansatz`, if given."""
         if not all(np.isfinite(pub.values).all() for pub in circuits):
             raise InputError("an angle is NaN or infinite; give finite angles")
         merged, places = group_rows(circuits)
@@ -219,7 +223,7 @@ class PubEngine(Engine):
         if self.is_paid and not self._journalled:
             raise InputError(UNJOURNALLED)
         runner = self._journalled or self.backend.runner
-        is_local = output == "marginals" and model is not None and model.ansatz.context == "local"
+        is_local = output == "marginals" and ansatz is not None and ansatz.context == "local"
         found = runner.run(Level(merged, output, self.level, self.seed, by_row, is_local))
         readings = [found[pub][rows] for pub, rows in places]
         values = [np.array([reading.corrected(output) for reading in rows]) for rows in readings]
@@ -228,7 +232,7 @@ class PubEngine(Engine):
     def measure(
         self, model: Model, windows: Sequence[Window], output: Output, reduce: Reduce | None = None
     ) -> Evaluation:
-        found = self.run(plain_pubs(model, windows), output, windows, model)
+        found = self.run(plain_pubs(model, windows), output, windows, model.ansatz)
         values = [(reduce(rows, [at]) if reduce else rows)[0] for at, rows in enumerate(found)]
         return Evaluation(values, found.readings)
 
@@ -242,7 +246,7 @@ class PubEngine(Engine):
         rng: np.random.Generator | None = None,
     ) -> Evaluation:
         pubs, all_weights = gradient_pubs(model, windows, method, np.random.default_rng(rng))
-        found = self.run(pubs, output, model=model)
+        found = self.run(pubs, output, ansatz=model.ansatz)
         values = []
         for at, (weights, outputs) in enumerate(zip(all_weights, found, strict=True)):
             if method == "spsa":
@@ -255,9 +259,18 @@ class PubEngine(Engine):
 
     def jacobians(self, model: Model, windows: Sequence[Window], mixes: Sequence[Floats]) -> Evaluation:
         pubs, all_weights = gradient_pubs(model, windows, "parameter-shift", np.random.default_rng(0))
-        found = self.run(pubs, "marginals", model=model)
+        found = self.run(pubs, "marginals", ansatz=model.ansatz)
         parts = zip(mixes, all_weights, found, strict=True)
         return Evaluation([mix @ (weights @ outputs).T for mix, weights, outputs in parts], found.readings)
+
+    def vectors(self, circuits: Circuits) -> Floats:
+        return measured_vectors(
+            circuits, self.run(vector_pubs(circuits), "marginals", ansatz=circuits.ansatz)
+        )
+
+    def pullback(self, circuits: Circuits, method: Method, *, with_inputs: bool) -> Pullback:
+        shifted = Shifted(circuits, method, with_inputs, stream(self.seed, self.level))
+        return shifted.pullback(self.run(shifted.pubs, "marginals", ansatz=circuits.ansatz))
 
 
 @cache

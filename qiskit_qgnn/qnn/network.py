@@ -1,22 +1,19 @@
 """The network: a circuit's marginals, a readout, and their gradients on any engine."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from qiskit_machine_learning.neural_networks import NeuralNetwork
 
 from qiskit_qgnn.circuits import Ansatz, SymKA
-from qiskit_qgnn.execution import BackendOptions, Consent, Engine, engine_for
-from qiskit_qgnn.execution.pub_engine import PubEngine, plain_pubs
-from qiskit_qgnn.graphs import Window
-from qiskit_qgnn.models import Model
+from qiskit_qgnn.execution import BackendOptions
+from qiskit_qgnn.execution.vectors import Circuits
+from qiskit_qgnn.learning.runner import Runner, check_ansatz
 from qiskit_qgnn.qnn.connector import mend_input_gradients
 from qiskit_qgnn.qnn.encoding import MAX_VERTICES, decode
 from qiskit_qgnn.qnn.readouts import READOUTS, Outputs, Readout, ReadoutName
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError, check_choice, check_count, check_type
+from qiskit_qgnn.support.errors import InputError, check_choice, check_count
 from qiskit_qgnn.support.options import as_options, shows_options
 from qiskit_qgnn.support.seeds import Seed, resolve_seed
 from qiskit_qgnn.support.stored import validate
@@ -61,7 +58,6 @@ class GraphQNN(NeuralNetwork):
         check_count("num_vertices", num_vertices, 2, MAX_VERTICES)
         check_count("num_features", num_features, 0, 900)
         check_choice("readout", readout, READOUTS)
-        check_type("ansatz", ansatz, Ansatz | None, "an Ansatz, such as custom_ansatz returns")
         if num_classes is not None:
             check_count("num_classes", num_classes, 2, 1000)
             if not readout.endswith("classes"):
@@ -70,18 +66,12 @@ class GraphQNN(NeuralNetwork):
                 )
         if ansatz is not None and layers is not None:
             raise InputError("an ansatz has its own depth; leave out layers")
-        if ansatz and ansatz.context == "beliefs":
-            raise InputError("this ansatz reads the beliefs of a search; give one without with_beliefs")
-        has_other_fields = ansatz and ansatz.num_field_angles and ansatz != ansatz.with_features(num_features)
-        if has_other_fields or (ansatz and num_features and not ansatz.reads_features):
-            raise InputError(
-                f"num_features is {num_features}, and the ansatz reads another number; give it the same"
-            )
         self.num_vertices = num_vertices
         self.num_features = num_features
         self._readout = Readout(readout, num_classes or 2)
         shape = {"layers": 5 if layers is None else layers, "non_edges": not self._readout.is_trained}
         self.ansatz = ansatz or validate(SymKA, {**shape, "num_features": num_features}, "GraphQNN")
+        check_ansatz(self.ansatz, num_features)
         self._num_angles = self.ansatz.num_angles + self.ansatz.num_field_angles
         num_inputs = num_vertices * (num_vertices - 1) // 2 + num_vertices * num_features
         super().__init__(
@@ -90,14 +80,8 @@ class GraphQNN(NeuralNetwork):
 
         if sampler is not None and options.setdefault("backend", sampler) is not sampler:
             raise InputError("sampler and backend both say where the circuits run; give one of them")
-        chosen = as_options(BackendOptions, options)
-        self._engine = engine_for(chosen)
-        if isinstance(self._engine, PubEngine):
-            self._engine.keep_budget_between_tasks()
-        elif chosen.shots:
-            raise InputError('the exact network takes no shots; pass sampler="aer"')
-        self._seed = resolve_seed(seed)
-        self._level = 0
+        name = {"vertices": num_vertices, "layers": getattr(self.ansatz, "layers", None)}
+        self._runner = Runner(as_options(BackendOptions, options), resolve_seed(seed), name=name)
         self._last: tuple[bytes, list[Floats]] = b"", []
 
     def initial_weights(self, seed: Seed = None) -> Floats:
@@ -106,35 +90,21 @@ class GraphQNN(NeuralNetwork):
         weights[0] += 1
         return weights
 
-    @contextmanager
-    def _running(self, model: Model, windows: list[Window]) -> Iterator[Engine]:
-        """Nothing stays open between calls, so a network can be copied and saved."""
-        # An optimiser's calls cannot be foreseen, so each network has a journal of its own, named by its seed.
-        task = {
-            "kind": "qnn",
-            "vertices": self.num_vertices,
-            "layers": getattr(self.ansatz, "layers", None),
-            "seed": self._seed,
-        }
-        with self._engine.open(lambda: task):
-            self._engine.begin(self._seed, Consent(lambda: [(plain_pubs(model, windows), 1)]))
-            self._engine.level = self._level
-            yield self._engine
-            self._level = self._engine.level
-
     def _read(
         self, input_data: Floats | None, weights: Floats | None, *, reuse: bool
-    ) -> tuple[Model, list[Window], list[Outputs]]:
+    ) -> tuple[Circuits, list[Outputs]]:
         if input_data is None or weights is None:
             raise InputError("GraphQNN needs weights, and an input that encode(graph) made")
-        model = Model.of_all_angles(self.ansatz, weights[: self._num_angles])
+        angles, own = np.split(np.asarray(weights, float), [self._num_angles])
+        if not np.isfinite(angles).all():
+            raise InputError("an angle is NaN or infinite; give finite angles")
         windows = [decode(row, self.num_vertices) for row in input_data]
+        circuits = Circuits(self.ansatz, angles[None], windows, only_z=True)
         key = np.asarray(input_data).tobytes() + np.asarray(weights).tobytes()
         if not (reuse and key == self._last[0]):  # an optimiser asks for the gradient where it has just been
-            with self._running(model, windows) as engine:
-                self._last = key, list(engine.marginals(model, windows))
-        own = np.asarray(weights[self._num_angles :], float)
-        return model, windows, [self._readout.apply(marginals, own) for marginals in self._last[1]]
+            marginals = (1 - self._runner.vectors(circuits)[0, :, 2]) / 2
+            self._last = key, np.split(marginals, np.cumsum(list(map(len, windows)))[:-1])
+        return circuits, [self._readout.apply(marginals, own) for marginals in self._last[1]]
 
     def _forward(self, input_data: Floats | None, weights: Floats | None) -> Floats:
         *_, outputs = self._read(input_data, weights, reuse=False)
@@ -150,56 +120,38 @@ class GraphQNN(NeuralNetwork):
             )
         if self.input_gradients and len(self.output_shape) > 1:
             mend_input_gradients()
-        model, windows, outputs = self._read(input_data, weights, reuse=True)
-        probe, probed = self._with_own_fields(model, windows) if self.input_gradients else (model, windows)
-        with self._running(probe, probed) as engine:
-            # The smaller of the two: a row for each output, or for each marginal.
-            are_few = [len(each.values) <= len(window) for each, window in zip(outputs, windows, strict=True)]
-            mixes = [
-                each.by_marginal if few else np.eye(len(window))
-                for each, few, window in zip(outputs, are_few, windows, strict=True)
-            ]
-            jacobians = engine.jacobians(probe, probed, mixes)
-        shape = len(windows), np.prod(self.output_shape)
+        circuits, outputs = self._read(input_data, weights, reuse=True)
+        shape = len(outputs), np.prod(self.output_shape)
         in_weights = np.zeros((*shape, self.num_weights))
         in_inputs = np.zeros((*shape, self.num_inputs if self.input_gradients else 0))
-        for at, (own, few, found) in enumerate(zip(outputs, are_few, jacobians, strict=True)):
-            rows = len(own.values)
-            in_angles = found if few else own.by_marginal @ found
-            if self.input_gradients:
-                in_angles, in_features = self._split_off_features(model, in_angles)
-                in_inputs[at, :rows, -in_features.shape[1] :] = in_features
-            in_weights[at, :rows] = np.hstack([in_angles, own.by_weight])
-        full = len(windows), *self.output_shape, -1
+        first_feature = self.num_inputs - self.num_vertices * self.num_features
+        for at, (own, found) in enumerate(zip(outputs, self._jacobians(circuits, outputs), strict=True)):
+            in_angles, in_features = np.hsplit(found, [self._num_angles])
+            in_weights[at, : len(found)] = np.hstack([in_angles, own.by_weight])
+            in_inputs[at, : len(found), first_feature : first_feature + in_features.shape[1]] = in_features
+        full = len(outputs), *self.output_shape, -1
         return in_inputs.reshape(full) if self.input_gradients else None, in_weights.reshape(full)
 
-    def _with_own_fields(self, model: Model, windows: list[Window]) -> tuple[Model, list[Window]]:
-        """The same circuits with one more feature for each vertex, whose zero angles reveal its field's gradient."""
-        count = self.num_features + self.num_vertices
-        ansatz = self.ansatz.with_features(count)
-        assert model.field_angles is not None
-        probe = Model(
-            ansatz, model.angles, field_angles=np.pad(model.field_angles, [(0, 0), (0, self.num_vertices)])
-        )
-        probed = []
-        for window in windows:
-            features = np.eye(len(window), count, self.num_features)
-            features[:, : window.features.shape[1]] = window.features
-            probed.append(Window.of_pairs(len(window), window.pairs, own_features=features))
-        return probe, probed
-
-    def _split_off_features(self, model: Model, probed: Floats) -> tuple[Floats, Floats]:
-        """From the gradient in the probe's angles, that in the model's and that in the features."""
-        rows = len(probed)
-        count = self.ansatz.num_angles
-        in_field_angles, in_fields = np.dsplit(
-            probed[:, count:].reshape(rows, model.layers, -1), [self.num_features]
-        )
-        assert model.field_angles is not None
-        in_features = np.einsum("olv,lf->ovf", in_fields, model.field_angles)
-        return np.hstack([probed[:, :count], in_field_angles.reshape(rows, -1)]), in_features.reshape(
-            rows, -1
-        )
+    def _jacobians(self, circuits: Circuits, outputs: list[Outputs]) -> list[Floats]:
+        """For each graph, [output, column]: the derivatives in the angles and then, if asked for, in its features."""
+        pullback = self._runner.pullback(circuits, with_inputs=self.input_gradients)
+        # One sweep serves a row of every graph: an output or, where those are more, a marginal.
+        by_marginal = [own.by_marginal for own in outputs]
+        mixes = [own if len(own) <= own.shape[1] else np.eye(own.shape[1]) for own in by_marginal]
+        count = max(map(len, mixes))
+        all_rows = np.hstack([np.pad(mix, [(0, count - len(mix)), (0, 0)]) for mix in mixes])
+        gradients = [pullback(np.outer(row, [0, 0, -0.5])[None])[0] for row in all_rows]
+        parts: list[Any] = [np.array([each.angles for each in gradients]).swapaxes(0, 1)]
+        if self.input_gradients:
+            in_features = np.array([np.ravel(each.features) for each in gradients])
+            parts.append(
+                np.hsplit(in_features, np.cumsum([each.features.size for each in circuits.windows])[:-1])
+            )
+        found = [np.hstack(own)[: len(mix)] for mix, *own in zip(mixes, *parts, strict=True)]
+        return [
+            rows if mix is own else own @ rows
+            for own, mix, rows in zip(by_marginal, mixes, found, strict=True)
+        ]
 
 
 shows_options(BackendOptions)(GraphQNN.__init__)

@@ -20,10 +20,15 @@ from qiskit_qgnn.support.threads import map_threads
 PRECISIONS: dict[str, np.dtype] = {"double": np.dtype(np.float64), "single": np.dtype(np.float32)}
 
 _BATCH_AMPLITUDES = 2**16  # enough to hide Python's overhead, and few enough to stay in cache
+WIDEST_SHARED = 22  # wider states run one at a time, so that threads never multiply their memory
 _LEAST_SHARED_QUBITS = 19  # from here, threads share the reading of one state
 _KEPT_BYTES = 2**25
 _PAGE_BYTES = 4096
 _scratch = threading.local()
+
+
+def states_a_batch(num_qubits: int) -> int:
+    return max(1, _BATCH_AMPLITUDES >> num_qubits)
 
 
 def split_batches(graphs: Sequence[Sized]) -> list[list[int]]:
@@ -33,7 +38,7 @@ def split_batches(graphs: Sequence[Sized]) -> list[list[int]]:
         by_size[len(graph)].append(position)
     batches = []
     for size, positions in sorted(by_size.items(), reverse=True):
-        count = max(1, _BATCH_AMPLITUDES >> size)
+        count = states_a_batch(size)
         batches += [positions[start : start + count] for start in range(0, len(positions), count)]
     return batches
 

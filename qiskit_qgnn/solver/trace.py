@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from qiskit_qgnn.execution.exact import simulate
-from qiskit_qgnn.execution.messages import MessageEngine, why_no_messages
+from qiskit_qgnn.execution.stateless import MessageEngine
 from qiskit_qgnn.graphs.problems import QUADRATIC
 from qiskit_qgnn.jobs.journal import Journal
 from qiskit_qgnn.jobs.records import WIDEST_EXACT_IDEAL, CircuitRecord
@@ -14,6 +15,7 @@ from qiskit_qgnn.models import Model
 from qiskit_qgnn.search.driver import AnyInstance, Outcome
 from qiskit_qgnn.search.recursion import Use
 from qiskit_qgnn.support.deadline import giving_up_after
+from qiskit_qgnn.support.errors import InputError
 
 
 def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] | None]:
@@ -23,9 +25,10 @@ def _ideals(model: Model | None, uses: Sequence[Use]) -> list[tuple[float, ...] 
     windows = list(dict.fromkeys(use.window for use in uses))
     narrow = [window for window in windows if len(window) <= WIDEST_EXACT_IDEAL]
     found = dict(zip(narrow, simulate(model, narrow, lambda states, _: states.marginals()), strict=True))
-    if model.ansatz.context == "local" and not why_no_messages(model.ansatz):
+    if model.ansatz.context == "local":
         wide = [window for window in windows if window not in found]
-        with giving_up_after(None):  # the record of what ran is made after a time limit too
+        # The record of what ran is made after a time limit too. Messages refuse a very deep model.
+        with giving_up_after(None), suppress(InputError):
             found.update(zip(wide, MessageEngine().marginals(model, wide), strict=True))
     return [tuple(found[use.window].tolist()) if use.window in found else None for use in uses]
 

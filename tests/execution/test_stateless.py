@@ -79,14 +79,12 @@ def test_light_cones_equal_the_state_on_any_graph(seed, kind, density):
     assert abs(found - by_statevector(model, window)).max() < 1e-7
 
 
-@pytest.mark.parametrize(
-    "ansatz", [SymKA(layers=2), SymKA(layers=1, couplings="conflicts"), AsymKA(layers=1)]
-)
+@pytest.mark.parametrize("ansatz", [SymKA(layers=2), AsymKA(layers=1)])
 def test_the_light_cone_of_an_ansatz_that_is_not_local_is_the_whole_window(ansatz, rng):
     model, window = random_model(ansatz, rng), window_of(nx.path_graph(7), rng)
     engine = make_executor("light-cones")
     assert engine.marginals(model, [window])[0] == pytest.approx(by_statevector(model, window), abs=1e-7)
-    with pytest.raises(TooLargeError, match="depends on all 40 vertices"):
+    with pytest.raises(TooLargeError, match="depends on over 24 vertices"):
         engine.marginals(model, [window_of(nx.path_graph(40), rng)])
 
 
@@ -165,7 +163,7 @@ def test_the_local_builder_has_gates_on_conflicts_alone(rng):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"backend": "messages", "model": "default"}, "couples more than one kind of pair"),
+        ({"backend": "messages", "model": "default"}, "couples all pairs"),
         ({"backend": "messages", "model": Model(local(9), np.zeros(66))}, "messages serve up to 8"),
         ({"backend": "messages", "shots": 100}, "shots has no effect"),
         ({"backend": "light-cones", "run_dir": "unused"}, "run_dir has no effect"),

@@ -44,3 +44,13 @@ def gate_values(gates: Sequence[Gate], angles: Floats) -> Floats:
     return np.array(
         [sum(weight * values[at] for at, weight in gate.terms) + gate.offset for gate in rotations]
     )
+
+
+def in_angles(gates: Sequence[Gate], slopes: Floats, num_angles: int) -> Floats:
+    """[angle]: the gradient, from that in each of the `gate_values`."""
+    gradient = [0.0] * num_angles
+    rotations = (gate for gate in gates if gate.name in ROTATIONS)
+    for gate, slope in zip(rotations, slopes.tolist(), strict=True):
+        for at, weight in gate.terms:
+            gradient[at] += weight * slope
+    return np.array(gradient)

@@ -1,9 +1,8 @@
 """The sweeps run backwards. The *slope* g of a complex number z means that the loss changes by Re(g dz)."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from qiskit_qgnn.simulator.layered.circuit import Slopes
 from qiskit_qgnn.simulator.messages.histories import (
     couple,
     factor_of,
@@ -18,15 +17,6 @@ from qiskit_qgnn.simulator.messages.sweeps import Network, most_arcs
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, zeros
-
-
-class Slopes(NamedTuple):
-    """In the angles of a network's `phases` and `spins`, and in its `turns` and `messages`, with their shapes."""
-
-    couplings: Floats
-    fields: Floats
-    turns: Complexes
-    messages: Complexes
 
 
 @inlined
@@ -117,17 +107,16 @@ def _through_own_weights(steps: Complexes, own: Complexes, in_own: Complexes, in
 
 
 @inlined
-def _through_steps(
-    steps: Complexes, spins: Complexes, in_steps: Complexes, in_turns: Complexes, in_fields: Floats
-) -> None:
+def _through_steps(steps: Complexes, in_steps: Complexes, torques: Floats) -> None:
     for layer in range(len(steps)):
         for after in range(4):
+            step = steps[layer, after]
             slopes = in_steps[layer, after]
-            in_turns[layer, after, 0] += slopes[0]
-            in_turns[layer, after, 1] += slopes[1]
-            in_turns[layer, after, 2] += slopes[2] * spins[layer]
-            in_turns[layer, after, 3] += slopes[3] * spins[layer].conjugate()
-            in_fields[layer] += (slopes[2] * steps[layer, after, 2] - slopes[3] * steps[layer, after, 3]).imag
+            gap = step[0] - step[1]
+            in_gap = slopes[0] - slopes[1]
+            torques[layer, 0] += (gap * (slopes[3] - slopes[2]) - (step[2] - step[3]) * in_gap).imag / 2
+            torques[layer, 1] += ((step[2] + step[3]) * in_gap - gap * (slopes[2] + slopes[3])).real / 2
+            torques[layer, 2] += (slopes[2] * step[2] - slopes[3] * step[3]).imag
 
 
 @inlined
@@ -138,9 +127,11 @@ def _clear(array: Complexes) -> None:
 
 
 @kernel
-def sweep_back(network: Network, layer: int, first: int, end: int, weights: Floats, found: Slopes) -> None:
+def sweep_back(
+    network: Network, layer: int, first: int, end: int, weights: Floats, in_messages: Complexes, found: Slopes
+) -> None:
     """Add the slopes from one `sweep`, for the sum of weights[qubit] times the marginals."""
-    offsets, replies, pair_of, phases, spins, turns, kinds, sources, messages = network
+    offsets, replies, pair_of, phases, turns, sources, messages = network
     size = 1 << 2 * layer
     known = first_slot(layer)
     rows = most_arcs(offsets, first, end) + 1
@@ -159,7 +150,7 @@ def sweep_back(network: Network, layer: int, first: int, end: int, weights: Floa
         start = offsets[qubit]
         degree = offsets[qubit + 1] - start
         incoming = messages[start : start + degree]
-        write_own_weights(turns[kinds[qubit]], spins[qubit], layer, steps, own)
+        write_own_weights(turns[qubit], layer, steps, own)
         write_products(incoming, known, others)
         _clear(in_own)
         _clear(in_others[: degree + 1])
@@ -175,7 +166,7 @@ def sweep_back(network: Network, layer: int, first: int, end: int, weights: Floa
             pair = pair_of[start + at]
             phase = phases[pair, layer]
             for history in range(size):
-                slopes[history] = found.messages[replies[start + at], known + history]
+                slopes[history] = in_messages[replies[start + at], known + history]
             write_ends(steps[layer], phase, ends)
             write_weighted(own[layer], others[at], ends, sources, layer, tables[0])
             _through_couplings(tables, phases[pair], layer, slopes, found.couplings[pair])
@@ -189,6 +180,6 @@ def sweep_back(network: Network, layer: int, first: int, end: int, weights: Floa
                 in_steps[layer, 1, digit] += in_ones
                 change = in_zeros * steps[layer, 0, digit] - in_ones * steps[layer, 1, digit]
                 found.couplings[pair, layer] += change.imag
-        _through_products(incoming, others, in_others, before, found.messages[start : start + degree])
+        _through_products(incoming, others, in_others, before, in_messages[start : start + degree])
         _through_own_weights(steps, own, in_own, in_steps)
-        _through_steps(steps, spins[qubit], in_steps, found.turns[kinds[qubit]], found.fields[qubit])
+        _through_steps(steps, in_steps, found.torques[qubit])

@@ -48,19 +48,30 @@ def last_digit(history: int, layers: int) -> int:
 
 
 @inlined
-def write_own_weights(
-    turns: Complexes, spins: Complexes, layers: int, steps: Complexes, own: Complexes
-) -> None:
+def write_step(turn: Complexes, step: Complexes) -> None:
+    """step[next digit, digit]: what a turn does to a density matrix."""
+    top, bottom = turn[0], turn[1]
+    kept = top.real * top.real + top.imag * top.imag
+    mixed = top * bottom.conjugate()
+    both = top * bottom
+    step[0, 0] = step[1, 1] = kept
+    step[0, 1] = step[1, 0] = 1 - kept
+    step[0, 2], step[0, 3] = -both, -both.conjugate()
+    step[1, 2], step[1, 3] = both, both.conjugate()
+    step[2, 0], step[2, 1] = mixed, -mixed
+    step[2, 2], step[2, 3] = top * top, -(bottom * bottom).conjugate()
+    for digit in range(4):
+        step[3, digit] = step[2, digit ^ digit >> 1].conjugate()
+
+
+@inlined
+def write_own_weights(turns: Complexes, layers: int, steps: Complexes, own: Complexes) -> None:
     """Fill in own[layer, history], the weight from one qubit's own gates, for each length up to `layers`.
 
-    steps[layer, next digit, digit] gets that layer's field and then its rotation.
+    steps[layer] gets that layer's turn.
     """
     for layer in range(layers + 1):
-        for after in range(4):
-            steps[layer, after, 0] = turns[layer, after, 0]
-            steps[layer, after, 1] = turns[layer, after, 1]
-            steps[layer, after, 2] = turns[layer, after, 2] * spins[layer]
-            steps[layer, after, 3] = turns[layer, after, 3] * spins[layer].conjugate()
+        write_step(turns[layer], steps[layer])
     own[0, 0] = 1
     for layer in range(layers):
         size = 1 << 2 * layer

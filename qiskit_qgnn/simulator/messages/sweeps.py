@@ -1,4 +1,4 @@
-"""One sweep of messages for each layer, and a last one that reads the marginals.
+"""One sweep of messages for each layer, and a last one that reads the vectors.
 
 Sweep k fills in only the slots of layer k, from the earlier slots of the messages that the sender received. So all
 the sweeps together cost a third more than the last.
@@ -10,6 +10,7 @@ import numpy as np
 
 from qiskit_qgnn.simulator.messages.histories import (
     couple,
+    factor_of,
     first_slot,
     write_ends,
     write_own_weights,
@@ -28,9 +29,7 @@ class Network(NamedTuple):
         offsets: [qubit + 1]: where each qubit's arcs start.
         replies: [arc]: the other end of its pair, and `pair_of` [arc] that pair.
         phases: [pair, layer]: exp(-i angle) of its RZZ.
-        spins: [qubit, 1 + layer]: the same of its RZ, after a 1 for the start.
-        turns: [kind, 1 + layer, next digit, digit]: the start, and then the rotation that ends each layer.
-        kinds: [qubit]: which of the `turns` are its own.
+        turns: As in `Layered`.
         messages: [arc, slot]: what the arc's qubit receives.
     """
 
@@ -38,9 +37,7 @@ class Network(NamedTuple):
     replies: Ints
     pair_of: Ints
     phases: Complexes
-    spins: Complexes
     turns: Complexes
-    kinds: Ints
     sources: Ints
     messages: Complexes
 
@@ -75,10 +72,25 @@ def most_arcs(offsets: Ints, first: int, end: int) -> int:
     return most
 
 
+@inlined
+def _write_vector(
+    own: Complexes, product: Complexes, step: Complexes, sources: Ints, layers: int, vector: Floats
+) -> None:
+    one = coherence = 0j
+    histories = max(len(own) >> 2, 1)  # with each last digit
+    for digit in range(len(own) // histories):
+        weight = 0j
+        for history in range(digit * histories, (digit + 1) * histories):
+            weight += own[history] * factor_of(product, sources[history])
+        one += step[1, digit] * weight
+        coherence += step[2, digit] * weight
+    vector[0], vector[1], vector[2] = 2 * coherence.real, -2 * coherence.imag, 1 - 2 * one.real
+
+
 @kernel
-def sweep(network: Network, layer: int, first: int, end: int, marginals: Floats) -> None:
-    """The qubits from `first` to `end` send this layer's slots or, past the last layer, write their marginals."""
-    offsets, replies, pair_of, phases, spins, turns, kinds, sources, messages = network
+def sweep(network: Network, layer: int, first: int, end: int, vectors: Floats) -> None:
+    """The qubits from `first` to `end` send this layer's slots or, past the last layer, write their vectors."""
+    offsets, replies, pair_of, phases, turns, sources, messages = network
     size = 1 << 2 * layer
     known = first_slot(layer)
     steps = empty((layer + 1, 4, 4), np.complex128)
@@ -89,13 +101,10 @@ def sweep(network: Network, layer: int, first: int, end: int, marginals: Floats)
     for qubit in range(first, end):
         start = offsets[qubit]
         degree = offsets[qubit + 1] - start
-        write_own_weights(turns[kinds[qubit]], spins[qubit], layer, steps, own)
+        write_own_weights(turns[qubit], layer, steps, own)
         write_products(messages[start : start + degree], known, others)
         if layer == phases.shape[1]:
-            write_weighted(own[layer], others[degree], steps[layer, 1], sources, layer, table)
-            marginals[qubit] = 0
-            for weight in table:
-                marginals[qubit] += weight.real
+            _write_vector(own[layer], others[degree], steps[layer], sources, layer, vectors[qubit])
             continue
         for arc in range(start, start + degree):
             pair = pair_of[arc]

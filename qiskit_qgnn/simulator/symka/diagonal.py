@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qiskit_qgnn.simulator.diagonals import product
 from qiskit_qgnn.simulator.layout import double_by, load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, Vector, lane_qubits, popcount, splat
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
@@ -79,17 +80,11 @@ def _phase(angle: float) -> complex:
 
 
 @inlined
-def _product(a: complex, b: complex) -> complex:
-    """`a * b`, without the care for infinities that takes long to compile."""
-    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
-
-
-@inlined
 def _fill_powers(powers: Complexes, angle: float, count: int) -> None:
     base = _phase(angle)
     powers[0] = 1.0
     for exponent in range(count):
-        powers[exponent + 1] = _product(powers[exponent], base)
+        powers[exponent + 1] = product(powers[exponent], base)
 
 
 @inlined
@@ -128,26 +123,26 @@ def set_phases(
         angle = (edge_zz + edge_z) * popcount(graph[vertex]) + sign * fields[vertex] if vertex < n else 0.0
         of_vertex[vertex] = _phase(angle)
 
-    of_count = _product(complex(scale), _phase(empty_set))
+    of_count = product(complex(scale), _phase(empty_set))
     for k in range(vector_qubits + 1):
-        of_k = _product(of_count, of_square[k * k])
+        of_k = product(of_count, of_square[k * k])
         for e in range(k * (k - 1) // 2 + 1):
-            phase, code = _product(of_k, of_edges[e]), k * stride + e
+            phase, code = product(of_k, of_edges[e]), k * stride + e
             by_code[code, 0], by_code[code, 1] = phase.real, phase.imag
             by_code[code, 2], by_code[code, 3] = e, k * k
-        of_count = _product(of_count, per_vertex)
+        of_count = product(of_count, per_vertex)
 
     for lane in range(1 << lane_bits):
         k, e = count_lane(graph, lane)
-        phase = _product(of_square[k * k], of_edges[e])
+        phase = product(of_square[k * k], of_edges[e])
         for vertex in range(lane_bits):
             if lane >> vertex & 1:
-                phase = _product(phase, _product(per_vertex, of_vertex[vertex]))
+                phase = product(phase, product(per_vertex, of_vertex[vertex]))
         in_row[0, 0, lane], in_row[0, 1, lane] = phase.real, phase.imag
         for qubit in range(vector_qubits):
             neighbours = graph[lane_bits + qubit]
-            of_couplings = _product(of_edges[popcount(neighbours & lane)], of_square[2 * k])
-            phase = _product(of_vertex[lane_bits + qubit], of_couplings)
+            of_couplings = product(of_edges[popcount(neighbours & lane)], of_square[2 * k])
+            phase = product(of_vertex[lane_bits + qubit], of_couplings)
             by_qubit[qubit, 0, lane], by_qubit[qubit, 1, lane] = phase.real, phase.imag
     store_complex(by_row, 0, (splat(by_row, 1.0), splat(by_row, 0.0)))
     _double(in_row, by_qubit, 0, row_qubits)

@@ -11,15 +11,17 @@ import numpy as np
 
 from qiskit_qgnn.simulator.layout import double_by, load_complex, multiply_halves, store_complex, times
 from qiskit_qgnn.simulator.readout import halve
-from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store
-from qiskit_qgnn.simulator.symka.rotations import (
+from qiskit_qgnn.simulator.rotations import (
     ADJOINT_QUBITS,
     FORWARD_QUBITS,
+    alike,
     rotate,
     start_amplitude,
     start_slope,
+    summed,
     unrotate,
 )
+from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, popcount, splat, store
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -125,7 +127,7 @@ def evolve(states: Floats, graphs: Ints, steps: Floats, fields: Floats) -> None:
                 store_complex(state, at, times(load_complex(state, at), load_complex(phases, at)))
             tangent = math.tan(steps[step, RY] / 2)
             for low in range(0, n, FORWARD_QUBITS):
-                rotate(state, 0, 2 << n, 2 << low, min(FORWARD_QUBITS, n - low), tangent)
+                rotate(state, 0, 2 << n, 2 << low, min(FORWARD_QUBITS, n - low), alike(tangent))
         _exchange(state, states, first, False)
 
 
@@ -170,9 +172,9 @@ def adjoint(states: Floats, costates: Floats, graphs: Ints, steps: Floats, field
         for step in range(len(steps) - 1, 0, -1):
             tangent, y, weight = math.tan(steps[step, RY] / 2), zero, 1.0
             for low in range(0, n, ADJOINT_QUBITS):
-                y = y + splat(state, weight) * unrotate(
-                    state, costate, 0, 2 << n, 2 << low, min(ADJOINT_QUBITS, n - low), tangent
-                )
+                qubits = min(ADJOINT_QUBITS, n - low)
+                of_each = unrotate(state, costate, 0, 2 << n, 2 << low, qubits, alike(tangent))
+                y = y + splat(state, weight) * summed(of_each)
                 weight /= (1 + tangent * tangent) ** ADJOINT_QUBITS
             _set_turns(turns, fields, first, step, -1.0)
             _set_phases(phases, edges, turns, n, steps[step], -1.0)

@@ -11,6 +11,21 @@ import numpy as np
 
 from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.readout import sum_by_qubit
+from qiskit_qgnn.simulator.rotations import (
+    ADJOINT_QUBITS,
+    FORWARD_QUBITS,
+    alike,
+    lane_signs,
+    lane_tangents,
+    rotate,
+    rotate_lanes,
+    start_amplitude,
+    start_slope,
+    summed,
+    turn,
+    unrotate,
+    unrotate_lanes,
+)
 from qiskit_qgnn.simulator.simd import (
     Vector,
     lane_qubits,
@@ -27,19 +42,6 @@ from qiskit_qgnn.simulator.symka.diagonal import (
     phase_of,
     set_codes,
     set_phases,
-)
-from qiskit_qgnn.simulator.symka.rotations import (
-    ADJOINT_QUBITS,
-    FORWARD_QUBITS,
-    lane_signs,
-    lane_tangents,
-    rotate,
-    rotate_lanes,
-    start_amplitude,
-    start_slope,
-    turn,
-    unrotate,
-    unrotate_lanes,
 )
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
@@ -99,7 +101,7 @@ def forward_row(
     """A step's diagonal on one row, fused with the rotation of the lanes' qubits and of the next one."""
     of_row, tangents, t = (
         load_complex(tables.by_row, row),
-        lane_tangents(signs, tangent),
+        lane_tangents(signs, (tangent, tangent, tangent, tangent)),
         splat(state, tangent),
     )
     for pair in range((1 << row_qubits) // 2):
@@ -120,7 +122,7 @@ def rotate_blocks(state: Floats, stop: int, row_qubits: int, lowest: int, limit:
         block = 1 << max(low + qubits, row_qubits)
         if stop & (block - 1):
             break
-        rotate(state, 2 * (stop - block), 2 * stop, 2 << low, qubits, tangent)
+        rotate(state, 2 * (stop - block), 2 * stop, 2 << low, qubits, alike(tangent))
 
 
 @kernel
@@ -172,6 +174,7 @@ def adjoint_step(
     growth = 1 + tangent * tangent
     shrinking = growth**-ADJOINT_QUBITS
     lane_weight = growth**-vector_qubits
+    inverse = lane_tangents(signs, (-tangent, -tangent, -tangent, -tangent))
     y_overlap = edge_sum = square_sum = 0.0
     for offset in range(1 << row_qubits):
         store(in_row_sums, offset, zero)
@@ -186,10 +189,11 @@ def adjoint_step(
             if start & (block - 1) == 0:
                 end = 2 * (start + block)
                 y_overlap += weight * total(
-                    unrotate(state, costate, 2 * start, end, 2 << high, qubits, tangent)
+                    summed(unrotate(state, costate, 2 * start, end, 2 << high, qubits, alike(tangent)))
                 )
             weight *= shrinking
-        y_overlap += lane_weight * unrotate_lanes(state, costate, 2 * start, 2 * stop, signs, tangent)
+        of_lanes = unrotate_lanes(state, costate, 2 * start, 2 * stop, signs, inverse)
+        y_overlap += lane_weight * total(of_lanes[0] + of_lanes[1] + of_lanes[2] + of_lanes[3])
 
         of_row = load_complex(by_row, row)
         row_sum = edges = squares = zero

@@ -12,15 +12,17 @@ import numpy as np
 
 from qiskit_qgnn.simulator import readout
 from qiskit_qgnn.simulator.layout import ROW_QUBITS
+from qiskit_qgnn.simulator.rotations import (
+    ADJOINT_QUBITS,
+    alike,
+    lane_signs,
+    rotate,
+    summed,
+    unrotate,
+)
 from qiskit_qgnn.simulator.simd import lane_qubits, total
 from qiskit_qgnn.simulator.symka import sweeps
 from qiskit_qgnn.simulator.symka.diagonal import Tables, allocate_tables, set_codes, set_phases
-from qiskit_qgnn.simulator.symka.rotations import (
-    ADJOINT_QUBITS,
-    lane_signs,
-    rotate,
-    unrotate,
-)
 from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, RY
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
@@ -60,7 +62,9 @@ def _forward_rows(
     for offset in range(share * rows // _PARTS, (share + 1) * rows // _PARTS):
         if not math.isnan(owed):
             size = 2 * _PARTS << ROW_QUBITS
-            rotate(state, offset * size, (offset + 1) * size, 2 * rows << ROW_QUBITS, _TOP_QUBITS, owed)
+            rotate(
+                state, offset * size, (offset + 1) * size, 2 * rows << ROW_QUBITS, _TOP_QUBITS, alike(owed)
+            )
         for row in range(offset, len(tables.by_row), rows):
             if math.isnan(owed):
                 sweeps.fill(state, start, row << ROW_QUBITS, (row + 1) << ROW_QUBITS)
@@ -78,13 +82,14 @@ def _forward_part(state: Floats, n: int, tangent: float, part: int) -> None:
 @kernel
 def _forward_top(state: Floats, tangent: float, share: int) -> None:
     size = 2 * len(state) // _PARTS
-    rotate(state, share * size, (share + 1) * size, size, _TOP_QUBITS, tangent)
+    rotate(state, share * size, (share + 1) * size, size, _TOP_QUBITS, alike(tangent))
 
 
 @kernel
 def _adjoint_top(state: Floats, costate: Floats, tangent: float, low: int, qubits: int, share: int) -> float:
     size = 2 * len(state) // _PARTS
-    return total(unrotate(state, costate, share * size, (share + 1) * size, size << low, qubits, tangent))
+    start = share * size
+    return total(summed(unrotate(state, costate, start, start + size, size << low, qubits, alike(tangent))))
 
 
 @kernel

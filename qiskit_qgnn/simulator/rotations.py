@@ -1,4 +1,4 @@
-"""One real rotation on every qubit, and its adjoint.
+"""A real rotation of each qubit, and its adjoint.
 
 RY is applied without its cosine, as (a, b) -> (a - t b, b + t a) with t = tan(angle / 2): one fused
 multiply-add for each number. The caller restores the scale. The rotation is real, so real and
@@ -14,7 +14,6 @@ from qiskit_qgnn.simulator.simd import (
     load,
     splat,
     store,
-    total,
 )
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -26,6 +25,7 @@ FORWARD_QUBITS = 3
 ADJOINT_QUBITS = 3 if VECTOR_BYTES == 64 else 2
 
 Four = tuple[Vector, Vector, Vector, Vector]
+Three = tuple[float, float, float]
 
 
 @inlined
@@ -46,12 +46,12 @@ def turn(a: Vector, b: Vector, t: Vector) -> tuple[Vector, Vector]:
 
 
 @inlined
-def _turn_four(four: Four, t: Vector) -> Four:
+def _turn_four(four: Four, lower: Vector, upper: Vector) -> Four:
     a, b, c, d = four
-    a, b = turn(a, b, t)
-    c, d = turn(c, d, t)
-    a, c = turn(a, c, t)
-    b, d = turn(b, d, t)
+    a, b = turn(a, b, lower)
+    c, d = turn(c, d, lower)
+    a, c = turn(a, c, upper)
+    b, d = turn(b, d, upper)
     return a, b, c, d
 
 
@@ -88,21 +88,21 @@ def _spread(group: int, stride: int, qubits: int) -> int:
 
 
 @inlined
-def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tangent: float) -> None:
+def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tangents: Three) -> None:
     """Rotate up to `FORWARD_QUBITS` neighbouring qubits, the lowest of which pairs vectors `stride` apart."""
-    t = splat(state, tangent)
+    t, u, v = splat(state, tangents[0]), splat(state, tangents[1]), splat(state, tangents[2])
     if qubits == 3:
         for group in range(start >> 3, stop >> 3):
             at = _spread(group, stride, 3)
-            low = _turn_four(_load_four(state, at, stride), t)
-            high = _turn_four(_load_four(state, at + 4 * stride, stride), t)
-            low, high = _turn_fours(low, high, t)
+            low = _turn_four(_load_four(state, at, stride), t, u)
+            high = _turn_four(_load_four(state, at + 4 * stride, stride), t, u)
+            low, high = _turn_fours(low, high, v)
             _store_four(state, at, stride, low)
             _store_four(state, at + 4 * stride, stride, high)
     elif qubits == 2:
         for group in range(start >> 2, stop >> 2):
             at = _spread(group, stride, 2)
-            _store_four(state, at, stride, _turn_four(_load_four(state, at, stride), t))
+            _store_four(state, at, stride, _turn_four(_load_four(state, at, stride), t, u))
     else:
         for group in range(start >> 1, stop >> 1):
             at = _spread(group, stride, 1)
@@ -112,10 +112,15 @@ def rotate(state: Floats, start: int, stop: int, stride: int, qubits: int, tange
 
 
 @inlined
-def _overlap_four(kets: Four, bras: Four) -> Vector:
+def alike(tangent: float) -> Three:
+    return tangent, tangent, tangent
+
+
+@inlined
+def _overlaps_four(kets: Four, bras: Four) -> tuple[Vector, Vector]:
     a, b, c, d = kets
     p, q, r, s = bras
-    return (q + r) * (a - d) + (s - p) * (b + c)
+    return q * a - p * b + s * c - r * d, r * a - p * c + s * b - q * d
 
 
 @inlined
@@ -125,21 +130,23 @@ def _dot_four(kets: Four, bras: Four) -> Vector:
 
 @inlined
 def unrotate(
-    state: Floats, costate: Floats, start: int, stop: int, stride: int, qubits: int, tangent: float
-) -> Vector:
-    """Undo up to `ADJOINT_QUBITS` rotations on both states. Returns Im <costate| sum of their Y |state>, by lane."""
-    t = splat(state, -tangent)
-    first = second = splat(state, 0.0)
+    state: Floats, costate: Floats, start: int, stop: int, stride: int, qubits: int, tangents: Three
+) -> tuple[Vector, Vector, Vector]:
+    """Undo up to `ADJOINT_QUBITS` rotations on both states. Returns Im <costate| Y |state> of each, by lane."""
+    t, u, v = splat(state, -tangents[0]), splat(state, -tangents[1]), splat(state, -tangents[2])
+    first = second = third = splat(state, 0.0)
     if ADJOINT_QUBITS == 3 and qubits == 3:
         for group in range(start >> 3, stop >> 3):
             low = _spread(group, stride, 3)
             high = low + 4 * stride
             low_kets, high_kets = _load_four(state, low, stride), _load_four(state, high, stride)
             low_bras, high_bras = _load_four(costate, low, stride), _load_four(costate, high, stride)
-            first = first + (_overlap_four(low_kets, low_bras) + _dot_four(low_kets, high_bras))
-            second = second + (_overlap_four(high_kets, high_bras) - _dot_four(high_kets, low_bras))
-            low_kets, high_kets = _turn_fours(_turn_four(low_kets, t), _turn_four(high_kets, t), t)
-            low_bras, high_bras = _turn_fours(_turn_four(low_bras, t), _turn_four(high_bras, t), t)
+            of_low, of_high = _overlaps_four(low_kets, low_bras), _overlaps_four(high_kets, high_bras)
+            first = first + (of_low[0] + of_high[0])
+            second = second + (of_low[1] + of_high[1])
+            third = third + (_dot_four(low_kets, high_bras) - _dot_four(high_kets, low_bras))
+            low_kets, high_kets = _turn_fours(_turn_four(low_kets, t, u), _turn_four(high_kets, t, u), v)
+            low_bras, high_bras = _turn_fours(_turn_four(low_bras, t, u), _turn_four(high_bras, t, u), v)
             _store_four(state, low, stride, low_kets)
             _store_four(state, high, stride, high_kets)
             _store_four(costate, low, stride, low_bras)
@@ -148,21 +155,27 @@ def unrotate(
         for group in range(start >> 2, stop >> 2):
             at = _spread(group, stride, 2)
             kets, bras = _load_four(state, at, stride), _load_four(costate, at, stride)
-            first = first + _overlap_four(kets, bras)
-            _store_four(state, at, stride, _turn_four(kets, t))
-            _store_four(costate, at, stride, _turn_four(bras, t))
+            overlaps = _overlaps_four(kets, bras)
+            first = first + overlaps[0]
+            second = second + overlaps[1]
+            _store_four(state, at, stride, _turn_four(kets, t, u))
+            _store_four(costate, at, stride, _turn_four(bras, t, u))
     else:
         for group in range(start >> 1, stop >> 1):
             at = _spread(group, stride, 1)
             a, b = load(state, at), load(state, at + stride)
             p, q = load(costate, at), load(costate, at + stride)
-            first = first + q * a
-            second = second - p * b
+            first = first + (q * a - p * b)
             store(state, at, a - t * b)
             store(state, at + stride, b + t * a)
             store(costate, at, p - t * q)
             store(costate, at + stride, q + t * p)
-    return first + second
+    return first, second, third
+
+
+@inlined
+def summed(overlaps: tuple[Vector, Vector, Vector]) -> Vector:
+    return overlaps[0] + overlaps[1] + overlaps[2]
 
 
 @kernel
@@ -176,9 +189,13 @@ def lane_signs(like: Floats, num_qubits: int) -> Floats:
 
 
 @inlined
-def lane_tangents(signs: Floats, tangent: float) -> tuple[Vector, ...]:
-    t = splat(signs, tangent)
-    return t * load(signs, 0), t * load(signs, 1), t * load(signs, 2), t * load(signs, 3)
+def lane_tangents(signs: Floats, tangents: tuple[float, float, float, float]) -> Four:
+    return (
+        splat(signs, tangents[0]) * load(signs, 0),
+        splat(signs, tangents[1]) * load(signs, 1),
+        splat(signs, tangents[2]) * load(signs, 2),
+        splat(signs, tangents[3]) * load(signs, 3),
+    )
 
 
 @inlined
@@ -195,11 +212,10 @@ def rotate_lanes(vector: Vector, tangents: tuple[Vector, ...], qubits: int) -> V
 
 @inlined
 def unrotate_lanes(
-    state: Floats, costate: Floats, start: int, stop: int, signs: Floats, tangent: float
-) -> float:
-    """`unrotate` for the qubits that live inside a vector."""
+    state: Floats, costate: Floats, start: int, stop: int, signs: Floats, inverse: Four
+) -> Four:
+    """`unrotate` for the qubits that live inside a vector, given the `lane_tangents` of the inverse."""
     qubits = lane_qubits(state)
-    tangents = lane_tangents(signs, -tangent)
     first = second = third = fourth = splat(state, 0.0)
     for at in range(start, stop):
         a, p = load(state, at), load(costate, at)
@@ -209,8 +225,6 @@ def unrotate_lanes(
             third = third + p * flip(a, 2)
         if qubits > 3:
             fourth = fourth + p * flip(a, 3)
-        store(state, at, rotate_lanes(a, tangents, qubits))
-        store(costate, at, rotate_lanes(p, tangents, qubits))
-    return total(
-        first * load(signs, 0) + second * load(signs, 1) + third * load(signs, 2) + fourth * load(signs, 3)
-    )
+        store(state, at, rotate_lanes(a, inverse, qubits))
+        store(costate, at, rotate_lanes(p, inverse, qubits))
+    return first * load(signs, 0), second * load(signs, 1), third * load(signs, 2), fourth * load(signs, 3)

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+from qiskit import QuantumCircuit
 from qiskit.primitives import BackendSamplerV2
 from qiskit.providers import QubitProperties
 from qiskit.providers.fake_provider import GenericBackendV2
@@ -15,6 +16,7 @@ from qiskit_machine_learning.primitives import QMLSampler
 from sklearn.model_selection import cross_val_score
 
 from qiskit_qgnn import InputError, JobError
+from qiskit_qgnn.circuits import custom_ansatz
 from qiskit_qgnn.qnn import Cloneable, GraphQNN, encode
 from qiskit_qgnn.qnn.readouts import READOUTS
 from tests.reference.clique_circuits import finite_differences, reference_marginals
@@ -137,6 +139,22 @@ def test_torch_checks_both_gradients(readout, classes, batch, rng):
     assert output(features, weights).shape == (batch, *network.output_shape)
     assert not torch.allclose(output(features, weights), output(features, weights + 1))
     assert torch.autograd.gradcheck(output, (features, weights), eps=2e-3, atol=1e-3, rtol=1e-2)
+
+
+def test_a_custom_ansatz_has_gradients_in_its_features(rng):
+    def build(graph, angles):
+        circuit = QuantumCircuit(len(graph))
+        for vertex, (feature,) in graph.nodes(data="features"):
+            circuit.ry(angles[0] * feature**2, vertex)
+        for edge in graph.edges:
+            circuit.cx(*edge)
+        return circuit
+
+    network = GraphQNN(4, num_features=1, ansatz=custom_ansatz(build, 1))
+    network.input_gradients = True
+    row = encode(nx.complete_graph(3), 4, rng.normal(size=(3, 1)))
+    expected = finite_differences(lambda at: network.forward(np.append(row[:6], at), [0.7])[0], row[6:])
+    assert network.backward(row, [0.7])[0][0, :, 6:] == pytest.approx(expected.T, abs=1e-6)
 
 
 def marked_neighbours(rng):

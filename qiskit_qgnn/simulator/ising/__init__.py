@@ -1,1 +1,0 @@
-"""The states of a layered circuit whose couplings are any real numbers."""

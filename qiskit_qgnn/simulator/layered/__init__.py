@@ -1,0 +1,1 @@
+"""Any circuit of layers: RZZ gates with any angles, and then any rotation of each qubit."""
