@@ -4,10 +4,11 @@ nav:
   - A first graph: index.md
   - The search: search.md
   - QUBO, Ising and max-cut: optimization.md
+  - Learning on graphs: learning.md
   - Command: command.md
   - File formats: formats.md
   - Models and training: models.md
-  - Your own ansatz and labels: research.md
+  - Your own ansatz: research.md
   - IBM hardware: hardware.md
   - Wide circuits: wide.md
   - Other vendors: vendors.md
