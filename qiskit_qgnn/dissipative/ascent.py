@@ -6,6 +6,7 @@ stands in for the fidelity, since the overlap is largest at a pure state and not
 """
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from qiskit_qgnn.dissipative.network import Network
 from qiskit_qgnn.dissipative.states import dagger, fidelities, is_pure, overlaps
 from qiskit_qgnn.support.adam import Adam
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
-from qiskit_qgnn.support.errors import InputError
+from qiskit_qgnn.support.errors import InputError, check_type
 
 Loss = Callable[[Complexes, Complexes], tuple[Floats, Complexes]]
 """From the outputs and the targets, both [vertex, row, column], each vertex's loss and its derivative G in the output.
@@ -27,7 +28,10 @@ A small change d of an output changes its loss by tr(G d).
 
 
 def checked_loss(loss: Loss, outputs: Complexes, targets: Complexes) -> tuple[Floats, Complexes]:
-    values, derivatives = map(np.asarray, loss(outputs, targets))
+    found = loss(outputs, targets)
+    check_type("what the loss returned", found, tuple | list, "a pair: the losses and their derivatives")
+    values: Any = np.asarray(found[0])
+    derivatives: Any = np.asarray(found[1])
     if values.shape != (len(outputs),) or derivatives.shape != outputs.shape:
         raise InputError(
             f"the loss returned the shapes {values.shape} and {derivatives.shape}; "
@@ -111,10 +115,11 @@ class Ascent:
         if self._loss:
             losses = np.zeros(found.shape)
             derivatives = np.zeros_like(outputs)
-            is_read = (self._labelled + self._watched) > 0
-            losses[is_read], derivatives[is_read] = checked_loss(
-                self._loss, outputs[is_read], self._targets[is_read]
-            )
+            # Apart, so that no loss can let a watched target into training.
+            for run, shares in product(range(len(outputs)), (self._labelled, self._watched)):
+                if shares[run].any():
+                    own = run, shares[run] > 0
+                    losses[own], derivatives[own] = checked_loss(self._loss, outputs[own], self._targets[own])
             label_pull = -self._labelled[..., None, None] * derivatives
             figures += [self._labelled * losses, self._watched * losses]
         else:

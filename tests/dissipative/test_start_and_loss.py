@@ -7,6 +7,11 @@ from qiskit_qgnn.cli import main
 DATA = dissipative.unitary(6, 4, qubits=(1, 1), seed=1)
 
 
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def infidelity(outputs, targets):
     return 1 - np.einsum("vij,vji->v", outputs, targets), -targets
 
