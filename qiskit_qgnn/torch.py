@@ -1,17 +1,16 @@
 """A circuit as a PyTorch graph layer."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from qiskit_qgnn.circuits import Ansatz, ConvAnsatz
-from qiskit_qgnn.circuits.templates import window_pub
 from qiskit_qgnn.execution import BackendOptions
 from qiskit_qgnn.execution.engine import Method
-from qiskit_qgnn.learning.layer import Inputs, Layer, first_angles
+from qiskit_qgnn.learning.layer import Layer, first_angles, of_arcs
 from qiskit_qgnn.learning.runner import Runner, check_ansatz
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.options import as_options, shows_options
@@ -28,21 +27,35 @@ def _array(tensor: Tensor) -> Any:
 
 
 class _Vectors(torch.autograd.Function):
+    """`means` turns the rows of `edge_attr` into those of the layer's pairs."""
+
     @staticmethod
-    def forward(context: Any, layer: Layer, angles: Tensor, x: Tensor, pair_features: Tensor) -> Tensor:
-        context.layer = layer
-        context.save_for_backward(angles, x, pair_features)
+    def forward(
+        context: Any, layer: Layer, means: Any, angles: Tensor, x: Tensor, edge_attr: Tensor
+    ) -> Tensor:
+        context.parts = layer, means
+        context.save_for_backward(angles, x, edge_attr)
         return torch.from_numpy(layer.forward(_array(angles))).to(angles.device, torch.result_type(angles, x))
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, weights: Tensor) -> tuple[Tensor | None, ...]:
-        given = context.saved_tensors
-        are_needed = context.needs_input_grad[1:]
-        found = context.layer.backward(_array(given[0]), _array(weights), with_inputs=any(are_needed[1:]))
-        parts = zip(found, given, are_needed, strict=True)
-        return None, *(
-            torch.from_numpy(own).to(like) if is_needed else None for own, like, is_needed in parts
+        with_inputs = any(context.needs_input_grad[3:])
+        return None, None, *_Gradients.apply(*context.parts, with_inputs, weights, *context.saved_tensors)
+
+
+class _Gradients(torch.autograd.Function):
+    """A function of its own, so that a second derivative fails and does not pass for zero."""
+
+    @staticmethod
+    def forward(_: Any, layer: Layer, means: Any, with_inputs: bool, weights: Tensor, *given: Tensor) -> Any:
+        in_angles, in_x, in_pairs = layer.backward(_array(given[0]), _array(weights), with_inputs=with_inputs)
+        found = in_angles, in_x, means.T @ in_pairs
+        return tuple(torch.from_numpy(own).to(like) for own, like in zip(found, given, strict=True))
+
+    @staticmethod
+    def backward(*_: Any) -> NoReturn:
+        raise NotImplementedError(
+            "QuantumConv has first derivatives alone; keep its gradient out of the loss"
         )
 
 
@@ -111,34 +124,22 @@ class QuantumConv(torch.nn.Module):
         self._runner = Runner(as_options(BackendOptions, {"backend": backend, **options}), seed, gradient)
         return self
 
-    def _inputs(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor | None) -> tuple[Inputs, Tensor]:
-        """Also the pairs' features, through which their gradient reaches `edge_attr`."""
-        if not isinstance(x, Tensor) or x.shape[1:] != (self.in_channels,):
+    def _layer(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor | None) -> tuple[Layer, Any, Tensor]:
+        """Also the means of `of_arcs`, and `edge_attr` with two axes."""
+        if not _is_dense(x) or x.shape[1:] != (self.in_channels,):
             raise InputError(f"x is {_described(x)}; give a tensor [vertex, {self.in_channels}]")
-        is_list = isinstance(edge_index, Tensor) and edge_index.layout == torch.strided
-        if not is_list or edge_index.shape[:-1] != (2,) or edge_index.is_floating_point():
-            raise InputError(
-                f"edge_index is {_described(edge_index)}; give a dense tensor of integers [2, edge]"
-            )
-        first, second = np.sort(edge_index.cpu().numpy().astype(np.int64), axis=0)
-        if len(first) and not 0 <= first.min() <= second.max() < len(x):
-            raise InputError(f"edge_index names vertices {first.min()} to {second.max()}; x has {len(x):,}")
-        shape = len(first), self.edge_dim or 0
-        of_arcs = x.new_zeros(len(first), 0) if edge_attr is None else edge_attr
-        of_arcs = of_arcs[:, None] if of_arcs.ndim == 1 else of_arcs
-        if of_arcs.shape != shape:
+        if not _is_dense(edge_index) or edge_index.shape[:-1] != (2,) or edge_index.is_floating_point():
+            raise InputError(f"edge_index is {_described(edge_index)}; give a tensor of integers [2, edge]")
+        count = edge_index.shape[1]
+        rows = x.new_zeros(count, 0) if edge_attr is None else edge_attr
+        if _is_dense(rows) and rows.ndim == 1:
+            rows = rows[:, None]
+        if not _is_dense(rows) or rows.shape != (count, self.edge_dim or 0):
             raise InputError(
                 f"edge_attr is {_described(edge_attr)}, and edge_dim is {self.edge_dim}; make them agree"
             )
-        arcs = np.flatnonzero(first != second)  # ZZ on one qubit does nothing
-        keys, places, counts = np.unique(
-            first[arcs] * len(x) + second[arcs], return_inverse=True, return_counts=True
-        )
-        of_arcs = of_arcs.to("cpu", torch.float64)
-        totals = of_arcs.new_zeros(len(keys), shape[1]).index_add(0, torch.from_numpy(places), of_arcs[arcs])
-        of_pairs = totals / torch.from_numpy(counts)[:, None]
-        pairs = np.column_stack(np.divmod(keys, max(len(x), 1)))
-        return Inputs(_array(x), pairs, _array(of_pairs), np.ones(len(pairs))), of_pairs
+        inputs, means = of_arcs(_array(x), edge_index.cpu().numpy(), _array(rows))
+        return Layer(self.ansatz, inputs, self._runner), means, rows
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor | None = None) -> Tensor:
         """[vertex, out_channels], from `x` [vertex, in_channels] and `edge_index` [2, edge].
@@ -146,28 +147,29 @@ class QuantumConv(torch.nn.Module):
         `edge_attr` is [edge, edge_dim]. Two vertices are coupled once, however often and whichever way they are
         listed, by the mean of those rows. A loop has no gate.
         """
-        inputs, pair_features = self._inputs(x, edge_index, edge_attr)
-        vectors = _Vectors.apply(Layer(self.ansatz, inputs, self._runner), self.angles, x, pair_features)
-        return vectors.flatten(1)[:, : self.out_channels]
+        layer, means, rows = self._layer(x, edge_index, edge_attr)
+        return _Vectors.apply(layer, means, self.angles, x, rows).flatten(1)[:, : self.out_channels]
 
     def circuits(
         self, x: Tensor, edge_index: Tensor, edge_attr: Tensor | None = None
     ) -> list["QuantumCircuit"]:
         """A Qiskit circuit for each row of `angles`, from `x`, `edge_index` and `edge_attr` as in `forward`."""
-        inputs, _ = self._inputs(x, edge_index, edge_attr)
-        window = inputs.window(slice(None), slice(None), inputs.pairs)
-        pubs = [window_pub(self.ansatz, angles, window) for angles in _array(self.angles)]
-        return [skeleton.template().assign_parameters(values[0]) for skeleton, values in pubs]
+        layer, _, _ = self._layer(x, edge_index, edge_attr)
+        return list(map(layer.circuit, _array(self.angles)))
 
     def extra_repr(self) -> str:
         channels = f"{self.in_channels}, {self.out_channels}"
         return f"{channels}, ansatz={self.ansatz.title}, backend={self._runner.engine.name}"
 
 
+def _is_dense(given: Any) -> bool:
+    return isinstance(given, Tensor) and given.layout == torch.strided
+
+
 def _described(given: Any) -> str:
-    return (
-        f"a tensor of shape {list(given.shape)}" if isinstance(given, Tensor) else f"a {type(given).__name__}"
-    )
+    if _is_dense(given):
+        return f"a tensor of shape {list(given.shape)}"
+    return "sparse" if isinstance(given, Tensor) else f"of type {type(given).__name__}, and no tensor"
 
 
 shows_options(BackendOptions)(QuantumConv.__init__)

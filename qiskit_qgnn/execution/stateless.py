@@ -27,9 +27,9 @@ def light_cones(ansatz: Ansatz, form: Form, precision: str, most_qubits: int) ->
         return LightCones(form.circuit, precision, most_qubits)
     except LargeConeError as error:
         raise TooLargeError(
-            f"with the ansatz {ansatz.title!r}, qubit {error.args[0]:,} depends on over {most_qubits} vertices with a "
-            "loop among them, which is too many for an exact answer; use the backend messages, which is approximate, "
-            "or fewer layers: one layer of RZZ is exact at any size"
+            f"with the ansatz {ansatz.title!r}, qubit {error.args[0]:,} of this batch depends on over {most_qubits} "
+            "vertices with a loop among them, which is too many for an exact answer; use the backend messages, which "
+            "is approximate, or fewer layers: one layer of RZZ is exact at any size"
         ) from None
 
 

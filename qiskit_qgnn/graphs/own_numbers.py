@@ -57,8 +57,20 @@ def _features(owner: str, records: Sequence[Attributes]) -> Floats | None:
     except (TypeError, ValueError):
         table = np.array([math.nan])
     if not np.isfinite(table).all():
-        raise InputError(f"the attribute features differs in kind; give every {owner} as many finite numbers")
+        raise InputError(
+            f"the attribute features is missing, NaN, no number or of another length on some {owner}; "
+            f"give every {owner} as many finite numbers"
+        )
     return table
+
+
+def _edge_features(records: list[list[Attributes]]) -> Floats | None:
+    """An edge that stands for several arcs or repeats has their mean."""
+    table = _features("edge", [record for own in records for record in own])
+    if table is None:
+        return None
+    counts = np.array(list(map(len, records)))
+    return np.add.reduceat(table, counts.cumsum() - counts) / counts[:, None]
 
 
 def own_numbers(given: Any, graph: Graph) -> dict[str, Any]:
@@ -68,7 +80,7 @@ def own_numbers(given: Any, graph: Graph) -> dict[str, Any]:
         numbers |= {"own_features": given.features, "pair_features": given.edge_features}
     elif is_from("networkx", given, "Graph"):
         numbers["own_features"] = _features("vertex", list(given.nodes.values()))
-        numbers["pair_features"] = _features("edge", [each[0] for each in _edge_records(given, graph)])
+        numbers["pair_features"] = _edge_features(_edge_records(given, graph))
     return numbers
 
 
@@ -76,6 +88,6 @@ def check_known(numbers: ArrayLike) -> None:
     """Refuse the numbers of a circuit that has read an unknown weight."""
     if not np.isfinite(numbers).all():
         raise InputError(
-            "a gate reads an edge weight that is not known; give a networkx graph or a matrix, with one finite "
-            "number for each edge"
+            "a gate reads an edge weight that is not known; give a networkx graph or a matrix in which each edge, "
+            "with any repeats of it, has one finite number"
         )

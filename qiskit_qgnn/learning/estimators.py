@@ -23,7 +23,7 @@ from qiskit_qgnn.learning.pooling import Discriminant, Pool, Pooling, ridge_loss
 from qiskit_qgnn.learning.runner import Runner, check_ansatz
 from qiskit_qgnn.support.adam import Adam, cosine_rate
 from qiskit_qgnn.support.arrays import Floats
-from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count
+from qiskit_qgnn.support.errors import InputError, Interrupted, check_choice, check_count, check_type
 from qiskit_qgnn.support.options import as_options
 from qiskit_qgnn.support.progress import OnProgress, Progress
 from qiskit_qgnn.support.seeds import Seed, stream
@@ -34,7 +34,7 @@ _OF_BACKEND = "backend", "shots", "run_dir", "max_qpu_seconds", "max_shots", "co
 
 def _listed(graphs: Any) -> list[Any]:
     if is_one_graph(graphs):
-        raise InputError(f"expected several graphs and got a {type(graphs).__name__}; put it in a list")
+        raise InputError(f"got a {type(graphs).__name__}; give a column of graphs, or put it in a list")
     return list(graphs)
 
 
@@ -42,7 +42,7 @@ class GraphEstimator(BaseEstimator, ABC):
     """A few circuits give each vertex's X, Y and Z. Those are pooled over the graph, and read out by a linear model.
 
     A graph may be anything that `solve` takes, of any size. Vertices and edges of a networkx graph give their
-    features in the attribute `features`, and those of `read_tudataset` carry theirs.
+    features in the attribute `features`, and those of `read_tudataset` carry theirs. PyTorch Geometric's `Data` works too.
 
     Args:
         layers: Of couplings. An output depends on the vertices within that many edges.
@@ -70,6 +70,8 @@ class GraphEstimator(BaseEstimator, ABC):
         readout_: The linear model: ridge regression, or for classes a linear discriminant.
         loss_curve_: The loss at each step.
     """
+
+    _settings: Any
 
     def __init__(
         self,
@@ -124,6 +126,7 @@ class GraphEstimator(BaseEstimator, ABC):
         check_count("circuits", self.circuits, 1, 1000)
         check_count("steps", self.steps, 0)
         check_count("batch_size", self.batch_size, 2)
+        check_type("is_coupled", self.is_coupled, bool | np.bool_, "True or False")
         check_choice("pooling", self.pooling, get_args(Pooling))
         if not (self.alpha > 0 and self.learning_rate > 0):
             raise InputError(
@@ -135,10 +138,11 @@ class GraphEstimator(BaseEstimator, ABC):
     def _runner(self) -> Runner:
         """The last one, until its settings change, so that a rehearsal's budget lasts too."""
         options = {name: getattr(self, name) for name in _OF_BACKEND}
-        settings = options, self.seed, self.gradient
-        if getattr(self, "_settings", None) != settings:
+        gradient = None if hasattr(self, "readout_") else self.gradient  # predictions need none
+        settings = options, self.seed
+        if self._settings != settings:
             self._last_runner = Runner(
-                as_options(BackendOptions, options), self.seed, self.gradient, on_shots="spsa"
+                as_options(BackendOptions, options), self.seed, gradient, on_shots="spsa"
             )
             self._settings = settings
         return self._last_runner
@@ -159,12 +163,16 @@ class GraphEstimator(BaseEstimator, ABC):
         Ctrl-C raises `Interrupted`. Its `results` hold this estimator, with the readout of the last batch.
         """
         self._check()
-        graphs, labels = _listed(graphs), np.asarray(labels)
+        graphs = _listed(graphs)
+        labels = np.array(np.asarray(labels).tolist())  # a column of objects gets its own type
+        if labels.dtype == object:
+            raise InputError("a label is missing, or is no number or text; give one for each graph")
         if labels.shape[:1] != (len(graphs),):
             raise InputError(
                 f"there are {len(graphs):,} graphs, and labels of shape {labels.shape}; give one each"
             )
         self.__dict__.pop("readout_", None)  # a fit that fails leaves nothing to predict with
+        self._settings = None  # and each has a runner of its own, with a fresh seed if none is given
         self._encoder = encoder = Encoder(graphs, scales=self.ansatz is None)
         widths = encoder.num_features, encoder.num_edge_features
         self.ansatz_ = self.ansatz or ConvAnsatz(*widths, self.layers, self.is_coupled)

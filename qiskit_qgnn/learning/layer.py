@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from qiskit_qgnn.circuits import Ansatz
+from qiskit_qgnn.circuits.templates import window_pub
 from qiskit_qgnn.execution.vectors import Circuits
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.graph import check_size
 from qiskit_qgnn.learning.runner import Forecast, Runner
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.errors import InputError
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
 
 
 class Inputs(NamedTuple):
@@ -40,6 +44,23 @@ class Inputs(NamedTuple):
             pair_features=self.pair_features[rows],
             own_features=features,
         )
+
+
+def of_arcs(features: Floats, arcs: Ints, arc_features: Floats) -> tuple[Inputs, Any]:
+    """From arcs[2, arc], as PyTorch Geometric lists them. Also the matrix [pair, arc] that averages their features."""
+    size = len(features)
+    first, second = np.sort(arcs.astype(np.int64), axis=0)
+    if len(first) and not 0 <= first.min() <= second.max() < size:
+        raise InputError(f"edge_index names vertices {first.min()} to {second.max()}; x has {size:,}")
+    if not (np.isfinite(features).all() and np.isfinite(arc_features).all()):
+        raise InputError("x or edge_attr holds NaN or infinity; give finite numbers")
+    kept = np.flatnonzero(first != second)  # ZZ on one qubit does nothing
+    keys, places, counts = np.unique(
+        first[kept] * size + second[kept], return_inverse=True, return_counts=True
+    )
+    means = sparse.coo_array((1 / counts[places], (places, kept)), (len(keys), len(first))).tocsr()
+    pairs = np.column_stack(np.divmod(keys, max(size, 1)))
+    return Inputs(features, pairs, means @ arc_features, np.ones(len(pairs))), means
 
 
 def first_angles(ansatz: Ansatz, heads: int, rng: np.random.Generator) -> Floats:
@@ -98,6 +119,20 @@ class Layer:
         if not np.isfinite(angles).all():
             raise InputError("an angle is NaN or infinite; lower the learning rate")
         return Circuits(self._ansatz, angles, self._windows)
+
+    def circuit(self, angles: Floats) -> "QuantumCircuit":
+        """At one head's angles, with qubit i for vertex i."""
+        from qiskit import QuantumCircuit
+
+        circuit = QuantumCircuit(len(self._inputs.features))
+        qubits = np.arange(circuit.num_qubits)[self._vertices].tolist()
+        for window in self._windows:
+            skeleton, values = window_pub(self._ansatz, angles, window)
+            circuit.compose(
+                skeleton.template().assign_parameters(values[0]), qubits[: len(window)], inplace=True
+            )
+            del qubits[: len(window)]
+        return circuit
 
     def forward(self, angles: Floats, forecast: Forecast | None = None) -> Floats:
         """[vertex, head, axis], at the angles[head, angle]."""

@@ -211,3 +211,15 @@ def test_features_that_a_custom_ansatz_reads_as_plain_numbers_have_no_gradient(t
 def test_what_it_cannot_use_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call(*tensors(LOLLIPOP))
+
+
+def test_a_second_derivative_fails_and_is_not_zero():
+    x, *others = tensors(LOLLIPOP)
+    (slopes,) = torch.autograd.grad(layer()(x.requires_grad_(), *others).sum(), x, create_graph=True)
+    with pytest.raises(NotImplementedError, match="first derivatives alone"):
+        (x.sum() + slopes.square().sum()).backward()
+
+
+def test_the_circuit_of_a_batch_is_the_one_that_runs():
+    conv, inputs = layer(ansatz=MINE), tensors(nx.Graph([(0, 2), (1, 3), (3, 4)]))
+    assert vectors_of(Statevector(conv.circuits(*inputs)[0])) == pytest.approx(conv(*inputs).detach().numpy())

@@ -1,10 +1,12 @@
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
 import pytest
+import torch
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
@@ -189,3 +191,29 @@ print(GraphClassifier(steps=1).fit([nx.path_graph(3), nx.cycle_graph(6)], ["a", 
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "['b']\n"
     )
+
+
+def bond(*features, kind=nx.MultiGraph):
+    return kind([(at % 2, 1 - at % 2, {"features": own}) for at, own in enumerate(features)])
+
+
+def test_repeated_edges_have_their_mean_in_every_form_of_a_graph():
+    model = GraphRegressor(steps=1, seed=1).fit([bond(1), bond(9)], [0, 1])
+    arcs = {"edge_index": torch.tensor([[0, 1], [1, 0]]), "edge_attr": torch.tensor([1.0, 9.0])}
+    forms = [bond(1, 9), bond(9, 1, kind=nx.DiGraph), SimpleNamespace(x=None, num_nodes=2, **arcs)]
+    assert model.transform(forms) == pytest.approx(model.transform([bond(5)] * 3))
+    assert model.transform([bond(1)]) != pytest.approx(model.transform([bond(5)]))
+
+
+def test_a_feature_that_differs_only_by_rounding_is_not_magnified():
+    model = GraphRegressor(steps=0, seed=1).fit([bond(0.3), bond(0.1 + 0.2)], [0, 1])
+    assert model.transform([bond(np.float32(0.3))]) == pytest.approx(model.transform([bond(0.3)]), abs=1e-6)
+
+
+def test_without_a_seed_each_fit_starts_anew_and_a_fit_on_shots_moves_to_the_simulator():
+    model = GraphClassifier(circuits=1, steps=0, backend="aer", shots=200, gradient="spsa")
+    first = model.fit(SHAPES[:2], NAMES[:2]).angles_
+    assert not np.array_equal(model.fit(SHAPES[:2], NAMES[:2]).angles_, first)
+    assert len(model.set_params(backend="light-cones", shots=None).predict(SHAPES)) == 12
+    with pytest.raises(InputError, match="for spsa, use aer"):
+        model.fit(SHAPES, NAMES)
