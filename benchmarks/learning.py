@@ -49,7 +49,7 @@ def count_parameters(model: Any) -> int:
 
 def molecules(given: argparse.Namespace) -> None:
     """Ten folds. Each method's settings are chosen by three folds within each training set."""
-    of_circuits = {"alpha": [1e-2, 1e-3, 1e-4]}
+    of_circuits = [{"circuits": [count], "steps": [240 // count], "alpha": [1e-2, 1e-3]} for count in (4, 12)]
     contenders = {
         "Circuit": (GraphClassifier(seed=1), of_circuits),
         "Control": (GraphClassifier(is_coupled=False, seed=1), of_circuits),
@@ -65,7 +65,8 @@ def molecules(given: argparse.Namespace) -> None:
         data = read_tudataset(given.folder / name)
         graphs = [each.to_networkx() for each in data.graphs]
         folds = list(StratifiedKFold(10, shuffle=True, random_state=1).split(graphs, data.labels))
-        for method, (model, grid) in contenders.items():
+        for method in given.methods or contenders:
+            model, grid = contenders[method]
             search = GridSearchCV(
                 model, grid, cv=StratifiedKFold(3, shuffle=True, random_state=2), error_score="raise"
             )
@@ -143,5 +144,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("folder", type=Path, nargs="?", help="holds MUTAG, PTC_MR and brec-pairs.g6")
+    parser.add_argument("--methods", nargs="+")
     given = parser.parse_args()
     tables[given.table](given)

@@ -42,7 +42,8 @@ class GraphEstimator(BaseEstimator, ABC):
     """A few circuits give each vertex's X, Y and Z. Those are pooled over the graph, and read out by a linear model.
 
     A graph may be anything that `solve` takes, of any size. Vertices and edges of a networkx graph give their
-    features in the attribute `features`, and those of `read_tudataset` carry theirs. PyTorch Geometric's `Data` works too.
+    features in the attribute `features`, and those of `read_tudataset` carry theirs. PyTorch Geometric's
+    `Data` works too.
 
     Args:
         layers: Of couplings. An output depends on the vertices within that many edges.
