@@ -4,12 +4,12 @@ from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.asymmetric import AsymKA
 from qiskit_qgnn.circuits.builders import asymka, build_circuit, symka
 from qiskit_qgnn.circuits.conv_ansatz import ConvAnsatz
-from qiskit_qgnn.circuits.conversion import circuit_gradient, circuit_statevector
 from qiskit_qgnn.circuits.custom import custom_ansatz
 from qiskit_qgnn.circuits.ising_ansatz import IsingAnsatz
 from qiskit_qgnn.circuits.layered import LayeredAnsatz
 from qiskit_qgnn.circuits.layers import Layer, Layers, Term
 from qiskit_qgnn.circuits.observables import BITS, BW, KW, Observable
+from qiskit_qgnn.circuits.prepared import circuit_gradient, circuit_statevector
 from qiskit_qgnn.circuits.qaoa_ansatz import qaoa
 from qiskit_qgnn.circuits.symmetric import SymKA
 from qiskit_qgnn.circuits.symmetry import (

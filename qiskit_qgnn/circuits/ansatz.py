@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from qiskit_qgnn.circuits.gate_layers import gate_layers, layered_states
 from qiskit_qgnn.circuits.layers import Layers, coupled_pairs
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import Context
 from qiskit_qgnn.graphs.problems import QUADRATIC
-from qiskit_qgnn.simulator.batch import Batch, HasMarginals
+from qiskit_qgnn.simulator.batch import Batch, HasMarginals, check_state_fits
 from qiskit_qgnn.simulator.gates.gate import Gate
 from qiskit_qgnn.simulator.gates.states import GateBatch, Program
 from qiskit_qgnn.support.arrays import Floats
@@ -129,7 +130,12 @@ class Ansatz(ABC):
     def states(self, windows: Sequence[Window], angles: Floats, precision: str = "double") -> Batch:
         """The exact states of windows of one size, at the angles [angle], in "double" or "single" precision."""
         n = len(windows[0])
-        return GateBatch([Program.of(self.gates(window), n, angles) for window in windows], n, precision)
+        check_state_fits(n, 1, precision)
+        circuits = list(map(self.gates, windows))
+        forms = [gate_layers(n, tuple(gate[:2] for gate in gates)) for gates in circuits]
+        if all(form.is_quick for form in forms):
+            return layered_states(circuits, forms, angles, precision)
+        return GateBatch([Program.of(gates, n, angles) for gates in circuits], n, precision)
 
     def marginal_states(
         self, windows: Sequence[Window], angles: Floats, precision: str = "double"

@@ -1,4 +1,4 @@
-"""A Qiskit circuit as a list of gates, and on the general simulator."""
+"""A Qiskit circuit as a list of gates."""
 
 from __future__ import annotations
 
@@ -6,18 +6,25 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from qiskit_qgnn.simulator.gates.gate import FIXED, ROTATIONS, Gate
-from qiskit_qgnn.simulator.gates.states import GateBatch, Program
-from qiskit_qgnn.support.arrays import Complexes, Floats
 from qiskit_qgnn.support.errors import InputError
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
 Rewrite = tuple[list[tuple[str, tuple[int, ...], Any]], Any]
+_QUARTER_TURNS = {
+    "x": ("rx", 2),
+    "sx": ("rx", 1),
+    "y": ("ry", 2),
+    "z": ("rz", 2),
+    "s": ("rz", 1),
+    "t": ("rz", 0.5),
+}
+
+
+class NotLinearError(InputError):
+    """An angle is no sum of multiples of the parameters."""
 
 
 def _rewritten(name: str, angles: Sequence[Any]) -> Rewrite | None:
@@ -32,10 +39,15 @@ def _rewritten(name: str, angles: Sequence[Any]) -> Rewrite | None:
     if name == "cp":
         half = angles[0] / 2
         return [("rz", (0,), half), ("rz", (1,), half), ("rzz", (0, 1), -half)], half / 2
-    return ([], 0) if name in ("barrier", "id") else None
+    if name in _QUARTER_TURNS:  # these have definitions, which are slow to read
+        axis, quarters = _QUARTER_TURNS[name]
+        return [(axis, (0,), quarters * math.pi / 2)], quarters * math.pi / 4
+    return ([], 0) if name in ("barrier", "delay", "id") else None
 
 
-def _linear(angle: Any, places: dict[Any, int], gate: str) -> tuple[tuple[tuple[int, float], ...], float]:
+def linear_terms(
+    angle: Any, places: dict[Any, int], gate: str
+) -> tuple[tuple[tuple[int, float], ...], float]:
     """The angle's terms and its offset."""
     from qiskit.circuit import Parameter, ParameterExpression
 
@@ -45,13 +57,14 @@ def _linear(angle: Any, places: dict[Any, int], gate: str) -> tuple[tuple[tuple[
         raise InputError(f"the gate {gate} uses the parameter {strangers[0]}, which is not one of the angles")
     if isinstance(angle, Parameter):
         return ((places[angle], 1),), 0.0
-    refusal = InputError(f"the gate {gate} has the angle {angle}; use a sum of multiples of the angles")
     parameters = sorted(angle.parameters, key=places.__getitem__)
     try:
         weights = [float(angle.gradient(each)) for each in parameters]
         offset = float(angle.bind_all(dict.fromkeys(parameters, 0.0)))
     except (TypeError, RuntimeError, ArithmeticError):  # a slope that still holds a parameter
-        raise refusal from None
+        raise NotLinearError(
+            f"the gate {gate} has the angle {angle}; use a sum of multiples of the angles"
+        ) from None
     return tuple(zip(map(places.__getitem__, parameters), weights, strict=True)), offset
 
 
@@ -69,7 +82,7 @@ def known_gates(circuit: QuantumCircuit) -> tuple[list[tuple[str, tuple[int, ...
             name = instruction.name
             angles = instruction.params
             on = tuple(map(wire_of.__getitem__, instruction.qubits))
-            is_standard = instruction.is_standard_gate() or name == "barrier"
+            is_standard = instruction.is_standard_gate() or name in ("barrier", "delay")
             if is_standard and name in FIXED:
                 gates.append((name, on, None))
             elif is_standard and name in ROTATIONS:
@@ -79,7 +92,9 @@ def known_gates(circuit: QuantumCircuit) -> tuple[list[tuple[str, tuple[int, ...
                     (part, tuple(on[at] for at in qubits), angle) for part, qubits, angle in rewrite[0]
                 )
                 phases.append(rewrite[1])
-            elif instruction.operation.definition is not None:
+            elif name == "reset" and not any(on[0] in qubits for _, qubits, _ in gates):
+                continue  # as in `initialize`: the qubit is still in |0>
+            elif getattr(instruction.operation, "definition", None) is not None:
                 add(instruction.operation.definition, on)
             else:
                 kind = "has no definition" if isinstance(instruction.operation, QiskitGate) else "is no gate"
@@ -97,41 +112,11 @@ def circuit_gates(circuit: QuantumCircuit, parameters: Sequence[Any]) -> tuple[l
     def linear(angle: Any, gate: str) -> tuple[tuple[tuple[int, float], ...], float]:
         text = str(angle)  # many gates share an expression, and taking one apart is slow
         if text not in known:
-            known[text] = _linear(angle, places, gate)
+            known[text] = linear_terms(angle, places, gate)
         return known[text]
 
     found, phases = known_gates(circuit)
     gates = [
         Gate(name, on) if angle is None else Gate(name, on, *linear(angle, name)) for name, on, angle in found
     ]
-    return gates, [Gate("rz", (), *_linear(phase, places, "global phase")) for phase in phases]
-
-
-def _states(circuit: QuantumCircuit, values: ArrayLike) -> tuple[GateBatch, float]:
-    angles = np.asarray(values, dtype=float)
-    if angles.shape != (circuit.num_parameters,) or not np.isfinite(angles).all() or not circuit.num_qubits:
-        raise InputError(
-            f"got values of shape {angles.shape}; give a circuit with qubits, and a finite number for each "
-            f"of its {circuit.num_parameters} parameters"
-        )
-    gates, phases = circuit_gates(circuit, circuit.parameters)
-    phase = math.fsum(each.offset + sum(weight * angles[at] for at, weight in each.terms) for each in phases)
-    return GateBatch([Program.of(gates, circuit.num_qubits, angles)], circuit.num_qubits), phase
-
-
-def circuit_statevector(circuit: QuantumCircuit, values: ArrayLike = ()) -> Complexes:
-    """[2**n]: the amplitudes of any circuit of standard gates, with its parameters bound to `values` [parameter]."""
-    states, phase = _states(circuit, values)
-    return states.amplitudes()[0] * np.exp(1j * phase)
-
-
-def circuit_gradient(circuit: QuantumCircuit, values: ArrayLike, diagonal: ArrayLike) -> tuple[float, Floats]:
-    """`diagonal @ probabilities` for a diagonal [2**n], and its gradient [parameter] by the adjoint method.
-
-    The other arguments are those of `circuit_statevector`.
-    """
-    weights = np.asarray(diagonal, dtype=float)
-    if weights.shape != (2**circuit.num_qubits,):
-        raise InputError(f"the diagonal has shape {weights.shape}; give {2**circuit.num_qubits:,} numbers")
-    expectations, gradients = _states(circuit, values)[0].expectations_and_gradients(weights[None])
-    return float(expectations[0]), gradients[0]
+    return gates, [Gate("rz", (), *linear_terms(phase, places, "global phase")) for phase in phases]

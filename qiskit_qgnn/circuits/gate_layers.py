@@ -2,18 +2,24 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from qiskit_qgnn.circuits.layering import Layering
-from qiskit_qgnn.simulator.gates.gate import ROTATIONS
+from qiskit_qgnn.simulator.gates.gate import GENERATORS, ROTATIONS, Gate, gate_values, in_angles
 from qiskit_qgnn.simulator.layered.circuit import AXES, Layered, Slopes, gate_slopes, turns_of
+from qiskit_qgnn.simulator.layered.states import SideBySide
 from qiskit_qgnn.support.arrays import Floats
+from qiskit_qgnn.support.errors import check_choice
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]  # each gate's name and qubits
 
 _QUARTER = math.pi / 2
+_PHASES = {"h": _QUARTER, "cz": _QUARTER / 2, "cx": _QUARTER / 2}
+_ALWAYS_QUICK = 12  # qubits, up to which Python is most of the general simulator's time
+_GATES_A_LAYER = 3  # on two qubits, which cost there what a layer costs here
 _TO_Z = {"x": ("ry", -_QUARTER), "y": ("rx", _QUARTER)}
 # The axis of each of a gate's qubits along which it is diagonal, and then its RZ on each and its RZZ, each as a
 # multiple of its angle. One without an angle has an angle of 1.
@@ -72,17 +78,26 @@ class _Sorter:
 
 
 class GateLayers:
-    """The layers of gates without their angles. The global phase is lost."""
+    """The layers of gates without their angles.
+
+    Attributes:
+        phase: The global one, which its circuits lack.
+        is_quick: Whether their states cost less than the same gates on the general simulator.
+    """
 
     def __init__(self, num_qubits: int, gates: Shapes) -> None:
         sorter = _Sorter(num_qubits)
         self._num_rotations = 0
         for name, qubits in gates:
+            check_choice("a gate", name, GENERATORS)
             sorter.add(name, qubits, self._num_rotations if name in ROTATIONS else -1)
             self._num_rotations += name in ROTATIONS
         for qubit in range(num_qubits):
             sorter.face(qubit, "z")
         coupled = [layer for layer in sorter.layering.couplings if layer]
+        self.phase = sum(_PHASES.get(name, 0) for name, _ in gates)
+        pair_gates = sum(len(qubits) == 2 for _, qubits in gates)
+        self.is_quick = num_qubits <= _ALWAYS_QUICK or _GATES_A_LAYER * len(coupled) <= pair_gates
         self.num_qubits = num_qubits
         self.num_layers = layers = len(coupled)
         numbered = {pair: at for at, pair in enumerate(sorted({pair for layer in coupled for pair in layer}))}
@@ -134,3 +149,35 @@ class GateLayers:
 
 
 gate_layers = lru_cache(maxsize=1024)(GateLayers)
+
+
+def layered_states(
+    circuits: list[list[Gate]], forms: list[GateLayers], angles: Floats, precision: str
+) -> SideBySide:
+    """Of lists of gates on as many qubits, with their forms. The shallower ones end in layers that do nothing."""
+    values = [gate_values(gates, angles)[None] for gates in circuits]
+    size = forms[0].num_qubits
+    layers = max(form.num_layers for form in forms)
+    parts = [form.circuit(own) for form, own in zip(forms, values, strict=True)]
+    spans = list(pairwise(np.cumsum([0, *(len(part.pairs) for part in parts)])))
+    couplings = np.zeros((spans[-1][1], layers))
+    turns = np.zeros((len(parts), size, 1 + layers, 2), complex)
+    turns[..., 0] = 1
+    for at, (part, span) in enumerate(zip(parts, spans, strict=True)):
+        couplings[slice(*span), : part.num_layers] = part.couplings
+        turns[at, :, : 1 + part.num_layers] = part.turns
+
+    def carried_back(slopes: Slopes) -> Floats:
+        gradients = []
+        for at, (form, span) in enumerate(zip(forms, spans, strict=True)):
+            torques = slopes.torques[at * size : (at + 1) * size, : 1 + form.num_layers].copy()
+            (of_gates,) = form.in_values(
+                Slopes(slopes.couplings[slice(*span), : form.num_layers], torques), values[at]
+            )
+            gradients.append(in_angles(circuits[at], of_gates, len(angles)))
+        return np.array(gradients)
+
+    pairs = np.vstack([part.pairs + at * size for at, part in enumerate(parts)])
+    return SideBySide(
+        Layered(pairs, couplings, turns.reshape(-1, 1 + layers, 2)), len(parts), carried_back, precision
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.simulator import readout
+from qiskit_qgnn.simulator.paulis import read_paulis
 from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_choice
@@ -109,10 +110,38 @@ class Batch(ABC):
     def _gradients(self, costates: Floats) -> Floats:
         """[graph, angle], by the adjoint sweep."""
 
-    def amplitudes(self) -> Complexes:
-        """[graph, basis state], up to a global phase."""
-        padded = self._states[:, :, 0] + 1j * self._states[:, :, 1]
-        return padded.reshape(self.count, -1)[:, : 2**self.num_qubits]
+    def _finish(self) -> None:
+        """Apply any last phases, which change no probability and so may have waited. No gradient can follow."""
+        return None
+
+    def _phases(self) -> Floats:
+        """[graph, k, lane]: what else the amplitudes lack, in a vector with k set bits."""
+        return np.zeros((self.count, 1, 1))
+
+    def amplitudes(self, phase: float = 0.0) -> Complexes:
+        """[graph, basis state], times exp(i `phase`). Large states are converted in place, and so consumed."""
+        self._finish()
+        lanes = self._states.shape[-1]
+        turns = np.broadcast_to(phase + self._phases(), (self.count, self.num_qubits + 1, lanes))
+        phases = np.stack([np.cos(turns), np.sin(turns)], axis=2).astype(self._dtype)
+        is_scratch = self._states.nbytes <= _KEPT_BYTES
+        out = np.empty_like(self._states) if is_scratch else self._states
+        for state, own, written in zip(self._states, phases, out, strict=True):
+            readout.read_amplitudes(state, own, written)
+        if not is_scratch:
+            del self._states
+        return out.reshape(self.count, -1).view(np.result_type(self._dtype, np.complex64))[
+            :, : 2**self.num_qubits
+        ]
+
+    def pauli_expectations(self, flips: Ints, signs: Ints) -> Floats:
+        """[graph, k]: that of the Pauli string with X on the bits of flips[k], Z on those of signs[k], and Y on both.
+
+        Strings with the same flips should be neighbours.
+        """
+        if flips.any():
+            self._finish()
+        return read_paulis(self._states, self.num_qubits, flips, signs)
 
     def marginals(self) -> Floats:
         """[graph, vertex]: the probability of reading 1."""

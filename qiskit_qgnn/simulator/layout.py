@@ -1,6 +1,6 @@
 """How a state lies in memory: [vector, real or imaginary, lane], with the vectors in rows."""
 
-from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, store
+from qiskit_qgnn.simulator.simd import Vector, flip, lane_qubits, load, store
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import inlined
 
@@ -42,3 +42,12 @@ def multiply_halves(table: Floats, half: int) -> None:
     """Multiply each of the second `half` entries by its counterpart among the first."""
     for at in range(half):
         store_complex(table, half + at, times(load_complex(table, half + at), load_complex(table, at)))
+
+
+@inlined
+def flip_lanes(vector: Vector, mask: int) -> Vector:
+    """Exchange the lanes that differ in the qubits of the mask."""
+    vector = flip(vector, 0) if mask & 1 else vector
+    vector = flip(vector, 1) if mask & 2 else vector
+    vector = flip(vector, 2) if mask & 4 else vector
+    return flip(vector, 3) if mask & 8 else vector

@@ -73,12 +73,12 @@ def read_probabilities(states: Floats, out: Floats) -> None:
 
 
 @kernel
-def read_amplitudes(state: Floats, phases: Floats) -> None:
-    """Rearrange a state, in place, into complex numbers. A vector with k set bits is first multiplied by phases[k]."""
+def read_amplitudes(state: Floats, phases: Floats, out: Floats) -> None:
+    """Write a state as complex numbers, in place if need be. A vector with k set bits is multiplied by phases[k]."""
     for at in range(len(state)):
         real, imag = times(load_complex(state, at), load_complex(phases, popcount(at)))
-        store(state, 2 * at, interleave(real, imag, 0))
-        store(state, 2 * at + 1, interleave(real, imag, 1))
+        store(out, 2 * at, interleave(real, imag, 0))
+        store(out, 2 * at + 1, interleave(real, imag, 1))
 
 
 @kernel

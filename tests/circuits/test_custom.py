@@ -65,7 +65,7 @@ def test_the_symmetry_check_takes_it(rng):
 @pytest.mark.parametrize(
     ("add", "message"),
     [
-        (lambda circuit, angles: circuit.reset(0), "'reset' is no gate"),
+        (lambda circuit, angles: (circuit.h(0), circuit.reset(0)), "'reset' is no gate"),
         (lambda circuit, angles: circuit.rx(angles[0] * angles[1], 0), "rx has the angle"),
         (lambda circuit, angles: circuit.ry(angles[0].sin(), 0), "ry has the angle sin"),
         (lambda circuit, angles: circuit.rz(Parameter("stranger"), 0), "parameter stranger"),

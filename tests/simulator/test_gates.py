@@ -57,9 +57,9 @@ def test_gradients_equal_finite_differences_of_statevector(n, rng):
 
 def test_what_cannot_be_simulated_is_named():
     angle, circuit = Parameter("a"), QuantumCircuit(1)
-    circuit.rx(angle**2, 0)
-    with pytest.raises(InputError, match=r"rx has the angle a\*\*2"):
-        circuit_statevector(circuit, [1])
+    circuit.rx(1 / angle, 0)
+    with pytest.raises(InputError, match="NaN or infinite"):
+        circuit_statevector(circuit, [0])
     with pytest.raises(InputError, match="'measure' is no gate"):
         circuit_statevector(QuantumCircuit(1).measure_all(inplace=False))
 

@@ -66,12 +66,12 @@ class GateBatch(Batch):
             arrays = operators.matrices, operators.tables, self._entries, self._table
             sweeps.evolve(self._states[part], operations, bounds, *arrays)
 
-    def amplitudes(self) -> Complexes:
-        """[circuit, basis state], with the gates' own global phase."""
-        amplitudes = super().amplitudes()
+    def _phases(self) -> Floats:
+        """The gates' own global phase."""
+        phases = np.empty((self.count, 1, 1))
         for program, part in self._parts:
-            amplitudes[part] *= np.exp(1j * program.operators.global_phase)
-        return amplitudes
+            phases[part] = program.operators.global_phase
+        return phases
 
     def _gradients(self, costates: Floats) -> Floats:
         gradients = []

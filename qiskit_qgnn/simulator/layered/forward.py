@@ -11,9 +11,9 @@ from qiskit_qgnn.simulator.layered.steps import (
     write_steps,
     write_tables,
 )
-from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
+from qiskit_qgnn.simulator.layout import flip_lanes, load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.rotations import FORWARD_QUBITS, lane_signs, lane_tangents, rotate, rotate_lanes
-from qiskit_qgnn.simulator.simd import Vector, flip, lane_qubits, load, splat, total
+from qiskit_qgnn.simulator.simd import lane_qubits, load, splat, total
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty
@@ -104,7 +104,7 @@ def overlaps(state: Floats, other: Floats, signs: Floats, qubit: int) -> tuple[f
             sign = splat(state, 1.0 if at & stride else -1.0)
         else:
             sign = load(signs, qubit)
-            real, imag = _flipped(real, qubit), _flipped(imag, qubit)
+            real, imag = flip_lanes(real, 1 << qubit), flip_lanes(imag, 1 << qubit)
         own = load_complex(state, at)
         bra = load_complex(other, at)
         along = bra[0] * real + bra[1] * imag
@@ -114,13 +114,6 @@ def overlaps(state: Floats, other: Floats, signs: Floats, qubit: int) -> tuple[f
         y_real = y_real - sign * across
         z_real = z_real - sign * (bra[0] * own[0] + bra[1] * own[1])
     return total(x_real), total(y_real), total(z_real), total(x_imag)
-
-
-@inlined
-def _flipped(vector: Vector, qubit: int) -> Vector:
-    if qubit < 2:
-        return flip(vector, 1) if qubit else flip(vector, 0)
-    return flip(vector, 2) if qubit == 2 else flip(vector, 3)
 
 
 @kernel

@@ -34,15 +34,9 @@ class LayeredStates(Batch):
         advance(self._states, *self._circuits, 0, self._done)
 
     def _finish(self) -> None:
-        """The last phases change no probability, so they wait. No gradient can follow them."""
         end = 1 + self._circuits[1].shape[2]
         advance(self._states, *self._circuits, self._done, end)
         self._done = end
-
-    def amplitudes(self) -> Complexes:
-        """[circuit, basis state], with the gates' own global phase."""
-        self._finish()
-        return super().amplitudes()
 
     def vectors(self, circuits: Ints, qubits: Ints) -> Floats:
         """[k, axis]: that of qubits[k] in circuits[k]."""

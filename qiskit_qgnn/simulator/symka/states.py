@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qiskit_qgnn.graphs import BitGraph, GraphLike, as_graph
-from qiskit_qgnn.simulator import readout
-from qiskit_qgnn.simulator.batch import PRECISIONS, Batch, allocate, check_state_fits, checked_angles
-from qiskit_qgnn.simulator.simd import VECTOR_BYTES
+from qiskit_qgnn.simulator.batch import Batch, check_state_fits, checked_angles
 from qiskit_qgnn.simulator.symka import narrow, sweeps, wide
-from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, LAYER_ANGLES, Plan, make_plan
+from qiskit_qgnn.simulator.symka.steps import FIRST_VERTEX, LAYER_ANGLES, make_plan
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_count
 from qiskit_qgnn.support.memory import check_memory
@@ -21,14 +19,6 @@ from qiskit_qgnn.support.seeds import Seed
 def _sweeps_for(num_qubits: int) -> ModuleType:
     """The choice depends on the size alone, so that a graph's result never depends on its batch or on threads."""
     return narrow if num_qubits <= narrow.MAX_QUBITS else wide if num_qubits >= wide.MIN_QUBITS else sweeps
-
-
-def _as_amplitudes(state: Floats, plan: Plan, n: int) -> Complexes:
-    """In place. The RZ gates at both ends change no probability, so the steps leave them out."""
-    ones = np.arange(n + 1)[:, None] + np.bitwise_count(np.arange(state.shape[-1]))
-    turns = plan.last_rz * ones - n * (plan.first_rz + plan.last_rz) / 2
-    readout.read_amplitudes(state, np.stack([np.cos(turns), np.sin(turns)], axis=1).astype(state.dtype))
-    return state.reshape(-1).view(np.result_type(state.dtype, np.complex64))[: 2**n]
 
 
 class SymkaBatch(Batch):
@@ -53,8 +43,11 @@ class SymkaBatch(Batch):
             self._fields[:, self._plan.layer_steps] = fields
         _sweeps_for(self.num_qubits).evolve(self._states, self._graphs, self._plan.steps, self._fields)
 
-    def amplitudes(self) -> Complexes:
-        return np.array([_as_amplitudes(state.copy(), self._plan, self.num_qubits) for state in self._states])
+    def _phases(self) -> Floats:
+        """The RZ gates at both ends change no probability, so the steps leave them out."""
+        plan = self._plan
+        ones = np.arange(self.num_qubits + 1)[:, None] + np.bitwise_count(np.arange(self._states.shape[-1]))
+        return plan.last_rz * ones - self.num_qubits * (plan.first_rz + plan.last_rz) / 2
 
     def _gradients(self, costates: Floats) -> Floats:
         plan = self._plan
@@ -81,14 +74,7 @@ def statevector(graph: GraphLike, angles: ArrayLike) -> Complexes:
         graph: Any graph. Its weights play no part.
         angles: [3 + 7L], in the order of that circuit's parameters.
     """
-    bits = _checked_bits(graph, 1)
-    plan = make_plan(checked_angles(angles, LAYER_ANGLES), 8)
-    lanes = VECTOR_BYTES // 8
-    state = allocate((1, max(2 ** len(bits) // lanes, 1), 2, lanes), PRECISIONS["double"], None)
-    _sweeps_for(len(bits)).evolve(
-        state, np.array([bits]), plan.steps, np.zeros((1, len(plan.steps), len(bits)))
-    )
-    return _as_amplitudes(state[0], plan, len(bits))
+    return SymkaBatch([_checked_bits(graph, 1)], angles).amplitudes()[0]
 
 
 def probabilities(graph: GraphLike, angles: ArrayLike) -> Floats:
