@@ -82,8 +82,8 @@ def triangles(rows: Ints, features: Floats) -> Floats:
         for second in range(len(rows)):
             if rows[vertex] >> second & 1:
                 pair, common = own + _weight(features, second), rows[vertex] & rows[second]
-                score += (pair / 2) ** 3 / 128
+                score += (pair / 2) ** 3.0 / 128
                 for third in range(second):
-                    score += (common >> third & 1) * ((pair + _weight(features, third)) / 3) ** 3
+                    score += (common >> third & 1) * ((pair + _weight(features, third)) / 3) ** 3.0
         scores[vertex] = score + _TIE_BREAK * _feature(features, vertex, POOL_STRENGTH + 1)
     return scores
