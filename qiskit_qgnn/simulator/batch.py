@@ -24,6 +24,7 @@ _BATCH_AMPLITUDES = 2**16  # enough to hide Python's overhead, and few enough to
 WIDEST_SHARED = 22  # wider states run one at a time, so that threads never multiply their memory
 _LEAST_SHARED_QUBITS = 19  # from here, threads share the reading of one state
 _KEPT_BYTES = 2**25
+_COPIED_BYTES = 2**19
 _PAGE_BYTES = 4096
 _scratch = threading.local()
 
@@ -124,12 +125,13 @@ class Batch(ABC):
         lanes = self._states.shape[-1]
         turns = np.broadcast_to(phase + self._phases(), (self.count, self.num_qubits + 1, lanes))
         phases = np.stack([np.cos(turns), np.sin(turns)], axis=2).astype(self._dtype)
-        is_scratch = self._states.nbytes <= _KEPT_BYTES
-        out = np.empty_like(self._states) if is_scratch else self._states
+        is_small = self._states.nbytes <= _COPIED_BYTES
+        out = allocate(self._states.shape, self._dtype, None) if is_small else self._states
         for state, own, written in zip(self._states, phases, out, strict=True):
             readout.read_amplitudes(state, own, written)
-        if not is_scratch:
+        if not is_small:
             del self._states
+            _scratch.states = None  # that memory is now the caller's
         return out.reshape(self.count, -1).view(np.result_type(self._dtype, np.complex64))[
             :, : 2**self.num_qubits
         ]

@@ -37,7 +37,7 @@ class _VectorModel(models.PrimitiveModel):
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = signature.args[0]
-    data = context.make_array(array)(context, builder, arguments[0]).data
+    data = context.data_model_manager[array].get(builder, arguments[0], "data")
     vectors = builder.bitcast(data, context.get_value_type(VectorType(array.dtype)).as_pointer())
     return builder.gep(vectors, [arguments[1]])
 

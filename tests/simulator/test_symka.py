@@ -123,10 +123,9 @@ def test_the_three_kernels_agree_and_ignore_batches_and_threads(precision, n, rn
 
     def run(count=11, threads=1):
         with simulator.thread_limit(threads):
+            amplitudes = SymkaBatch(graphs[:count], angles, precision).amplitudes()
             batch = SymkaBatch(graphs[:count], angles, precision)
-            return np.hstack(
-                [batch.amplitudes(), batch.marginals(), batch.marginal_gradients(weights[:count])]
-            )
+            return np.hstack([amplitudes, batch.marginals(), batch.marginal_gradients(weights[:count])])
 
     monkeypatch.setattr(wide, "MIN_QUBITS", 14)
     special = run()
