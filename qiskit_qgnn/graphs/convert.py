@@ -180,6 +180,8 @@ def _refuse_objective(graph: Any) -> None:
 def _with_edge_attributes(
     labels: list[Any], edges: Any, records: list[Attributes], *, directed: bool
 ) -> Graph:
+    if not records:
+        return Graph.from_edges(labels, edges, directed=directed)
     weights = (value_named(record, USUAL) for record in records)
     is_weighted = any(each is not None and not (isinstance(each, Real) and each == 1) for each in weights)
     graph = Graph.from_edges(labels, edges, directed=directed, weighted=is_weighted)

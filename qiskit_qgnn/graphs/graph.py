@@ -124,19 +124,21 @@ class Graph:
         for half, (source, target) in zip(arcs, (pairs.T, pairs.T[::-1]), strict=True):
             half[:, 0] = target
             half[:, 1] = source
-        arcs[:, np.flatnonzero(is_loop)] = -1
+        if loops:
+            arcs[:, is_loop] = -1
         keys = arcs.view("<i8").reshape(-1)
         keys.sort()
         keys = keys[2 * loops :]
         is_first = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
         repeats = (len(keys) - int(np.count_nonzero(is_first))) // 2
-        notes = {
-            "treated arcs as edges": directed,
-            f"dropped {plural(loops, 'loop')}": loops,
-            f"merged {plural(repeats, 'repeated edge')}": repeats,
-            "ignored edge weights": weighted,
-        }
+        notes = ["treated arcs as edges"] if directed else []
+        if loops:
+            notes.append(f"dropped {plural(loops, 'loop')}")
+        if repeats:
+            notes.append(f"merged {plural(repeats, 'repeated edge')}")
+        if weighted:
+            notes.append("ignored edge weights")
         neighbours, sources = keys.view("<i4").reshape(-1, 2).T
         offsets = np.zeros(n + 1, np.int64)
         for start in range(0, len(keys), _BLOCK):
@@ -146,7 +148,7 @@ class Graph:
             offsets[lowest + 1 : lowest + 1 + len(degrees)] += degrees
         np.cumsum(offsets, out=offsets)
         neighbours = neighbours[is_first]
-        return cls(labels, offsets, neighbours, tuple(note for note, applies in notes.items() if applies))
+        return cls(labels, offsets, neighbours, tuple(notes))
 
     @classmethod
     def from_bits(cls, bits: BitGraph) -> Graph:

@@ -1,7 +1,7 @@
 """What a guide and an ansatz see."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -25,6 +25,11 @@ def _table(name: str, given: ArrayLike | None, length: int) -> Floats:
 def _frozen(array: Any) -> Any:
     array.flags.writeable = False
     return array
+
+
+@lru_cache(maxsize=WORD_VERTICES)
+def _no_features(size: int) -> Floats:
+    return _frozen(np.zeros((size, 0)))
 
 
 class Window(Sequence[int]):
@@ -75,7 +80,7 @@ class Window(Sequence[int]):
         return window
 
     def _fill(self, rows: tuple[int, ...], features: bytes) -> None:
-        if features.strip(b"\0"):
+        if features != bytes(len(features)):
             vars(self).update(size=len(rows), _rows=rows, _search_features=features, _key=(rows, features))
         else:
             vars(self).update(size=len(rows), _rows=rows, _key=rows)
@@ -152,6 +157,8 @@ class Window(Sequence[int]):
     @property
     def search_features(self) -> Floats:
         """[vertex, feature]: what the weights and the search say of each vertex. No column if all are zero."""
+        if not self._search_features:
+            return _no_features(self.size)
         columns = len(self._search_features) // (8 * self.size or 1)
         return np.frombuffer(self._search_features, "<f8").reshape(self.size, columns)
 

@@ -82,8 +82,13 @@ class SetObjective(Objective):
         self.scratch = np.empty(self.size, np.int32)
         self.scratch.fill(-1)
 
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether all vertices weigh the same."""
+        return len(set(self.weights.tolist())) == 1
+
     def worth(self, moves: Collection[int]) -> int:
-        return sum(map(self.weights.item, moves))
+        return sum(map(self.weights.item, moves)) if moves else 0
 
     def fix(
         self, candidates: Ints, moves: Ints, need: int, seed: int

@@ -92,4 +92,4 @@ def take_step(
             forced += moves.tolist()
             worth += objective.worth(moves.tolist())
         if question:
-            return Question(*question[:-2], forced, worth)
+            return Question(*question[:-2], forced, worth) if forced else question

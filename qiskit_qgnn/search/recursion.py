@@ -170,7 +170,8 @@ class Search:
         memory = None
         replies: list[Reply] = []
         while question := self.step(candidates, picked, need() - worth, is_part=is_part, memory=memory):
-            answer.update(dict.fromkeys(question.forced))
+            if question.forced:
+                answer.update(dict.fromkeys(question.forced))
             if not question.windows:
                 break
             if question.shifts is None:
@@ -230,6 +231,8 @@ class Search:
 
     def _picks(self, question: Question, replies: list[Reply], rank: int) -> Answer:
         """The first offers that suit each other."""
+        if len(replies) == question.open_picks == 1 and not rank and question.shifts is None:
+            return self._only_pick(question, replies[0])
         offers = offers_of(question, [reply.scores for reply in replies], self.objective, self._keys, rank)
         if len(offers) > 1:
             most = question.closed + question.open_picks
@@ -244,3 +247,13 @@ class Search:
             self.record(Use(*use, first_picks.get(at)))
         self.guided_picks += len(offers)
         return {move: Choice(question.members[at], replies[at].scores) for at, move in offers}
+
+    def _only_pick(self, question: Question, reply: Reply) -> Answer:
+        """The same for one window, which is nearly every step on small graphs."""
+        (members,) = question.members
+        moves, sureness = self.objective.moves_of(members, reply.scores)
+        keys = self._keys(sureness)
+        move = moves.item(keys.index(min(keys)))
+        self.record(Use(members, question.windows[0], reply, move))
+        self.guided_picks += 1
+        return {move: Choice(members, reply.scores)}

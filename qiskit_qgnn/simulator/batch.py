@@ -16,7 +16,7 @@ from qiskit_qgnn.simulator.simd import VECTOR_BYTES
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.errors import InputError, check_choice
 from qiskit_qgnn.support.memory import check_memory
-from qiskit_qgnn.support.threads import map_threads
+from qiskit_qgnn.support.threads import map_threads, thread_count
 
 PRECISIONS: dict[str, np.dtype] = {"double": np.dtype(np.float64), "single": np.dtype(np.float32)}
 
@@ -40,7 +40,10 @@ def split_batches(graphs: Sequence[Sized]) -> list[list[int]]:
         by_size[len(graph)].append(position)
     batches = []
     for size, positions in sorted(by_size.items(), reverse=True):
-        count = states_a_batch(size)
+        is_plenty = len(positions) >= 32 * thread_count() * states_a_batch(size)
+        count = states_a_batch(
+            max(size - 2, 0) if is_plenty else size
+        )  # fewer calls, and enough for every thread
         batches += [positions[start : start + count] for start in range(0, len(positions), count)]
     return batches
 

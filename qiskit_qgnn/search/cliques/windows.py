@@ -237,7 +237,9 @@ def cut(
     else:
         members, rows, features, arcs = cut_window(*among, pool, shape.width, seed, objective.scratch)
     if 0 < arcs < len(members) * (len(members) - 1):
-        if is_whole:
+        if is_whole and objective.is_even:  # every feature would be 0
+            rows, features = bit_rows(offsets, neighbours, members, objective.scratch), None
+        elif is_whole:
             rows, features = whole_window(*among, members, objective.scratch)
         elif with_beliefs:
             odds = _pool_beliefs(objective, candidates, among, pool, 1).odds
