@@ -231,20 +231,21 @@ def cut(
     offsets, neighbours, weights = among
     is_whole = len(candidates) <= shape.width
     pool = _pool(objective, among, seed)
+    has_features = shape.has_features and not (is_whole and objective.is_even)  # else each would be 0
     if is_whole:
         members = pool
         arcs = len(neighbours)
     else:
         members, rows, features, arcs = cut_window(*among, pool, shape.width, seed, objective.scratch)
     if 0 < arcs < len(members) * (len(members) - 1):
-        if is_whole and objective.is_even:  # every feature would be 0
-            rows, features = bit_rows(offsets, neighbours, members, objective.scratch), None
+        if is_whole and not has_features:
+            rows = bit_rows(offsets, neighbours, members, objective.scratch)
         elif is_whole:
             rows, features = whole_window(*among, members, objective.scratch)
         elif with_beliefs:
             odds = _pool_beliefs(objective, candidates, among, pool, 1).odds
             features = _with_beliefs(features, odds[pool.searchsorted(members)])
-        window = Window.unchecked(rows, features if shape.has_features else None)
+        window = Window.unchecked(rows, features if has_features else None)
         return NO_PICKS, Question(candidates, [candidates[members]], [window], closed=int(is_whole))
     if arcs and len(neighbours) > _MANY_ARCS:
         return candidates[members], None
