@@ -65,6 +65,21 @@ def test_skipped_numbers_are_noted(name, text, note, write):
     assert any("ignored" in each and note in each for each in graph.notes)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_gml_reads_as_networkx_wrote_it(seed, write):
+    graph = nx.MultiGraph(nx.gnp_random_graph(12, 0.4, seed=seed), name="a ] # b")
+    graph.add_edges_from(list(graph.edges())[:3])
+    for vertex in graph:
+        graph.nodes[vertex].update(weight=vertex / 7 + 1, graphics={"fill": "#ff0000", "tags": ["a", "b"]})
+    graph = nx.relabel_nodes(graph, lambda vertex: f'"Åse" & [node {vertex}]')
+    text = "\n".join(['Creator "a tool"', "# a remark with a [", *nx.generate_gml(graph)])
+    (found,) = read_graphs(write("a.gml", text))
+    assert found.labels == list(graph)
+    assert found.weights.tolist() == [weight for _, weight in graph.nodes(data="weight")]
+    assert edge_set(found) == set(map(frozenset, graph.edges()))
+    assert not any("ignored" in note for note in found.notes)
+
+
 @pytest.mark.parametrize("spelling", ["5e-05", "5E-5", "+5e-5", "0.5e-4", "5.e-05", '"5e-05"'])
 def test_a_gml_exponent(spelling, write):
     nodes = f'node [ id 0 label "1e5" weight {spelling} ] node [ id 1 label "b" weight 2e3 ]'

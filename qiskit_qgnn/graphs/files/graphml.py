@@ -1,5 +1,6 @@
 """GraphML, whose nested graphs networkx would skip."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -37,8 +38,19 @@ def _parts(source: Source, top: ElementTree.Element) -> Iterable[ElementTree.Ele
                 waiting.append(child)
 
 
+def _parse(source: Source) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(source.data.lstrip())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:  # the last two are about encodings
+        is_cut = re.search("no element found|unclosed", str(error))
+        cause = "the file is cut short, or is not GraphML" if is_cut else "not valid GraphML"
+        line = error.position[0] if isinstance(error, ElementTree.ParseError) else None
+        raise source.error(f"{cause}: {str(error)[:100]}", line) from None
+
+
 def read_graphml(source: Source) -> list[Graph]:
-    root = markup.parsed(source, "GraphML", lambda: ElementTree.fromstring(source.data.lstrip()))
+    markup.check_room(source, "GraphML")
+    root = _parse(source)
     if _name(root) != "graphml":
         raise source.error(f"not GraphML: it starts with {quoted(_name(root))}")
     source.check_size(0, 0, graphs=sum(_name(part) == "graph" for part in _parts(source, root)))

@@ -1,9 +1,7 @@
-"""What GML and GraphML share: a guarded parse, and vertices and edges with named attributes."""
+"""What GML and GraphML share: a check of their size, and vertices and edges with named attributes."""
 
 import math
-import re
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,21 +15,11 @@ from qiskit_qgnn.support.memory import check_memory
 _BYTES_IN_MEMORY = 40  # for each byte of the file
 
 
-def parsed(source: Source, kind: str, parse: Callable[[], Any]) -> Any:
+def check_room(source: Source, kind: str) -> None:
     source.check_size(source.data.count(b"node") // 3, source.data.count(b"target"))
     check_memory(
         _BYTES_IN_MEMORY * len(source.data), f"reading {source.name} as {kind}", "save it as an edge list"
     )
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about attribute types, which play no part
-            return parse()
-    except Exception as error:  # the parsers let errors of many kinds out on a broken file
-        line = re.search(r"at \((\d+),|line (\d+)", str(error))
-        is_cut = re.search("EOF|no element found|unclosed", str(error))
-        cause = f"the file is cut short, or is not {kind}" if is_cut else f"not valid {kind}"
-        raise source.error(
-            f"{cause}: {str(error)[:100]}", int(line[1] or line[2]) if line else None
-        ) from None
 
 
 def _edge_value(source: Source, value: Any) -> float:
@@ -54,7 +42,7 @@ def attributed_graph(
     """`vertices` and `edges` have the attributes of each label and of each pair of ends."""
     value_names = [name for name in dict.fromkeys(name for edge in edges for name in edge) if is_weight(name)]
     value_name = min(value_names, key=lambda name: name.lower() != "weight", default="")
-    values = [_edge_value(source, value_named(edge, value_name)) for edge in edges]
+    values = [_edge_value(source, value_named(edge, value_name)) for edge in edges] if value_name else None
     graph = source.graph(labels, ends, values, directed)
     notes = unused_numbers("edge", edges, [value_name, "id"])
     if weight_name := source.options.weight:
