@@ -11,6 +11,7 @@ from qiskit_qgnn.support.memory import check_memory
 Output = Literal["marginals", "probabilities"]
 
 _LEAST_CONTRAST = 0.25  # the correction divides by it, and so multiplies the shot noise and any drift
+_BITS_OF_BYTES = np.arange(256)[:, None] >> np.arange(8) & 1
 
 
 class Origin(NamedTuple):
@@ -87,7 +88,8 @@ class Reading(NamedTuple):
             is_each_z = len(self.data) == self.num_bits
             return (1 - (self.data if is_each_z else self.data[2 ** np.arange(self.num_bits) - 1])) / 2
         if self.kind == "shots":
-            return self.bits().mean(axis=0)
+            seen = np.array([np.bincount(byte, minlength=256) for byte in self.data.T])
+            return (seen @ _BITS_OF_BYTES).ravel()[: self.num_bits] / len(self.data)
         if self.kind == "shares":
             return self.data
         return np.array([self.data.reshape(-1, 2, 2**bit)[:, 1].sum() for bit in range(self.num_bits)])

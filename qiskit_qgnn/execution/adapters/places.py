@@ -45,9 +45,9 @@ class Aer(Place):
     def open(self, profile: Profile | None) -> tuple[Primitive, Device | None]:
         from qiskit_aer.primitives import SamplerV2
 
-        from qiskit_qgnn.execution.adapters.primitives import adapt
+        from qiskit_qgnn.execution.adapters.primitives import AerCounts
 
-        return adapt(SamplerV2()), None
+        return AerCounts(SamplerV2()), None
 
 
 class Rehearsal(Place):

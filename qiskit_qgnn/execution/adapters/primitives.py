@@ -148,6 +148,32 @@ class _AerSampler(Primitive):
         return fresh
 
 
+class AerCounts(_AerSampler):
+    """Stands for a plain `SamplerV2` of Aer, which spends most of its time on the text of each shot."""
+
+    def submit(
+        self,
+        pubs: list[Any],
+        run_options: dict[str, Any],
+        *,
+        rng: np.random.Generator | None = None,
+        name: str = "",
+    ) -> Any:
+        return self.machine.run(
+            [circuit for circuit, _ in pubs],
+            parameter_binds=[dict(zip(circuit.parameters, rows.T, strict=True)) for circuit, rows in pubs],
+            shots=run_options["shots"],
+            seed_simulator=rng and _seed(rng),
+        )
+
+    def results(self, job: Any, rows: list[int]) -> Sequence[Any]:
+        result = job.result()
+        if not result.success:
+            raise MissingDataError(f"Aer failed: {result.status}")
+        counts = (each.data.counts for each in result.results)
+        return [list(islice(counts, count)) for count in rows]
+
+
 class _AerEstimator(_AerSampler):
     repeats_between_pubs = True
 
