@@ -77,12 +77,23 @@ class _Sorter:
             self.rotate(qubits[0], name, 1, source)
 
 
+def _is_mirrored(num_qubits: int, gates: Shapes) -> bool:
+    started: set[int] = set()
+    for name, qubits in gates:
+        if name == "h" and started.isdisjoint(qubits):
+            started.update(qubits)
+        elif name not in ("rx", "rzz") or not started.issuperset(qubits):
+            return False
+    return len(started) == num_qubits
+
+
 class GateLayers:
     """The layers of gates without their angles.
 
     Attributes:
         phase: The global one, which its circuits lack.
         is_quick: Whether their states cost less than the same gates on the general simulator.
+        is_mirrored: Whether each qubit starts with H, and then has only RX and RZZ.
     """
 
     def __init__(self, num_qubits: int, gates: Shapes) -> None:
@@ -109,6 +120,7 @@ class GateLayers:
         ]
         self._axes = np.array([part.axis for part, _ in placed], int)
         self.trains_start = any(part.source >= 0 for part in sorter.layering.local[0])
+        self.is_mirrored = not self.trains_start and _is_mirrored(num_qubits, gates)
         for layer, of_pairs in enumerate(coupled):
             placed += [
                 (part, numbered[pair] * layers + layer) for pair, parts in of_pairs.items() for part in parts

@@ -123,6 +123,7 @@ class Prepared:
             lambda slopes: layers.in_values(slopes, values),
             precision,
             trains_start=layers.trains_start,
+            is_mirrored=layers.is_mirrored,
         )
 
     def batches(self, rows: Floats) -> Iterator[Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from qiskit_qgnn.simulator.diagonals import product, write_lane_moments, write_moments
 from qiskit_qgnn.simulator.layered.forward import overlaps
+from qiskit_qgnn.simulator.layered.mirror import fold, unrotate_top
 from qiskit_qgnn.simulator.layered.steps import (
     Tables,
     allocate_steps,
@@ -56,11 +57,10 @@ def _unrotate_row(
 
 
 @inlined
-def _write_y(sums: Floats, cosines: Floats, y: Floats) -> None:
+def _write_y(sums: Floats, cosines: Floats, weight: float, y: Floats) -> None:
     """Each RY that was undone without its cosine has left the sums of the later passes too large."""
     lane_bits = lane_qubits(sums)
     high = len(y)
-    weight = 1.0
     while high > 0:
         low = max(high - ADJOINT_QUBITS, lane_bits) if high > lane_bits else 0
         for qubit in range(low, high):
@@ -77,10 +77,11 @@ def _step_back(
     tables: Tables,
     tangents: Floats,
     cosines: Floats,
+    weight: float,
     y: Floats,
     moments: Floats,
 ) -> None:
-    """y[qubit] gets the slope of its RY, and `moments` those of Im(conj(costate) state) before it."""
+    """y[qubit] gets `weight` times its RY's slope, and `moments` those of Im(conj(costate) state) before it."""
     num_qubits = len(y)
     lane_bits = lane_qubits(state)
     lanes = 1 << lane_bits
@@ -108,7 +109,7 @@ def _step_back(
         store(row_sums, row, load(terms, 0))
         for low in range(row_qubits):
             across[row, low] = total(load(by_qubit, low))
-    _write_y(y_sums, cosines, y)
+    _write_y(y_sums, cosines, weight, y)
     first_high = lane_bits + row_qubits
     write_moments(in_row_sums, lane_bits, row_qubits, terms[0], moments)
     write_moments(row_sums, first_high, vector_qubits - row_qubits, terms[0], moments)
@@ -124,29 +125,47 @@ def _step_back(
 
 @kernel
 def sweep_back(
-    states: Floats, costates: Floats, couplings: Floats, turns: Complexes, first: int, least_sine: float
+    states: Floats,
+    costates: Floats,
+    couplings: Floats,
+    turns: Complexes,
+    first: int,
+    least_sine: float,
+    is_mirrored: bool,
 ) -> tuple[Floats, Floats]:
-    """The slopes in the couplings, and the torques from the turn `first` on. It consumes both arrays of states."""
+    """The slopes in the couplings, and the torques from the turn `first` on. It consumes both arrays of states.
+
+    Of a mirrored circuit's torques, only those about X mean anything.
+    """
     count, num_qubits, _, layers = couplings.shape
     steps = allocate_steps(num_qubits, layers)
-    tables = allocate_tables(states, num_qubits)
+    swept_qubits = num_qubits - is_mirrored
+    swept_vectors = states.shape[1] >> is_mirrored
+    tables = allocate_tables(states, num_qubits, swept_qubits)
     signs = lane_signs(states, num_qubits)
     in_couplings = zeros(couplings.shape, np.float64)
     torques = zeros((count, num_qubits, 1 + layers, 3), np.float64)
-    moments = empty((num_qubits, num_qubits), np.float64)
-    x, y, z = empty(num_qubits, np.float64), empty(num_qubits, np.float64), empty(num_qubits, np.float64)
+    moments = zeros((num_qubits, num_qubits), np.float64)
+    x, y, z = zeros(num_qubits, np.float64), empty(num_qubits, np.float64), empty(num_qubits, np.float64)
     for index in range(count):
-        state, costate = states[index], costates[index]
+        if is_mirrored:
+            fold(costates[index])
+        state, costate = states[index, :swept_vectors], costates[index, :swept_vectors]
         write_steps(steps, turns[index])
         for qubit in range(num_qubits):
             z[qubit] = 0
         for layer in range(layers, first - 1, -1):
             tangents, cosines, flips = steps.tangents[layer], steps.cosines[layer], steps.signs[layer]
             for qubit in range(num_qubits):
-                if tangents[qubit] < least_sine:
+                if tangents[qubit] < least_sine and not is_mirrored:
                     x[qubit] = overlaps(state, costate, signs, qubit)[3]
             write_tables(tables, steps, couplings[index], layer, True)
-            _step_back(state, costate, tables, tangents, cosines, y, moments)
+            weight = 1.0
+            if is_mirrored:
+                before = steps.before[layer, :num_qubits]
+                y[swept_qubits] = unrotate_top(state, costate, before, tangents[swept_qubits])
+                weight = cosines[swept_qubits] * cosines[swept_qubits]
+            _step_back(state, costate, tables, tangents, cosines, weight, y[:swept_qubits], moments)
             for qubit in range(num_qubits):
                 square = cosines[qubit] * cosines[qubit]  # the steps hold half angles
                 cos = 2 * square - 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qiskit_qgnn.simulator.diagonals import lane_of, product, put_lane, spread
+from qiskit_qgnn.simulator.layered.mirror import rotate_top, unfold
 from qiskit_qgnn.simulator.layered.steps import (
     Tables,
     allocate_steps,
@@ -32,7 +33,7 @@ def _write_product(table: Floats, start: Complexes, first: int, count: int) -> N
 
 @kernel
 def _write_start(state: Floats, start: Complexes, num_qubits: int) -> None:
-    put_lane(state, 0, 0, 1 + 0j)
+    put_lane(state, 0, 0, start[num_qubits, 0])  # 1, unless that qubit is a mirrored circuit's top
     for qubit in range(lane_qubits(state)):
         for lane in range(1 << qubit):
             entry = lane_of(state, 0, lane)
@@ -67,29 +68,31 @@ def _step(state: Floats, tables: Tables, signs: Floats, tangents: Floats, num_qu
 
 
 @kernel
-def advance(states: Floats, couplings: Floats, turns: Complexes, first: int, end: int) -> None:
+def advance(
+    states: Floats, couplings: Floats, turns: Complexes, first: int, end: int, is_mirrored: bool
+) -> None:
     """Run these steps of each circuit. Step 0 is the start, and the one past the last layer changes only phases.
 
     `couplings` is [circuit, qubit, lower qubit, layer], and `turns` [circuit, qubit, 1 + layer, 2].
     """
     _, num_qubits, _, layers = couplings.shape
     steps = allocate_steps(num_qubits, layers)
-    tables = allocate_tables(states, num_qubits)
+    swept_qubits = num_qubits - is_mirrored
+    tables = allocate_tables(states, num_qubits, swept_qubits)
     signs = lane_signs(states, num_qubits)
     at_rest = allocate_steps(num_qubits, 0).tangents[0]
     for index in range(len(states)):
+        swept = states[index, : states.shape[1] >> is_mirrored]
         write_steps(steps, turns[index])
         if not first:
-            _write_start(states[index], steps.start, num_qubits)
+            _write_start(swept, steps.start, swept_qubits)
         for layer in range(max(first, 1), end):
             write_tables(tables, steps, couplings[index], layer, False)
-            _step(
-                states[index],
-                tables,
-                signs,
-                steps.tangents[layer] if layer <= layers else at_rest,
-                num_qubits,
-            )
+            _step(swept, tables, signs, steps.tangents[layer] if layer <= layers else at_rest, swept_qubits)
+            if is_mirrored and layer <= layers:
+                rotate_top(swept, steps.before[layer, :num_qubits], steps.tangents[layer, swept_qubits])
+        if is_mirrored:
+            unfold(states[index])
 
 
 @kernel

@@ -9,6 +9,7 @@ from qiskit_qgnn.simulator.batch import Batch
 from qiskit_qgnn.simulator.layered.adjoint import sweep_back
 from qiskit_qgnn.simulator.layered.circuit import Layered, Slopes
 from qiskit_qgnn.simulator.layered.forward import advance, read_vectors
+from qiskit_qgnn.simulator.layered.mirror import LEAST_MIRRORED
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 
 _LEAST_SINE = {"double": 1e-4, "single": 2e-2}  # that may divide
@@ -22,20 +23,28 @@ class LayeredStates(Batch):
         turns: [circuit, qubit, 1 + layer, 2].
         precision: "double" or "single".
         trains_start: Whether the first turns need their torques.
+        is_mirrored: Whether they are of the kind that `mirror` describes.
     """
 
     def __init__(
-        self, couplings: Floats, turns: Complexes, precision: str, *, trains_start: bool = True
+        self,
+        couplings: Floats,
+        turns: Complexes,
+        precision: str,
+        *,
+        trains_start: bool = True,
+        is_mirrored: bool = False,
     ) -> None:
         super().__init__(len(turns), turns.shape[1], precision)
         self._circuits = np.ascontiguousarray(couplings), np.ascontiguousarray(turns)
         self._first_trained = 0 if trains_start else 1
+        self._is_mirrored = is_mirrored and self.num_qubits >= LEAST_MIRRORED
         self._done = turns.shape[2]
-        advance(self._states, *self._circuits, 0, self._done)
+        advance(self._states, *self._circuits, 0, self._done, self._is_mirrored)
 
     def _finish(self) -> None:
         end = 1 + self._circuits[1].shape[2]
-        advance(self._states, *self._circuits, self._done, end)
+        advance(self._states, *self._circuits, self._done, end, self._is_mirrored)
         self._done = end
 
     def vectors(self, circuits: Ints, qubits: Ints) -> Floats:
@@ -45,7 +54,9 @@ class LayeredStates(Batch):
 
     def _gradients(self, costates: Floats) -> Any:
         least_sine = _LEAST_SINE[self._precision]
-        return sweep_back(self._states, costates, *self._circuits, self._first_trained, least_sine)
+        return sweep_back(
+            self._states, costates, *self._circuits, self._first_trained, least_sine, self._is_mirrored
+        )
 
 
 class SideBySide(LayeredStates):
@@ -60,8 +71,7 @@ class SideBySide(LayeredStates):
         count: int,
         carried_back: Callable[[Slopes], Floats],
         precision: str,
-        *,
-        trains_start: bool = True,
+        **options: bool,
     ) -> None:
         size = len(circuit.turns) // count
         runs, higher = np.divmod(circuit.pairs[:, 1], size)
@@ -69,9 +79,7 @@ class SideBySide(LayeredStates):
         self._carried_back = carried_back
         couplings = np.zeros((count, size, size, circuit.num_layers))
         couplings[self._places] = circuit.couplings
-        super().__init__(
-            couplings, circuit.turns.reshape(count, size, -1, 2), precision, trains_start=trains_start
-        )
+        super().__init__(couplings, circuit.turns.reshape(count, size, -1, 2), precision, **options)
 
     def _gradients(self, costates: Floats) -> Floats:
         in_couplings, torques = super()._gradients(costates)

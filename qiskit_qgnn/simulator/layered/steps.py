@@ -15,7 +15,7 @@ import numpy as np
 
 from qiskit_qgnn.simulator.diagonals import fill_table, product, spread, start_table
 from qiskit_qgnn.simulator.layout import ROW_QUBITS, double_by, load_complex, split_qubits, store_complex
-from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, lane_qubits
+from qiskit_qgnn.simulator.simd import MOST_LANE_QUBITS, lane_qubits, popcount
 from qiskit_qgnn.support.arrays import Complexes, Floats
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, zeros
@@ -56,8 +56,8 @@ def allocate_steps(num_qubits: int, layers: int) -> Steps:
 
 
 @kernel
-def allocate_tables(state: Floats, num_qubits: int) -> Tables:
-    vector_qubits, row_qubits = split_qubits(state, num_qubits)
+def allocate_tables(state: Floats, num_qubits: int, swept_qubits: int) -> Tables:
+    vector_qubits, row_qubits = split_qubits(state, swept_qubits)
     size = max(num_qubits, lane_qubits(state))
     lanes = 1 << lane_qubits(state)
     rows = 1 << (vector_qubits - row_qubits)
@@ -77,7 +77,9 @@ def _square(number: complex) -> float:
 
 @inlined
 def _unit(number: complex, size: float) -> complex:
-    return complex(number.real / size, number.imag / size) if size else 1 + 0j
+    return (
+        complex(number.real / size, number.imag / size) if size else -1j
+    )  # any will do, and this is that of an RX
 
 
 @kernel
@@ -145,15 +147,16 @@ def write_tables(tables: Tables, steps: Steps, couplings: Floats, layer: int, is
 def _fill(tables: Tables, scale: complex) -> None:
     factors, in_row, by_row, across, _ = tables
     lane_bits = lane_qubits(in_row)
-    vector_qubits, row_qubits = split_qubits(in_row, len(factors))
+    row_qubits = popcount(len(in_row) - 1)
+    high_qubits = popcount(len(by_row) - 1)
     first_high = lane_bits + row_qubits
     start_table(in_row, factors, scale)
     fill_table(in_row, factors, lane_bits, row_qubits)
     store_complex(by_row, 0, spread(by_row, 1 + 0j))
-    fill_table(by_row, factors, first_high, vector_qubits - row_qubits)
+    fill_table(by_row, factors, first_high, high_qubits)
     for low in range(row_qubits):
         across[0, low] = 1
-    for high in range(vector_qubits - row_qubits):
+    for high in range(high_qubits):
         for row in range(1 << high):
             for low in range(row_qubits):
                 across[row + (1 << high), low] = product(
