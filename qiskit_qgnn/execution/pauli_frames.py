@@ -48,13 +48,20 @@ class _Operator(NamedTuple):
     z: int
     phase: int
 
-    def times(self, other: "_Operator") -> "_Operator":
-        phase = self.phase + other.phase + 2 * (self.z & other.x).bit_count()
-        return _Operator(self.x ^ other.x, self.z ^ other.z, phase % 4)
-
     @property
     def sign(self) -> int:
         return 1 - (self.phase - (self.x & self.z).bit_count()) % 4
+
+
+def _product(phase: int, operators: list[_Operator], chosen: list[int]) -> _Operator:
+    """i**phase times these operators, in order."""
+    x = z = 0
+    for at in chosen:
+        own_x, own_z, own_phase = operators[at]
+        phase += own_phase + 2 * (z & own_x).bit_count()
+        x ^= own_x
+        z ^= own_z
+    return _Operator(x, z, phase % 4)
 
 
 @cache
@@ -151,7 +158,7 @@ class PauliProgram:
     def _in_words(self, masks: Sequence[int]) -> Ints:
         words = 1 + 2 * self.num_qubits // 64
         packed = b"".join(mask.to_bytes(8 * words, "little") for mask in masks)
-        return np.frombuffer(packed, "<i8").reshape(-1, words)
+        return np.frombuffer(packed, "<u8").reshape(-1, words)
 
     def _add_gate(self, name: str, qubits: tuple[int, ...], angles: list) -> None:
         local = [image for q in qubits for image in self._images[2 * q : 2 * q + 2]]
@@ -162,14 +169,11 @@ class PauliProgram:
             at_zero = angle if is_bound else angle.bind_all(dict.fromkeys(angle.parameters, 0.0))
             quarter_turns = round(at_zero / (math.pi / 2))
             if not is_bound or abs(at_zero - quarter_turns * math.pi / 2) > 1e-9:
-                axis = local[0] if name == "rx" else local[1] if name == "rz" else local[1].times(local[3])
+                axis = local[0] if name == "rx" else local[1] if name == "rz" else _product(0, local, [1, 3])
                 self._add_rotation(axis)
                 self._angles.append((angle, quarter_turns * math.pi / 2))
         for place, (phase, factors) in enumerate(_pulled_back(name, quarter_turns % 4)):
-            image = _Operator(0, 0, phase % 4)
-            for factor in factors:
-                image = image.times(local[factor])
-            self._images[2 * qubits[place // 2] + place % 2] = image
+            self._images[2 * qubits[place // 2] + place % 2] = _product(phase, local, factors)
 
     def _add_rotation(self, axis: _Operator) -> None:
         support = _members(axis.x | axis.z)
@@ -203,18 +207,20 @@ class PauliProgram:
         # Poisson strikes give each gate and shot at least one with the right chance, and a second changes nothing.
         strikes = rng.poisson(-shots * np.log1p(-np.minimum(self._chances, 1 - 1e-9)))
         gates = np.repeat(np.arange(len(strikes)), strikes)
-        are_applied = rng.integers(2, size=(len(gates), 4))
+        are_applied = rng.integers(2, size=(len(gates), 4)).view(np.uint64)
         places = self._times[gates].astype(int), rng.integers(shots, size=len(gates))
         rotations = len(self._axes)
-        overlaps = np.zeros((len(self._probes), shots), np.int64)
+        parities = np.zeros((len(self._probes), shots), np.uint8)
         for own_frames, probes in zip(self._frames.T, self._probes.T, strict=True):
             errors = np.bitwise_xor.reduce(own_frames.reshape(-1, 4)[gates] * are_applied, axis=1)
-            frames = np.zeros((rotations + 1, shots), np.int64)
+            frames = np.zeros((rotations + 1, shots), np.uint64)
             np.bitwise_xor.at(frames, places, errors)
-            frames = np.bitwise_xor.accumulate(frames, axis=0)
-            overlaps[:rotations] ^= frames[:-1] & probes[:rotations, None]
-            overlaps[rotations:] ^= frames[-1] & probes[rotations:, None]
-        parities = np.bitwise_count(overlaps.view(np.uint64)) & 1
+            frame = frames[0]
+            for rotation in range(rotations):  # a row at a time stays in cache
+                parities[rotation] ^= np.bitwise_count(frame & probes[rotation])
+                frame ^= frames[rotation + 1]
+            parities[rotations:] ^= np.bitwise_count(frame & probes[rotations:, None])
+        parities &= 1
         return parities[:rotations], parities[rotations:] ^ self._is_inverted[:, None]
 
     def qubit_of(self, rotation: int) -> int:
@@ -226,13 +232,14 @@ class PauliProgram:
         """[layer, qubit, row, shot]: what the layer's one-qubit rotations make of |0>, given angles[rotation, shot]."""
         columns = np.zeros((len(self.layers.local), self.num_qubits, 2, angles.shape[1]), np.complex64)
         columns[:, :, 0] = 1
+        halves = angles.astype(np.float32) / 2
+        cosines, sines = np.cos(halves), -1j * np.sin(halves)
         for layer, local in enumerate(self.layers.local):
             for rotation in local:
                 x, z, _ = self._axes[rotation]
                 qubit = self.qubit_of(rotation)
-                half = angles[rotation] / 2
                 top, bottom = columns[layer, qubit]
                 turned = (-1j * bottom, 1j * top) if x and z else (bottom, top) if x else (top, -bottom)
-                kept = np.cos(half) * columns[layer, qubit]
-                columns[layer, qubit] = kept - 1j * np.sin(half) * np.array(turned)
+                kept = cosines[rotation] * columns[layer, qubit]
+                columns[layer, qubit] = kept + sines[rotation] * np.array(turned)
         return columns

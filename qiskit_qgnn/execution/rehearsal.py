@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,29 +53,32 @@ def decay_chances(seconds: float, t1: float | None, t2: float | None) -> tuple[f
 def noisy_operations(circuit: QuantumCircuit, device: Device) -> list[Operation]:
     """On physical qubits, each as late as it can run, which is how IBM's devices schedule."""
     place_of = {bit: at for bits in (circuit.qubits, circuit.clbits) for at, bit in enumerate(bits)}
-    gates = [(each, tuple(map(place_of.__getitem__, each.qubits))) for each in circuit.data]
-    left, spans = [0.0] * circuit.num_qubits, []
-    for gate, qubits in reversed(gates):  # times count back from the end
-        end = max(left[qubit] for qubit in qubits)
-        start = end + (0.0 if gate.name == "barrier" else device.duration(gate.name, qubits))
-        spans.append((start, end))
+    numbered = cache(lambda wires: tuple(map(place_of.__getitem__, wires)))
+    left = [0.0] * circuit.num_qubits  # times count back from the end
+    backwards = []
+    for gate in reversed(circuit.data):
+        name = gate.name
+        qubits = numbered(gate.qubits)
+        end = max(map(left.__getitem__, qubits))
+        start = end + (0.0 if name == "barrier" else device.duration(name, qubits))
         for qubit in qubits:
             left[qubit] = start
+        if name not in ("barrier", "delay"):
+            backwards.append((gate, name, qubits, start, end))
 
-    properties, operations = device.backend.target.qubit_properties, []
-    free_since: dict[int, float] = {}
-    for (gate, qubits), (start, end) in zip(gates, reversed(spans), strict=True):
-        if gate.name in ("barrier", "delay"):
-            continue
-        decays = tuple(
-            (qubit, decay_chances(free_since[qubit] - start, properties[qubit].t1, properties[qubit].t2))
-            for qubit in qubits
-            if properties and free_since.get(qubit, 0.0) > start + 1e-12
-        )
-        free_since.update(dict.fromkeys(qubits, end))
-        bit = place_of[gate.clbits[0]] if gate.name == "measure" else None
-        error = 0.0 if gate.name in ("measure", "reset") else device.gate_error(gate.name, qubits)
-        operations.append(Operation(gate, qubits, bit, error, decays))
+    properties = device.backend.target.qubit_properties
+    free_since = [0.0] * circuit.num_qubits
+    operations = []
+    for gate, name, qubits, start, end in reversed(backwards):
+        decays = []
+        for qubit in qubits:
+            waited = free_since[qubit] - start
+            if properties and waited > 1e-12:
+                decays.append((qubit, decay_chances(waited, properties[qubit].t1, properties[qubit].t2)))
+            free_since[qubit] = end
+        bit = place_of[gate.clbits[0]] if name == "measure" else None
+        error = 0.0 if name in ("measure", "reset") else device.gate_error(name, qubits)
+        operations.append(Operation(gate, qubits, bit, error, tuple(decays)))
     return operations
 
 
@@ -86,12 +90,13 @@ def measured_parts(
     graph.add_nodes_from(range(num_qubits))
     graph.add_edges_from_no_data([each.qubits for each in operations if len(each.qubits) == 2])
     groups = sorted(map(sorted, rx.connected_components(graph)))
-    places = {qubit: (part, at) for part, group in enumerate(groups) for at, qubit in enumerate(group)}
+    part_of = {qubit: part for part, group in enumerate(groups) for qubit in group}
+    place_of = {qubit: at for group in groups for at, qubit in enumerate(group)}
+    renumbered = cache(lambda qubits: tuple(place_of[qubit] for qubit in qubits))
     by_part = defaultdict(list)
     for gate, qubits, bit, error, decays in operations:
-        own_decays = tuple((places[qubit][1], chances) for qubit, chances in decays)
-        own_qubits = tuple([places[qubit][1] for qubit in qubits])
-        by_part[places[qubits[0]][0]].append(Operation(gate, own_qubits, bit, error, own_decays))
+        own_decays = decays and tuple((place_of[qubit], chances) for qubit, chances in decays)
+        by_part[part_of[qubits[0]]].append(Operation(gate, renumbered(qubits), bit, error, own_decays))
     return [(groups[part], own) for part, own in by_part.items() if any(each.bit is not None for each in own)]
 
 
