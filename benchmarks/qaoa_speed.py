@@ -38,13 +38,17 @@ Runs = Iterator[Callable[[], Any]]
 
 
 class Problem:
-    def __init__(self, size: int, *, is_dense: bool) -> None:
+    def __init__(self, size: int, kind: str) -> None:
         rng = np.random.default_rng(TEST_SEED + size)
-        graph = nx.complete_graph(size) if is_dense else nx.random_regular_graph(3, size, seed=TEST_SEED)
+        graph = (
+            nx.complete_graph(size) if kind == "dense" else nx.random_regular_graph(3, size, seed=TEST_SEED)
+        )
         self.size = size
         self.terms = [(rng.normal(), edge) for edge in graph.edges]
+        if kind == "3-regular with fields":  # which break the symmetry that halves our work
+            self.terms += [(rng.normal(), (vertex,)) for vertex in graph]
         self.cost = SparsePauliOp.from_sparse_list(
-            [("ZZ", edge, weight) for weight, edge in self.terms], size
+            [("Z" * len(edge), edge, weight) for weight, edge in self.terms], size
         )
         self.circuit = qaoa_ansatz(self.cost, LAYERS)
         self.values = rng.normal(size=2 * LAYERS)
@@ -56,13 +60,18 @@ class Problem:
         self.diagonal = np.zeros([2] * size)
         for weight, edge in self.terms:
             shape = [2 if size - 1 - axis in edge else 1 for axis in range(size)]
-            self.diagonal += weight * np.reshape([1, -1, -1, 1], shape)
+            self.diagonal += weight * np.reshape([1, -1, -1, 1][: 2 ** len(edge)], shape)
         self.diagonal = self.diagonal.ravel()
 
 
 def qsim(problem: Problem) -> Runs:
     qubits = cirq.LineQubit.range(problem.size)[::-1]
-    gates = {"h": lambda: cirq.H, "rx": cirq.rx, "rzz": lambda angle: cirq.ZZ ** (angle / np.pi)}
+    gates = {
+        "h": lambda: cirq.H,
+        "rx": cirq.rx,
+        "rz": cirq.rz,
+        "rzz": lambda angle: cirq.ZZ ** (angle / np.pi),
+    }
     circuit = cirq.Circuit(
         gates[name](*angles)(*(qubits[at] for at in on)) for name, on, angles in problem.gates
     )
@@ -89,7 +98,7 @@ def _bare_package(name: str) -> ModuleType:
 
 
 def _tape(problem: Problem, measurement: Any) -> Any:
-    gates = {"h": qml.Hadamard, "rx": qml.RX, "rzz": qml.IsingZZ}
+    gates = {"h": qml.Hadamard, "rx": qml.RX, "rz": qml.RZ, "rzz": qml.IsingZZ}
     operations = [
         gates[name](*angles, [problem.size - 1 - at for at in on]) for name, on, angles in problem.gates
     ]
@@ -120,7 +129,7 @@ def aer(problem: Problem) -> Runs:
 def lightning_gradient(problem: Problem) -> Runs:
     weights, edges = zip(*problem.terms, strict=True)
     last = problem.size - 1
-    cost = qml.Hamiltonian(weights, [qml.Z(last - first) @ qml.Z(last - second) for first, second in edges])
+    cost = qml.Hamiltonian(weights, [qml.prod(*(qml.Z(last - end) for end in edge)) for edge in edges])
     tape = _tape(problem, qml.expval(cost))
     rotations = [each.params[0] for each in problem.circuit.data if each.params]
     chain = np.array(
@@ -178,20 +187,18 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs="+", default=[16, 20, 24])
     sizes = parser.parse_args().sizes
     print_header("Task", "Ours, ms: double, single", "Peers, ms", "Against the fastest")
-    estimated(Problem(12, is_dense=False))
-    for kind in ("3-regular", "dense"):
+    estimated(Problem(12, "3-regular"))
+    for kind in ("3-regular", "3-regular with fields", "dense"):
         for size in sizes:
-            problem = Problem(size, is_dense=kind == "dense")
+            problem = Problem(size, kind)
             peers = {"qsim": qsim, "QOKit": qokit, "Lightning": lightning, "Aer": aer}
             state = partial(circuit_statevector, problem.circuit, problem.values)
             compare(
                 f"State, {kind}, {size} qubits", state, {name: peer(problem) for name, peer in peers.items()}
             )
-            if size <= 20:
+            if size <= 20 or kind == "3-regular":
                 both = partial(circuit_gradient, problem.circuit, problem.values, problem.diagonal)
                 task = f"Gradient, {kind}, {size} qubits"
-                compare(
-                    task,
-                    lambda both=both, **options: both(**options)[1],
-                    {"Lightning": lightning_gradient(problem)},
-                )
+                single, double = lightning_gradient(problem)
+                peers = {"Lightning double": iter([double]), "single": iter([single])}
+                compare(task, lambda both=both, **options: both(**options)[1], peers)
