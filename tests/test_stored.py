@@ -111,7 +111,7 @@ def test_shots_that_match_no_window_are_named_and_only_a_higher_budget_replaces_
     assert (result.jobs, len(report(old / "wide").jobs)) == (jobs, jobs)
     (result,) = resume(old / "wide", max_qpu_seconds=100)
     assert (result.stopped, result.jobs > jobs) == (None, True)
-    assert "the shots of 1 job of release 0.1.0 were not reused" in result.notes[-1]
+    assert "the shots of 1 job of journal version 1 were not reused" in result.notes[-1]
 
 
 def test_a_paid_call_finds_its_old_folder(old, ibm):

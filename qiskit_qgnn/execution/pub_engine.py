@@ -193,9 +193,7 @@ class PubEngine(Engine):
         journal = self._task.journal
         spent = Budget(journal).spent()
         unlinked = len(journal.jobs("is_unlinked AND state = 'done'"))
-        note = (
-            f"the shots of {plural(unlinked, 'job')} of release 0.1.0 were not reused; qgnn report shows them"
-        )
+        note = f"the shots of {plural(unlinked, 'job')} of journal version 1 were not reused; qgnn report shows them"
         return {
             "notes": (note,) if unlinked else (),
             "jobs": len(journal.jobs("state = 'done'")),

@@ -117,6 +117,6 @@ class JournalledRunner:
     def _check_nothing_is_stranded(self) -> None:
         if not self._may_strand and (stranded := self._journal.jobs("is_unlinked AND state = 'done'")):
             raise BudgetSpentError(
-                f"the shots of {len(stranded):,} of this run's jobs are from release 0.1.0, and match no window of "
-                "this search; qgnn report shows them, and a higher max_qpu_seconds pays for new ones"
+                f"the shots of {len(stranded):,} of this run's jobs are from journal version 1, and match no window "
+                "of this search; qgnn report shows them, and a higher max_qpu_seconds pays for new ones"
             )
