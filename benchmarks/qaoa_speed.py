@@ -140,7 +140,7 @@ def lightning_gradient(problem: Problem) -> Runs:
 
 
 def quickest(runs: Runs, most_repeats: int = 7) -> tuple[float, Any]:
-    """The least time of any setting, and its result. A setting is repeated for up to a second."""
+    """The least time of any setting, and its result. A setting is repeated for up to four seconds."""
     best = math.inf, None
     for run in runs:
         started = time.perf_counter()
@@ -148,7 +148,7 @@ def quickest(runs: Runs, most_repeats: int = 7) -> tuple[float, Any]:
             before = time.perf_counter()
             found = run()
             best = min(best, (time.perf_counter() - before, found), key=lambda each: each[0])
-            if time.perf_counter() - started > 1:
+            if time.perf_counter() - started > 4:
                 break
     return best
 

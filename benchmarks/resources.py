@@ -120,7 +120,7 @@ if __name__ == "__main__":
         f"{np.count_nonzero(np.subtract(*sizes))} of {len(graphs):,}",
     )
     for threads in (1, 2):
-        share = statistics.median(kernel_share(graphs, threads) for _ in range(3))
+        share = statistics.median(kernel_share(graphs, threads) for _ in range(9))
         print_row(f"Time in the kernels, 1,000 graphs of 16 vertices, threads: {threads}", f"{share:.0%}")
     for name, is_first in (("`qgnn solve`", False), ("The first `qgnn solve`", True)):
         print_row(f"{name} against `{IMPORTS}`", f"{start_up_ratio(is_first=is_first):.1f}x")

@@ -145,6 +145,18 @@ def floor_ms(n: int, layers: int) -> float:
     return 1000 * 2 * 2**n * n * layers * seconds / (12 * lanes * rounds)
 
 
+def share_in_a_loop(n: int) -> float:
+    """The state's share of the floor when no peer empties the caches between calls."""
+    rng = np.random.default_rng(n)
+    angles = rng.normal(size=38)
+    shares = []
+    for _ in range(9):
+        graphs = [Graph.from_bits(random_graph(n, 0.5, rng)) for _ in range(15)]
+        seconds = [timeit.timeit(partial(simulator.statevector, each, angles), number=1) for each in graphs]
+        shares.append(floor_ms(n, 5) / (1000 * np.median(seconds)))
+    return float(np.median(shares))
+
+
 if __name__ == "__main__":
     print_header("Task", "Ours, ms", "Peers, ms", "Against the fastest")
     times = {n: time_size(SymKA(layers=5), n, calls) for n, calls in ((16, 15), (20, 2))}
@@ -159,3 +171,4 @@ if __name__ == "__main__":
         print(
             f"\nShare of the floor at {n} qubits: state {floor / state_ms:.0%}, gradient {4 * floor / gradient_ms:.0%}"
         )
+        print(f"The state in a loop of its own: {share_in_a_loop(n):.0%}")
