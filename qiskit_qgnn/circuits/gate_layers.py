@@ -133,8 +133,10 @@ class GateLayers:
 
     def _angles(self, values: Floats) -> list[Floats]:
         """Those of the parts on one qubit, and of those on two."""
-        angles = np.column_stack([values, np.ones(len(values))])[:, self._sources] * self._factors
-        return list(map(np.ascontiguousarray, np.hsplit(angles, [len(self._axes)])))
+        padded = np.ones((len(values), 1 + self._num_rotations))
+        padded[:, :-1] = values
+        angles = padded.take(self._sources, axis=1) * self._factors
+        return [angles[:, : len(self._axes)].copy(), angles[:, len(self._axes) :]]
 
     def circuit(self, values: Floats) -> Layered:
         """One copy after another, for each row of values[row, rotation]."""
@@ -156,7 +158,7 @@ class GateLayers:
         of_qubits = gate_slopes(torques, self._axes, self._places, self._angles(values)[0])
         of_pairs = slopes.couplings.reshape(rows, -1)[:, self._coupling_places]
         found = np.zeros((rows, self._num_rotations + 1))
-        np.add.at(found.T, self._sources, (np.hstack([of_qubits, of_pairs]) * self._factors).T)
+        np.add.at(found.T, self._sources, (np.concatenate([of_qubits, of_pairs], axis=1) * self._factors).T)
         return found[:, :-1]
 
 
