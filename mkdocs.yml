@@ -1,10 +1,12 @@
 site_name: qiskit-qgnn
 theme: readthedocs
 nav:
-  - A first graph: index.md
+  - Start here: index.md
+  - A first graph: first-graph.md
   - The search: search.md
   - QUBO, Ising and max-cut: optimization.md
   - Learning on graphs: learning.md
+  - Running your own circuits: primitives.md
   - Command: command.md
   - File formats: formats.md
   - Models and training: models.md

@@ -28,7 +28,7 @@ def _notebooks():
 
 
 def on_config(config):
-    config.nav.insert(1, {"Tutorials": list(_notebooks())})
+    config.nav.insert(2, {"Tutorials": list(_notebooks())})
 
 
 def on_files(files, config):
