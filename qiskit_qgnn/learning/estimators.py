@@ -7,7 +7,7 @@ from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.linear_model import Ridge
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -50,7 +50,8 @@ class GraphEstimator(BaseEstimator, ABC):
         circuits: How many there are, each with its own angles.
         is_coupled: False gives the control, which has no two-qubit gate.
         ansatz: In place of `ConvAnsatz`. It gets each connected part of a graph on its own.
-        pooling: "sum" or "mean" over the vertices, or "both". For a count on graphs of a new size, take "sum".
+        pooling: "sum" or "mean" over the vertices, or "both". With "both", a classifier sums a graph as if it were no
+            larger than those of its training. For a count on graphs of a new size, take "sum".
         alpha: The penalty on the readout's squared weights. A higher one gives a model that bears more noise.
         steps: Of Adam on the angles. At each, the readout is solved exactly for that batch.
         batch_size: The most graphs in a step.
@@ -149,7 +150,9 @@ class GraphEstimator(BaseEstimator, ABC):
         return self._last_runner
 
     def _prepared(self, inputs: Sequence[Inputs]) -> tuple[Layer, Pool]:
-        pool = Pool([len(own.features) for own in inputs], self._pooling, self._typical_size)
+        pool = Pool(
+            [len(own.features) for own in inputs], self._pooling, self._typical_size, self._largest_size
+        )
         return Layer(self.ansatz_, Inputs.joined(inputs), self._runner()), pool
 
     def _pooled(self, inputs: Sequence[Inputs]) -> Floats:
@@ -180,7 +183,11 @@ class GraphEstimator(BaseEstimator, ABC):
         check_ansatz(self.ansatz_, *widths)
         inputs = encoder(graphs)
         self._pooling = self.pooling
-        self._typical_size = max(float(np.mean([len(own.features) for own in inputs])), 1)
+        sizes = [len(own.features) for own in inputs]
+        self._typical_size = max(float(np.mean(sizes)), 1)
+        # Far past the sizes that it has seen, a sum's small weight would decide the class alone.
+        is_capped = is_classifier(self) and self.pooling == "both"
+        self._largest_size = max(*sizes, 1) if is_capped else np.inf
         self._train(inputs, labels)
         self.readout_ = self._new_readout(len(labels)).fit(self._pooled(inputs), labels)
         return self

@@ -18,14 +18,17 @@ Pooling = Literal["both", "sum", "mean"]
 
 
 class Pool:
-    """Of graphs of these sizes. A sum is divided by the `typical_size`."""
+    """Of graphs of these sizes. A sum is divided by the `typical_size`, and stops growing at the `largest_size`."""
 
-    def __init__(self, sizes: Sequence[int], pooling: Pooling, typical_size: float) -> None:
+    def __init__(
+        self, sizes: Sequence[int], pooling: Pooling, typical_size: float, largest_size: float = np.inf
+    ) -> None:
         ends = np.cumsum([0, *sizes])
         self._members = sparse.csr_array(
             (np.ones(ends[-1]), np.arange(ends[-1]), ends), (len(sizes), ends[-1])
         )
-        divisors = {"sum": np.full(len(sizes), typical_size), "mean": np.maximum(sizes, 1)}
+        excess = np.maximum(np.divide(sizes, largest_size), 1)
+        divisors = {"sum": typical_size * excess, "mean": np.maximum(sizes, 1)}
         self._scales = 1 / np.column_stack(
             [own for name, own in divisors.items() if pooling in (name, "both")]
         )

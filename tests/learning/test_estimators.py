@@ -217,3 +217,12 @@ def test_without_a_seed_each_fit_starts_anew_and_a_fit_on_shots_moves_to_the_sim
     assert len(model.set_params(backend="light-cones", shots=None).predict(SHAPES)) == 12
     with pytest.raises(InputError, match="for spsa, use aer"):
         model.fit(SHAPES, NAMES)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_class_holds_on_graphs_far_larger_than_those_of_the_training(seed):
+    shapes = nx.cycle_graph, nx.ladder_graph
+    graphs = [shape(size) for size in range(5, 15) for shape in shapes]
+    model = GraphClassifier(steps=10, seed=seed).fit(graphs, ["ring", "ladder"] * 10)
+    large = [shape(size) for size in (50, 200, 2000) for shape in shapes]
+    assert model.predict(large).tolist() == ["ring", "ladder"] * 3
