@@ -232,3 +232,20 @@ def test_a_graphml_value_beats_a_default_in_another_letter_case(write):
     nodes = '<node id="x"><data key="b">9</data></node><node id="y"/>'
     (graph,) = read_graphs(write("a.graphml", f"<graphml>{keys}<graph>{nodes}</graph></graphml>"))
     assert graph.weights.tolist() == [9, 1]
+
+
+GROUPED = {
+    "a.gml": 'graph [ node [ id 9 label "box" isGroup 1 ] node [ id 0 label "a" gid 9 ] node [ id 1 label "b" ] '
+    'node [ id 8 label "linked" isGroup 1 ] edge [ source 0 target 1 ] edge [ source 1 target 8 ] ]',
+    "a.graphml": '<graphml><graph><node id="box" yfiles.foldertype="group"><graph><node id="a"/></graph></node>'
+    '<node id="b"/><node id="linked" yfiles.foldertype="folder"/>'
+    '<edge source="a" target="b"/><edge source="b" target="linked"/></graph></graphml>',
+}
+
+
+@pytest.mark.parametrize("name", GROUPED)
+def test_a_box_that_yed_drew_around_vertices_is_no_vertex(name, write):
+    (graph,) = read_graphs(write(name, GROUPED[name]))
+    assert graph.labels == ["a", "b", "linked"]
+    assert edge_set(graph) == {frozenset("ab"), frozenset(["b", "linked"])}
+    assert "left out 1 group box" in graph.notes

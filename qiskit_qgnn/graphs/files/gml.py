@@ -130,7 +130,8 @@ def read_gml(source: Source) -> list[Graph]:
         for edge in edges:
             edge.pop("key", None)  # it only tells repeated edges apart
     is_directed = bool(top.get("directed"))
+    groups = [at for at, vertex in enumerate(vertices) if vertex.pop("isGroup", 0) == 1]
     graph = markup.attributed_graph(
-        source, labels if is_labelled else ids, ends, vertices, edges, directed=is_directed
+        source, labels if is_labelled else ids, ends, vertices, edges, directed=is_directed, groups=groups
     )
     return [replace(graph, notes=(*graph.notes, *unused_numbers("graph", [top], _KEYWORDS)))]

@@ -102,6 +102,7 @@ def _graph(source: Source, top: ElementTree.Element, keys: list[ElementTree.Elem
         list(vertices.values()),
         _attributes(parts["edge"], keys),
         directed=has_arcs or top.get("edgedefault") == "directed",
+        groups=[position[node.get("id")] for node in parts["node"] if node.get("yfiles.foldertype")],
     )
     nested = ["merged the nested graphs into one"] if len(parts["graph"]) > 1 else []
     unused = unused_numbers("graph", _attributes(parts["graph"], keys), [])
