@@ -68,10 +68,56 @@ def linear_terms(
     return tuple(zip(map(places.__getitem__, parameters), weights, strict=True)), offset
 
 
-def known_gates(circuit: QuantumCircuit) -> tuple[list[tuple[str, tuple[int, ...], Any]], list[Any]]:
-    """The circuit in the simulators' gates, each with its qubits and its angle or None; and its global phases."""
-    from qiskit.circuit import Gate as QiskitGate
+def _check_is_exact(operation: Any) -> None:
+    """Qiskit's own simulators disagree on such an evolution: some take its matrix, and others its gates."""
+    from qiskit.circuit.library import PauliEvolutionGate
+    from qiskit.quantum_info import SparsePauliOp
 
+    while hasattr(operation, "base_op"):
+        operation = operation.base_op
+    if not isinstance(operation, PauliEvolutionGate):
+        return
+    parts = operation.operator if isinstance(operation.operator, list) else [operation.operator]
+    sums = [
+        each if isinstance(each, SparsePauliOp) else SparsePauliOp.from_sparse_observable(each)
+        for each in parts
+    ]
+    paulis = SparsePauliOp.sum(sums).paulis
+    if paulis.x.any() and len(paulis.commutes_with_all(paulis)) < len(paulis):
+        raise InputError(
+            "a PauliEvolutionGate has terms that do not commute, so its gates only approximate it; "
+            "transpile the circuit to take those gates, or use a HamiltonianGate for the exact evolution"
+        )
+
+
+def _definition(operation: Any) -> QuantumCircuit:
+    from qiskit import QuantumCircuit, transpile
+    from qiskit.circuit import AnnotatedOperation
+    from qiskit.circuit import Gate as QiskitGate
+    from qiskit.circuit.library import PermutationGate
+    from qiskit.quantum_info import Clifford
+
+    if isinstance(
+        operation, AnnotatedOperation | Clifford | PermutationGate
+    ):  # only the transpiler has their gates
+        alone = QuantumCircuit(operation.num_qubits)
+        alone.append(operation, alone.qubits)
+        return transpile(alone, basis_gates=["u", "cx"], optimization_level=0, qubits_initially_zero=False)
+    if (definition := getattr(operation, "definition", None)) is not None:
+        return definition
+    if operation.name == "measure":
+        raise InputError("'measure' is no gate; call the circuit's remove_final_measurements()")
+    kind = "has no definition" if isinstance(operation, QiskitGate) else "is no gate"
+    raise InputError(f"{operation.name!r} {kind}; use standard gates, with no reset or control flow")
+
+
+def known_gates(
+    circuit: QuantumCircuit, *, is_exact: bool = False
+) -> tuple[list[tuple[str, tuple[int, ...], Any]], list[Any]]:
+    """The circuit in the simulators' gates, each with its qubits and its angle or None; and its global phases.
+
+    With `is_exact`, it refuses a gate whose definition is only near it.
+    """
     gates: list[tuple[str, tuple[int, ...], Any]] = []
     phases: list[Any] = []
 
@@ -94,11 +140,10 @@ def known_gates(circuit: QuantumCircuit) -> tuple[list[tuple[str, tuple[int, ...
                 phases.append(rewrite[1])
             elif name == "reset" and not any(on[0] in qubits for _, qubits, _ in gates):
                 continue  # as in `initialize`: the qubit is still in |0>
-            elif getattr(instruction.operation, "definition", None) is not None:
-                add(instruction.operation.definition, on)
             else:
-                kind = "has no definition" if isinstance(instruction.operation, QiskitGate) else "is no gate"
-                raise InputError(f"{name!r} {kind}; use standard gates, with no measurement or reset")
+                if is_exact and not is_standard:
+                    _check_is_exact(instruction.operation)
+                add(_definition(instruction.operation), on)
 
     add(circuit, range(circuit.num_qubits))
     return gates, phases

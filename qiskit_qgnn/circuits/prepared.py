@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,7 +88,7 @@ class Prepared:
     """
 
     def __init__(self, circuit: QuantumCircuit, *, drops_idle: bool = False) -> None:
-        gates, phases = known_gates(circuit)
+        gates, phases = known_gates(circuit, is_exact=True)
         used = (
             {qubit for _, qubits, _ in gates for qubit in qubits} if drops_idle else range(circuit.num_qubits)
         )
@@ -157,6 +157,8 @@ def prepared(circuit: QuantumCircuit, *, drops_idle: bool = False) -> Prepared:
 
 
 def _row(circuit: QuantumCircuit, values: ArrayLike) -> Floats:
+    if isinstance(values, Mapping):
+        raise InputError("the values are a mapping; give a list, in the order of circuit.parameters")
     row = np.asarray(values, dtype=float)
     if row.shape != (circuit.num_parameters,) or not np.isfinite(row).all() or not circuit.num_qubits:
         raise InputError(
@@ -164,6 +166,24 @@ def _row(circuit: QuantumCircuit, values: ArrayLike) -> Floats:
             f"of its {circuit.num_parameters} parameters"
         )
     return row
+
+
+def _weights(diagonal: Any, num_qubits: int) -> Floats:
+    from qiskit.quantum_info import SparsePauliOp
+
+    if isinstance(diagonal, SparsePauliOp):
+        if diagonal.paulis.x.any() or diagonal.num_qubits != num_qubits:
+            raise InputError(f"the operator is no diagonal on {num_qubits} qubits; give one in I and Z alone")
+        check_state_fits(num_qubits, 3)
+        diagonal = diagonal.to_matrix(sparse=True).diagonal()
+    weights = np.asarray(diagonal)
+    if weights.dtype.kind == "c" and not weights.imag.any():
+        weights = weights.real
+    if weights.shape != (2**num_qubits,) or weights.dtype.kind not in "biuf":
+        raise InputError(
+            f"the diagonal has shape {weights.shape} and type {weights.dtype}; give {2**num_qubits:,} real numbers"
+        )
+    return weights
 
 
 def precision_of(single_precision: bool) -> str:
@@ -186,13 +206,10 @@ def circuit_gradient(
 ) -> tuple[float, Floats]:
     """`diagonal @ probabilities` for a diagonal [2**n], and its gradient [parameter] by the adjoint method.
 
+    The diagonal may also be a `SparsePauliOp` in I and Z, which is expanded in each call.
     `circuit`, `values` and `single_precision` are as for `circuit_statevector`.
     """
-    weights = np.asarray(diagonal)
-    if weights.shape != (2**circuit.num_qubits,) or weights.dtype.kind not in "biuf":
-        raise InputError(
-            f"the diagonal has shape {weights.shape}; give {2**circuit.num_qubits:,} real numbers"
-        )
+    weights = _weights(diagonal, circuit.num_qubits)
     row = _row(circuit, values)
     ready = prepared(circuit)
     states = ready.states(ready.angles.values(row[None]), precision_of(single_precision))

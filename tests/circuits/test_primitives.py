@@ -7,10 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
 from qiskit.circuit import Parameter
-from qiskit.circuit.library import PauliEvolutionGate, efficient_su2, qaoa_ansatz, zz_feature_map
+from qiskit.circuit.library import (
+    PauliEvolutionGate,
+    PermutationGate,
+    RYGate,
+    efficient_su2,
+    phase_estimation,
+    qaoa_ansatz,
+    zz_feature_map,
+)
 from qiskit.circuit.random import random_circuit
 from qiskit.primitives import BaseEstimatorV2, BaseSamplerV2, StatevectorEstimator
-from qiskit.quantum_info import PauliList, SparseObservable, SparsePauliOp, Statevector
+from qiskit.quantum_info import PauliList, SparseObservable, SparsePauliOp, Statevector, random_clifford
 
 from qiskit_qgnn import InputError, solve
 from qiskit_qgnn.circuits import circuit_gradient, circuit_statevector
@@ -228,3 +236,49 @@ def test_what_they_cannot_run_is_refused(call, message):
 def test_they_serve_as_a_free_backend(primitive):
     result = solve(nx.gnp_random_graph(12, 0.5, seed=192), backend=primitive(), runs=1, seed=1)
     assert (result.size, result.is_billed) == (5, False)
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        PermutationGate([1, 2, 0]),
+        RYGate(0.7).control(2, ctrl_state=1, annotated=True),
+        random_clifford(3, seed=1),
+        phase_estimation(2, RYGate(0.3).definition).to_instruction(),
+        PauliEvolutionGate(SparsePauliOp(["XXI", "YYI", "ZZX"], [1, 2, 3]), 0.4),
+    ],
+    ids=lambda operation: operation.name,
+)
+def test_operations_that_are_no_standard_gates(operation):
+    circuit = random_circuit(3, 3, seed=2)
+    circuit.append(operation, [2, 0, 1])
+    assert Statevector(circuit).equiv(circuit_statevector(circuit))
+
+
+@pytest.mark.parametrize(
+    "operator",
+    [
+        SparsePauliOp(["X", "Z"]),
+        [SparsePauliOp("X"), SparsePauliOp("Z")],
+        SparseObservable.from_list([("X", 1), ("0", 1)]),
+    ],
+)
+@pytest.mark.parametrize("controls", [0, 1])
+def test_an_evolution_that_its_gates_only_approximate_is_refused(operator, controls):
+    gate = PauliEvolutionGate(operator, 1.0)
+    circuit = QuantumCircuit(1 + controls)
+    circuit.append(gate.control(annotated=True) if controls else gate, circuit.qubits)
+    with pytest.raises(InputError, match="do not commute"):
+        circuit_statevector(circuit)
+    chosen = transpile(circuit, basis_gates=["u", "cx"])
+    assert circuit_statevector(chosen) == pytest.approx(Statevector(chosen).data)
+
+
+def test_a_diagonal_may_be_an_operator_or_complex():
+    operator = cost(4)
+    circuit = qaoa_ansatz(operator)
+    expected = Statevector(circuit.assign_parameters([0.3, 0.5])).expectation_value(operator).real
+    for diagonal in (operator, operator.to_matrix().diagonal()):
+        assert circuit_gradient(circuit, [0.3, 0.5], diagonal)[0] == pytest.approx(expected)
+    with pytest.raises(InputError, match="I and Z alone"):
+        circuit_gradient(circuit, [0.3, 0.5], SparsePauliOp("XZZZ"))
