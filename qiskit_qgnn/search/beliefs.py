@@ -24,7 +24,9 @@ _LATER_SWEEPS = 15
 _DAMPING = 0.5
 _TOLERANCE = 0.02  # of a vertex's odds
 _MOST_DRIFT = 1.25  # of the typical weight, before the messages start anew
-_CACHED_ARCS = 2_500_000  # more messages miss the cache, so they get fewer sweeps, at about 0.2% of the answer
+_CACHED_ARCS = (
+    2_500_000  # more messages miss the cache, so they get fewer sweeps, at about 0.2% of the answer
+)
 _BLOCK = 128  # the order is shuffled only within so many vertices, to stay in the cache
 _LARGEST_EXPONENT = 200.0
 _LEAST_ODDS = 1e-200

@@ -52,7 +52,7 @@ def check_state_fits(num_qubits: int, states: float = 1, precision: str = "doubl
     """Refuse to hold this many state vectors if they, and the tables beside them, would not fit."""
     # Whole numbers throughout, since 2**num_qubits may be too large for a float.
     needed = (round(17 * states) * 2 * PRECISIONS[precision].itemsize << num_qubits) // 16
-    check_memory(needed, f"simulating {num_qubits:,} qubits", "use a smaller graph or a smaller width")
+    check_memory(needed, f"simulating {num_qubits:,} qubits", "use a smaller circuit, graph or width")
 
 
 def allocate(shape: tuple[int, ...], dtype: np.dtype, slot: str | None, page_offset: int = 0) -> Floats:

@@ -289,7 +289,8 @@ class Result:
         return f"not proved optimal (at least {_number(self.lower_bound or 0)})"
 
     def _answer_lines(self) -> list[tuple[str, str]]:
-        chosen = {"max-cut": "one side", "qubo": "variables"}.get(self.problem, "vertices")
+        of_model = "set to 1" if {*(self.x or ()), *(self.best.x or ())} <= {0, 1} else "variables"
+        chosen = {"max-cut": "one side", "qubo": of_model}.get(self.problem, "vertices")
         own = f"{self._worth(self)}, {self._proof(self.optimal)}"
         if self.best.found_by == "guide and a classical walk":
             own += f", found by the {self.best.found_by}"

@@ -26,7 +26,7 @@ def check_memory(needed_bytes: int, what: str, remedy: str) -> None:
     """Raise `TooLargeError`, with both sizes, if `what` needs more than is available."""
     if needed_bytes > _ALWAYS_FITS and needed_bytes > (available := available_bytes()):
         power = needed_bytes.bit_length() - 1
-        size = f"{needed_bytes / 2**30:,.1f} GiB" if power < 60 else f"2^{power} bytes"
+        size = f"{needed_bytes / 2**30:,.1f} GiB" if power < 60 else f"over 2^{power} bytes"
         raise TooLargeError(f"{what} needs {size} and {available / 2**30:,.1f} GiB are available; {remedy}")
 
 

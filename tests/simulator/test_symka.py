@@ -95,7 +95,7 @@ def test_a_result_outlives_the_next_call(rng):
     assert first == pytest.approx(abs(reference_state(nx.path_graph(6), angles)) ** 2)
 
 
-@pytest.mark.parametrize(("n", "size"), [(40, r"[\d,.]+ GiB"), (3000, r"2\^3004 bytes")])
+@pytest.mark.parametrize(("n", "size"), [(40, r"[\d,.]+ GiB"), (3000, r"over 2\^3004 bytes")])
 def test_a_state_past_memory_is_refused_with_its_size(n, size):
     with pytest.raises(InputError, match=f"qubits needs {size}"):
         probabilities(nx.empty_graph(n), np.zeros(10))

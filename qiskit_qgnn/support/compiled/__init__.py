@@ -50,7 +50,7 @@ class _CompileNotice(event.Listener):
         if not self.has_spoken and isinstance(started.data["dispatcher"], Kernel):
             self.has_spoken = True
             logging.getLogger("qiskit_qgnn").warning(
-                "qgnn: compiling kernels for this machine; later runs reuse them"
+                "qgnn: compiling the kernels that this kind of work needs; later runs reuse them"
             )
 
     def on_end(self, ended: Any) -> None:
