@@ -13,6 +13,7 @@ from numba.core.errors import TypingError
 
 from qiskit_qgnn.support.compiled import Kernel, inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty, neighbours_of, zeros
+from qiskit_qgnn.support.compiled.draws import next_state
 
 
 @Kernel
@@ -112,3 +113,21 @@ def test_a_full_disk_under_the_cache_stops_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(IndexDataCacheFile, "_save_data", fail)
     assert kernel(doubled)(2) == 4
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@Kernel
+def coin_tosses(state, out):
+    for at in range(len(out)):
+        state = next_state(state)
+        out[at] = (state >> 32 & 0xFFFFFFFF) * 2 >> 32
+    return state
+
+
+def test_the_generator_wraps_as_whole_numbers_do():
+    found = np.zeros(200, np.int64)
+    last = coin_tosses(1, found)
+    state = 1
+    for toss in found:
+        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+        assert toss == state >> 63
+    assert last % 2**64 == state

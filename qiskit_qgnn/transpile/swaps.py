@@ -17,6 +17,7 @@ import numpy as np
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
 from qiskit_qgnn.support.compiled.arrays import empty
+from qiskit_qgnn.support.compiled.draws import next_state
 from qiskit_qgnn.support.deadline import check_deadline
 
 _SWAP_GATES = 3.0
@@ -47,7 +48,7 @@ class _Layer(NamedTuple):
 
 @inlined
 def _draw(state: Ints, limit: int) -> int:
-    state[0] = state[0] * 6364136223846793005 + 1442695040888963407
+    state[0] = next_state(state[0])
     return (state[0] >> 32 & 0xFFFFFFFF) * limit >> 32
 
 

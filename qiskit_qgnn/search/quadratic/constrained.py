@@ -14,6 +14,7 @@ from qiskit_qgnn.graphs.formulation import Formulation
 from qiskit_qgnn.search.quadratic.walk import ALLOWANCES
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
+from qiskit_qgnn.support.compiled.draws import next_state
 
 _WORK = 10_000_000  # variables and terms, over all sweeps
 _MOST_SWEEPS = 40_000
@@ -66,14 +67,14 @@ def _walk(
     """The best feasible x that it meets, or else its last. `slopes` are the gain's, and `totals` the constraints'."""
     curvature, own_curvature, constraints, limits, domains = model
     prices, best = first_prices.copy(), x.copy()
-    state = np.int64(seed)
+    state = seed
     gain, best_gain = 0.0, -math.inf
     broken = 0
     for row in range(len(totals)):
         broken += _excess(limits, row, totals[row]) > 0
     for heat in heats:
         for variable in range(len(x)):
-            state = state * 6364136223846793005 + 1442695040888963407
+            state = next_state(state)
             least, most, step = domains[variable, 0], domains[variable, 1], domains[variable, 2]
             doublings = (state >> 20 & 0xFFFF) % int(1 + math.log2(max((most - least) / step, 1.0)))
             change = step * (1 << doublings)

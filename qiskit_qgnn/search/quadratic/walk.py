@@ -7,6 +7,7 @@ import numpy as np
 from qiskit_qgnn.search.quadratic.moves import Lists, flip
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import kernel
+from qiskit_qgnn.support.compiled.draws import next_state
 
 # The losses that a step may accept, in temperatures. Reading them at a random offset spares a draw for each spin.
 ALLOWANCES = -np.log((np.random.default_rng(0).permutation(2**13) + 0.5) / 2**13)
@@ -23,10 +24,10 @@ def anneal(
 ) -> tuple[int, int]:
     """Sweep at each temperature, and keep the `local` fields up to date. Returns the gain and the spins reversed."""
     gain = reversed_spins = 0
-    state = np.int64(seed)
+    state = seed
     mask = len(allowances) - 1
     for temperature in temperatures:
-        state = state * 6364136223846793005 + 1442695040888963407
+        state = next_state(state)
         at = state >> 40
         stride = state >> 24 | 1
         for variable in range(len(spins)):
