@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from qiskit_qgnn.simulator.gates.gate import FIXED, ROTATIONS, Gate
+from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,6 +67,13 @@ def linear_terms(
             f"the gate {gate} has the angle {angle}; use a sum of multiples of the angles"
         ) from None
     return tuple(zip(map(places.__getitem__, parameters), weights, strict=True)), offset
+
+
+def bound_value(angle: Any, places: dict[Any, int], row: Floats) -> float:
+    """Of a number or an expression, where each parameter has the value at its place in the `row`."""
+    if not hasattr(angle, "bind_all"):
+        return float(angle)
+    return float(angle.bind_all({each: float(row[places[each]]) for each in angle.parameters}))
 
 
 def _check_is_exact(operation: Any) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from qiskit_qgnn.circuits.ansatz import Ansatz
 from qiskit_qgnn.circuits.builders import angle_parameters
-from qiskit_qgnn.circuits.conversion import circuit_gates, known_gates
+from qiskit_qgnn.circuits.conversion import bound_value, circuit_gates, known_gates
 from qiskit_qgnn.graphs import Window
 from qiskit_qgnn.graphs.features import FEATURES, LIGHTNESS
 from qiskit_qgnn.graphs.own_numbers import check_known
@@ -81,20 +81,17 @@ class _CustomAnsatz(Ansatz):
             pair_features=np.zeros(shapes[1]),
         )
         parameters, gate_angles, derivatives = _with_free_features(self, blank)
-        values = dict(zip(parameters, [*angles.tolist(), *inputs.tolist()], strict=True))
-        found = np.array([_bound(each, values) for each in gate_angles])
+        values = np.append(angles, inputs)
+        places = dict(zip(parameters, range(len(values)), strict=True))
+        found = np.array([bound_value(each, places, values) for each in gate_angles])
         expected = gate_values(self.gates(window), angles)
         if found.shape != expected.shape or not np.allclose(found, expected):
             raise _no_feature_gradient(self)
         gradient = np.zeros(len(inputs))
         for gate, place, derivative in derivatives:
-            gradient[place] += slopes[gate] * _bound(derivative, values)
+            gradient[place] += slopes[gate] * bound_value(derivative, places, values)
         in_features, in_pair_features = np.split(gradient, [window.features.size])
         return in_features.reshape(shapes[0]), in_pair_features.reshape(shapes[1])
-
-
-def _bound(expression: Any, values: dict[Any, float]) -> float:
-    return float(expression.bind_all(values) if hasattr(expression, "bind_all") else expression)
 
 
 def _no_feature_gradient(ansatz: _CustomAnsatz) -> InputError:

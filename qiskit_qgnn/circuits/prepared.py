@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qiskit_qgnn.circuits.conversion import NotLinearError, known_gates, linear_terms
+from qiskit_qgnn.circuits.conversion import NotLinearError, bound_value, known_gates, linear_terms
 from qiskit_qgnn.circuits.gate_layers import gate_layers
 from qiskit_qgnn.simulator.batch import Batch, check_state_fits, states_a_batch
 from qiskit_qgnn.simulator.gates.fusion import Blocks, Runs, fuse
@@ -50,12 +50,8 @@ class _Angles:
         self._transposed = self._weights.T
 
     def _bound(self, expression: Any, row: Floats) -> float:
-        if not hasattr(expression, "parameters"):
-            return float(expression)
         try:
-            return float(
-                expression.bind_all({each: row[self._places[each]].item() for each in expression.parameters})
-            )
+            return bound_value(expression, self._places, row)
         except (TypeError, ArithmeticError):
             raise InputError(
                 f"the angle {expression} is no real number at these values; give others"

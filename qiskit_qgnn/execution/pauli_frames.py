@@ -17,6 +17,7 @@ from qiskit.circuit import Parameter, ParameterExpression
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.quantum_info import Clifford, Pauli
 
+from qiskit_qgnn.circuits.conversion import bound_value
 from qiskit_qgnn.circuits.layering import Layering
 from qiskit_qgnn.support.arrays import Complexes, Floats, Ints
 from qiskit_qgnn.support.deadline import check_deadline
@@ -189,17 +190,10 @@ class PauliProgram:
         """[rotation], for one row of the circuit's parameter values."""
         return np.array(
             [
-                axis.sign * (self._value(angle, values) - offset)
+                axis.sign * (bound_value(angle, self._column, values) - offset)
                 for axis, (angle, offset) in zip(self._axes, self._angles, strict=True)
             ]
         )
-
-    def _value(self, angle: ParameterExpression | float, values: Floats) -> float:
-        if isinstance(angle, ParameterExpression):
-            return float(
-                angle.bind_all({each: float(values[self._column[each]]) for each in angle.parameters})
-            )
-        return angle
 
     def draw_errors(self, shots: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """[rotation, shot] and [classical bit, shot]: 1 where the errors negate an angle, or flip a bit."""
