@@ -4,7 +4,7 @@ A basis state x gets the product of factors[i, j] over the i >= j that are both 
 qubits and `count` more from `first`. It comes from doubling, one qubit at a time, and the sums come from halving.
 """
 
-from qiskit_qgnn.simulator.layout import double_by, multiply_halves
+from qiskit_qgnn.simulator.layout import double_by, fold_half, multiply_halves
 from qiskit_qgnn.simulator.simd import Vector, lane_qubits, load, splat, store
 from qiskit_qgnn.support.arrays import Complexes, Floats
 from qiskit_qgnn.support.compiled import inlined
@@ -66,17 +66,6 @@ def fill_table(table: Floats, factors: Complexes, first: int, count: int) -> Non
 
 
 @inlined
-def _fold(sums: Floats, start: int, half: int, out: Floats) -> None:
-    """Add the upper half of a stretch to its lower half, and write the upper half's total in `out`."""
-    upper = splat(sums, 0.0)
-    for at in range(start, start + half):
-        entry = load(sums, at + half)
-        upper = upper + entry
-        store(sums, at, load(sums, at) + entry)
-    store(out, 0, upper)
-
-
-@inlined
 def _lane_sum(vector: Floats, mask: int) -> float:
     total = 0.0
     for lane in range(len(vector)):
@@ -93,12 +82,12 @@ def write_moments(sums: Floats, first: int, count: int, vector: Floats, moments:
     for qubit in range(count - 1, -1, -1):
         own = first + qubit
         upper = 1 << qubit
-        _fold(sums, 0, upper, vector)
+        store(vector, 0, fold_half(sums, 0, upper))
         moments[own, own] = _lane_sum(vector, 0)
         for other in range(lane_qubits(sums)):
             moments[own, other] = _lane_sum(vector, 1 << other)
         for other in range(qubit - 1, -1, -1):
-            _fold(sums, upper, 1 << other, vector)
+            store(vector, 0, fold_half(sums, upper, 1 << other))
             moments[own, first + other] = _lane_sum(vector, 0)
 
 

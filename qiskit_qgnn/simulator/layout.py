@@ -1,6 +1,6 @@
 """How a state lies in memory: [vector, real or imaginary, lane], with the vectors in rows."""
 
-from qiskit_qgnn.simulator.simd import Vector, flip, lane_qubits, load, store
+from qiskit_qgnn.simulator.simd import Vector, flip, lane_qubits, load, splat, store
 from qiskit_qgnn.support.arrays import Floats
 from qiskit_qgnn.support.compiled import inlined
 
@@ -42,6 +42,17 @@ def multiply_halves(table: Floats, half: int) -> None:
     """Multiply each of the second `half` entries by its counterpart among the first."""
     for at in range(half):
         store_complex(table, half + at, times(load_complex(table, half + at), load_complex(table, at)))
+
+
+@inlined
+def fold_half(sums: Floats, start: int, half: int) -> Vector:
+    """Add the upper half of a stretch of real vectors to its lower half. Returns the upper half's total."""
+    upper = splat(sums, 0.0)
+    for at in range(start, start + half):
+        entry = load(sums, at + half)
+        upper = upper + entry
+        store(sums, at, load(sums, at) + entry)
+    return upper
 
 
 @inlined

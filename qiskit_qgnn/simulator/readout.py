@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qiskit_qgnn.simulator.layout import load_complex, split_qubits, store_complex, times
+from qiskit_qgnn.simulator.layout import fold_half, load_complex, split_qubits, store_complex, times
 from qiskit_qgnn.simulator.simd import Vector, interleave, lane_qubits, load, popcount, splat, store, total
 from qiskit_qgnn.support.arrays import Floats, Ints
 from qiskit_qgnn.support.compiled import inlined, kernel
@@ -19,12 +19,7 @@ def _probability(state: Floats, at: int) -> Vector:
 def halve(sums: Floats, qubits: int, by_qubit: Floats, first_qubit: int) -> None:
     """Fold 2**qubits vectors of `sums` in half until one is left. Each upper half is the sum for one qubit."""
     for qubit in range(qubits - 1, -1, -1):
-        upper = splat(sums, 0.0)
-        for at in range(1 << qubit):
-            entry = load(sums, at + (1 << qubit))
-            upper = upper + entry
-            store(sums, at, load(sums, at) + entry)
-        store(by_qubit, first_qubit + qubit, upper)
+        store(by_qubit, first_qubit + qubit, fold_half(sums, 0, 1 << qubit))
 
 
 @inlined
