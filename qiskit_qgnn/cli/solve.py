@@ -97,6 +97,7 @@ def solve(
 ) -> int:
     """Find a large clique, independent set or cut, a small vertex cover, or the optimum of a QUBO or LP model."""
     from qiskit_qgnn import solver
+    from qiskit_qgnn.graphs.problems import QUADRATIC
 
     style = choose_style(as_json, as_csv)
     if as_csv and dry_run:
@@ -110,7 +111,7 @@ def solve(
     shared.check_plot(plot, overwrite)
     graphs, status = shared.read_inputs(context, paths, "none" if weights else weight, problem)
     problem = problem or _problem_of(graphs)
-    if weights and problem in ("max-cut", "qubo"):
+    if weights and problem in QUADRATIC:
         raise InputError(
             f"--weights gives the vertices' weights, which {problem} has no use for; leave it out"
         )
@@ -127,7 +128,7 @@ def solve(
     options = shared.backend_options(context)
     options |= {name: context.params[name] for name in _GUIDE_OPTIONS + _SEARCH_OPTIONS}
     options["problem"] = problem
-    if problem in ("max-cut", "qubo") and weight is not None:  # only "none" gets this far
+    if problem in QUADRATIC and weight is not None:  # only "none" gets this far
         options["weight"] = None
     if dry_run:
         estimate = solver.estimate(graphs, validate=validate, **options)
